@@ -1,0 +1,1 @@
+"""Proposes proofs, by any means. Nothing here is trusted."""

@@ -1,0 +1,1 @@
+"""Everything that a verdict rests on. Imports neither numpy nor the search."""

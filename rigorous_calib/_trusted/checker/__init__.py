@@ -1,0 +1,1 @@
+"""Rechecks a proof, step by step."""

@@ -1,0 +1,1 @@
+"""One file per rule. docs/rules.md proves each."""

@@ -1,0 +1,1 @@
+"""Formulas as stated (trees), and as computed with (graphs of primitives)."""

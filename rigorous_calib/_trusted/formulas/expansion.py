@@ -1,0 +1,142 @@
+"""Writes a formula out as a graph, and notes where it needs an argument to have a sign."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from .. import limits
+from ..errors import require
+from . import algebra
+from .graph import Node, constant, linear
+from .tree import REDUCTIONS, Formula, operands
+
+# A class is (group, member). The classes of one group share a score.
+Class = tuple[int, int]
+
+_FUNCTIONS: dict[str, Callable[[Node], Node]] = {
+    "exp": algebra.exp,
+    "log": algebra.log,
+    "abs": algebra.absolute,
+    "step": algebra.step,
+    "softplus": algebra.softplus,
+    "sigmoid": algebra.sigmoid,
+}
+
+
+class Obligation(NamedTuple):
+    """`formula` is defined only where `argument` is "positive", "non-negative" or "non-zero"."""
+
+    argument: Node
+    need: str
+    formula: Formula
+
+
+class Expansion:
+    """Simplification can hide a log or a division, so their obligations are kept on the side."""
+
+    def __init__(
+        self,
+        variables: Mapping[str, Node],
+        scores: Sequence[Node] = (),
+        counts: Sequence[int] | None = None,
+        probabilities: Sequence[Node] | None = None,
+        delta_binary: Callable[[Node], Node] | None = None,
+    ) -> None:
+        self.variables, self.scores, self.probabilities = variables, scores, probabilities
+        self.counts = counts or [1] * len(scores)
+        self.delta_binary = delta_binary
+        self.obligations: dict[tuple[Node, str], Obligation] = {}
+        self._work = 0
+
+    def node(self, formula: Formula, y: int = 0) -> Node:
+        return self._node(formula, {"y": (y, 0)})
+
+    def _class(self, index: str | int, bound: dict[str, Class]) -> Class:
+        if isinstance(index, str):
+            return bound[index]
+        require(max(self.counts) == 1, "a loss that names a class cannot have classes in groups")
+        require(index < len(self.counts), f"the loss names class {index}, but classes count from 0")
+        return index, 0
+
+    def _needs(self, argument: Node, need: str, formula: Formula) -> None:
+        self.obligations.setdefault((argument, need), Obligation(argument, need, formula))
+
+    def _node(self, formula: Formula, bound: dict[str, Class]) -> Node:
+        self._work += 1
+        require(self._work <= limits.GRAPH_WORK, "the formula is too large to write out at this K")
+        if type(formula) is str:
+            require(formula in self.variables, f"{formula} has no value here")
+            return self.variables[formula]
+        if type(formula) is not tuple:
+            return constant(formula)
+        op = formula[0]
+        if op in REDUCTIONS:
+            return self._reduce(formula, bound)
+        if op == "same":
+            return constant(int(self._class(formula[1], bound) == self._class(formula[2], bound)))
+        if op in ("s", "q", "entry"):
+            return self._of_class(formula, bound)
+        args = [self._node(operand, bound) for operand in operands(formula)]
+        if op == "^":
+            return self._power(args[0], args[1].rational, formula)
+        if op == "log":
+            self._needs(args[0], "positive", formula)
+        if op in _FUNCTIONS:
+            return _FUNCTIONS[op](args[0])
+        if op == "delta_binary":
+            require(self.delta_binary is not None, "delta_binary has no value here")
+            return self.delta_binary(args[0])  # type: ignore[misc]
+        if op in ("max", "min"):
+            return algebra.maximum(args) if op == "max" else algebra.minimum(args)
+        return algebra.add(*args) if op == "+" else algebra.multiply(*args)
+
+    def _power(self, base: Node, p: mpq, formula: Formula) -> Node:
+        require(p is not None, "an exponent is not a rational number")
+        size = max(abs(p.numerator), p.denominator)
+        require(size <= limits.EXPONENT, f"an exponent has terms over {limits.EXPONENT}")
+        if p.denominator != 1:
+            self._needs(base, "positive" if p < 0 else "non-negative", formula)
+        elif p < 0:
+            self._needs(base, "non-zero", formula)
+        return algebra.power(base, p)
+
+    def _of_class(self, formula: Formula, bound: dict[str, Class]) -> Node:
+        group, _ = self._class(formula[1], bound)
+        if formula[0] == "entry":
+            entries = operands(formula)
+            fits = len(entries) == len(self.counts) == sum(self.counts)
+            require(
+                fits, f"the loss has constants for {len(entries)} classes, not {sum(self.counts)}"
+            )
+            return self._node(entries[group], bound)
+        if formula[0] == "s":
+            return self.scores[group]
+        if self.probabilities is not None:
+            return self.probabilities[group]
+        # Differences, so that q has a limit along every ray.
+        gaps = [algebra.subtract(score, self.scores[group]) for score in self.scores]
+        return algebra.exp(algebra.scale(-1, _logsumexp(list(zip(self.counts, gaps, strict=True)))))
+
+    def _reduce(self, formula: Formula, bound: dict[str, Class]) -> Node:
+        op, name, skip, body = formula
+        skipped = None if skip is None else self._class(skip, bound)
+        terms = []
+        for group, count in enumerate(self.counts):
+            # Members with a name stand alone. The others are alike, and one stands for them all.
+            named = len({c for c in bound.values() if c[0] == group})
+            for member, weight in enumerate([1] * named + [count - named]):
+                if weight and (group, member) != skipped:
+                    terms.append((weight, self._node(body, bound | {name: (group, member)})))
+        if op == "sum":
+            return linear(terms)
+        if op == "largest":
+            return algebra.maximum(term for _, term in terms)
+        if op == "logsumexp":
+            return _logsumexp(terms)
+        require(max(self.counts) == 1, "sparsemax cannot have classes in groups")
+        return algebra.sparsemax([term for _, term in terms])
+
+
+def _logsumexp(terms: list[tuple[int, Node]]) -> Node:
+    return algebra.logsumexp([algebra.add(x, algebra.log(constant(n))) for n, x in terms])

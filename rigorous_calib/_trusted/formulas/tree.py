@@ -1,0 +1,120 @@
+"""A formula as a statement holds it: a tree that serves every class count.
+
+A formula is a rational, a variable ("K", "t" or "eps"), or a tuple that starts with an operation:
+
+    ("+", a, ...)  ("*", a, ...)  ("max", a, ...)  ("min", a, ...)
+    ("^", a, b)                 b is rational once K is known; 0^0 = 1
+    (f, a)                      f in FUNCTIONS; step(a) is 1 for a >= 0, else 0
+    ("delta_binary", a)         in a claimed bound only
+    ("s", i)  ("q", i)          a score; its softmax probability
+    ("same", i, j)              1 if i = j, else 0
+    ("entry", i, a0, a1, ...)   a_i: one formula for each class
+    (r, k, skip, a)             r in REDUCTIONS, of a over the classes k other than skip (or None)
+
+An index is "y", a name bound by a reduction, or a class number counted from 0.
+The reduction "sparsemax" of a is the maximum over distributions u of u.a + (1 - u.u)/2.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from .. import limits, reading
+from ..errors import Rejected, require
+from ..reading import Json
+
+Formula = Any
+
+FUNCTIONS = ("exp", "log", "abs", "step", "softplus", "sigmoid")
+REDUCTIONS = ("sum", "largest", "logsumexp", "sparsemax")
+_ARITY = {"^": 2, "delta_binary": 1} | dict.fromkeys(FUNCTIONS, 1)
+_VARIADIC = ("+", "*", "max", "min")
+# How many entries after the operation are indices rather than formulas.
+_INDICES = {"s": 1, "q": 1, "same": 2, "entry": 1} | dict.fromkeys(REDUCTIONS, 2)
+_OPERATIONS = (*_VARIADIC, *_ARITY, *_INDICES)
+
+
+def operands(formula: Formula) -> tuple[Formula, ...]:
+    return formula[1 + _INDICES.get(formula[0], 0) :] if type(formula) is tuple else ()
+
+
+def indices(formula: Formula) -> tuple[str | int | None, ...]:
+    return formula[1 : 1 + _INDICES.get(formula[0], 0)] if type(formula) is tuple else ()
+
+
+def subformulas(formula: Formula) -> Iterator[Formula]:
+    yield formula
+    for operand in operands(formula):
+        yield from subformulas(operand)
+
+
+def mentions(formula: Formula, name: str) -> bool:
+    """Whether the variable or operation `name` occurs."""
+    return any((f[0] if type(f) is tuple else f) == name for f in subformulas(formula))
+
+
+def is_symmetric(loss: Formula) -> bool:
+    """A formula that names no class cannot tell a relabelling of the classes."""
+    numbered = any(type(i) is int for f in subformulas(loss) for i in indices(f))
+    return not numbered and not mentions(loss, "entry")
+
+
+def map_operands(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
+    if type(formula) is not tuple:
+        return formula
+    return (formula[0], *indices(formula), *map(change, operands(formula)))
+
+
+def substitute(formula: Formula, variable: str, value: Formula) -> Formula:
+    if type(formula) is str and formula == variable:
+        return value
+    return map_operands(formula, lambda operand: substitute(operand, variable, value))
+
+
+def to_json(formula: Formula) -> Json:
+    if type(formula) is tuple:
+        return [formula[0], *indices(formula), *map(to_json, operands(formula))]
+    return str(formula)
+
+
+def from_json(value: Json, allowed: str) -> Formula:
+    """Read a formula. `allowed` lists its variables, "y" for a loss, and maybe "delta_binary"."""
+    names = allowed.split()
+    size = 0
+
+    def index(entry: Json, bound: tuple[str, ...]) -> str | int:
+        if type(entry) is str:
+            return reading.choice(entry, bound)
+        return reading.integer(entry, 0, limits.EXPANDED_CLASSES - 1)
+
+    def read(entry: Json, bound: tuple[str, ...], depth: int) -> Formula:
+        nonlocal size
+        size += 1
+        require(size <= limits.FORMULA_SIZE, f"the formula has over {limits.FORMULA_SIZE} parts")
+        require(
+            depth <= limits.FORMULA_DEPTH, f"the formula nests over {limits.FORMULA_DEPTH} deep"
+        )
+        if type(entry) is not list:
+            is_variable = entry in ("K", "t", "eps") and entry in names
+            return entry if is_variable else reading.rational(entry)
+        require(len(entry) >= 2, "an operation has no operands")
+        operation = reading.choice(entry[0], _OPERATIONS)
+        count = _INDICES.get(operation, 0)
+        head, rest = entry[1 : 1 + count], entry[1 + count :]
+        if (count and "y" not in names) or (operation == "delta_binary" and operation not in names):
+            raise Rejected(f"'{operation}' has no meaning in this formula")
+        if operation in REDUCTIONS:
+            _, name, skip, _ = reading.array(entry, 4)
+            fresh = type(name) is str and re.fullmatch("[a-z][0-9]?", name) and name not in bound
+            require(bool(fresh), "a reduction needs a new one-letter index")
+            head = [name, None if skip is None else index(skip, bound)]
+            bound = (*bound, name)
+        else:
+            head = [index(i, bound) for i in reading.array(head, count)]
+            if operation in _VARIADIC or operation == "entry":
+                require(len(rest) >= 1, "an operation has no operands")
+            else:
+                reading.array(rest, _ARITY.get(operation, 0))
+        return (operation, *head, *(read(operand, bound, depth + 1) for operand in rest))
+
+    return read(value, ("y",), 1)

@@ -1,0 +1,1 @@
+"""Exact rationals, and intervals with exact or infinite ends."""

@@ -1,0 +1,71 @@
+"""Elementary functions at one end. At an infinity or a pole they give the limit."""
+
+from collections.abc import Callable
+
+from gmpy2 import iroot, mpq
+
+from .. import limits
+from ..errors import require
+from .arithmetic import enclose
+from .ends import HALF, INF, NEG_INF, ONE, ZERO, End, bits, is_finite
+from .interval import Interval, point
+
+# Further out, the exact ends of exp(x) would fill the memory.
+_EXP_REACH = mpq(8000)
+
+
+def rising(function: Callable[[End], Interval], x: Interval) -> Interval:
+    """The range of a non-decreasing function."""
+    low = function(x.lo)
+    return low if x.lo == x.hi else Interval(low.lo, function(x.hi).hi)
+
+
+def exp(x: End) -> Interval:
+    if not is_finite(x):
+        return point(INF if x is INF else ZERO)
+    if x > _EXP_REACH:
+        return Interval(exp(_EXP_REACH).lo, INF)
+    if x < -_EXP_REACH:
+        return Interval(ZERO, exp(-_EXP_REACH).hi)
+    return Interval(*enclose("exp", x)) if x else point(ONE)
+
+
+def log(x: End) -> Interval:
+    require(x >= 0, "log of a negative number")
+    if x is INF or x == 0:
+        return point(INF if x is INF else NEG_INF)
+    if HALF < x < 2:
+        return log1p(x - 1)
+    return Interval(*enclose("log", x))
+
+
+def log1p(x: mpq) -> Interval:
+    """For x > -1/2."""
+    return Interval(*enclose("log1p", x)) if x else point(ZERO)
+
+
+def softplus(x: End) -> Interval:
+    return rising(log1p, exp(-abs(x))) + max(x, ZERO)
+
+
+def sigmoid(x: End) -> Interval:
+    small = exp(-abs(x))
+    upper = Interval(1 / (1 + small.hi), 1 / (1 + small.lo))
+    return upper if x >= 0 else -upper + ONE
+
+
+def power(x: End, exponent: mpq) -> Interval:
+    """x^exponent for x >= 0 and exponent != 0. A rational result of modest length is exact."""
+    require(x >= 0, "fractional power of a negative number")
+    if x is INF or x == 0:
+        return point(INF if (x is INF) == (exponent > 0) else ZERO)
+    n, d = int(exponent.numerator), int(exponent.denominator)
+    if abs(n) * bits(x) <= limits.BITS * d and d <= limits.BITS:
+        (top, top_exact), (bottom, bottom_exact) = iroot(x.numerator, d), iroot(x.denominator, d)
+        if top_exact and bottom_exact:
+            return point(mpq(top, bottom) ** n)
+    return rising(exp, log(x) * exponent)
+
+
+def x_log_x(x: End) -> Interval:
+    return log(x) * x if is_finite(x) else point(INF)

@@ -1,0 +1,15 @@
+"""Sizes past which input is refused. docs/certificate-format.md lists them."""
+
+FILE_BYTES = 256 * 2**20
+JSON_DEPTH = 100
+DIGITS = 1000  # characters in one rational
+FORMULA_SIZE = 1000  # operations and leaves
+FORMULA_DEPTH = 40
+EXPONENT = 1000  # numerator and denominator of a power
+CLASSES = 10**9
+EXPANDED_CLASSES = 64  # classes that are written out one by one
+GRAPH_WORK = 200_000  # subformulas visited while one loss is written out
+COVER_CLASSES = 12
+CELL_VERTICES = 5000
+TREE_DEPTH = 400
+BITS = 2**15  # in a derived rational; longer ones are rounded outward or refused

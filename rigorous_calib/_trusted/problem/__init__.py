@@ -1,0 +1,1 @@
+"""What a certificate speaks about: a loss, a score set, a class count and a statement."""
