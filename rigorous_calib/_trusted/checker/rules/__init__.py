@@ -1,1 +1,1 @@
-"""One file per rule. docs/rules.md proves each."""
+"""One file per rule: `apply(step, known)` checks a step. docs/rules/ proves each rule."""

@@ -1,0 +1,1 @@
+"""One file per kind of statement: `conclude` derives it from the facts, and words it."""
