@@ -1,0 +1,53 @@
+"""Certified bounds on the calibration functions of multiclass surrogate losses."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ._api.bounds import delta_binary, delta_max
+    from ._api.certificate import Certificate, verify
+    from ._api.conditions import conditions
+    from ._api.curve import curve
+    from ._api.prove import prove
+    from ._api.risk import risk_bound
+    from ._language import symbolic
+    from ._trusted.errors import InputError, Rejected
+
+__all__ = [
+    "Certificate",
+    "InputError",
+    "Rejected",
+    "conditions",
+    "curve",
+    "delta_binary",
+    "delta_max",
+    "prove",
+    "risk_bound",
+    "symbolic",
+    "verify",
+]
+
+# Imported on first use, so that checking a certificate loads neither numpy nor the search.
+_HOMES = {
+    "Certificate": "_api.certificate",
+    "InputError": "_trusted.errors",
+    "Rejected": "_trusted.errors",
+    "conditions": "_api.conditions",
+    "curve": "_api.curve",
+    "delta_binary": "_api.bounds",
+    "delta_max": "_api.bounds",
+    "prove": "_api.prove",
+    "risk_bound": "_api.risk",
+    "symbolic": "_language",
+    "verify": "_api.certificate",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""The Python calls. Each hands a search's proposal to the checker before it returns."""

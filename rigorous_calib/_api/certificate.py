@@ -1,0 +1,74 @@
+"""Certificates as objects and as files."""
+
+import json
+from dataclasses import dataclass, field
+
+from .._trusted import certificate as trusted
+from .._trusted.certificate import Checked
+from .._trusted.checker.knowledge import Knowledge
+from .._trusted.errors import InputError
+from .._trusted.intervals.arithmetic import ARITHMETICS
+from .._trusted.reading import Json
+from .files import PathLike, read_bytes, write_files
+
+
+@dataclass(frozen=True, repr=False)
+class Certificate:
+    """A statement with a proof that the checker has accepted. `bytes()` gives its file."""
+
+    _data: bytes
+    checked: Checked = field(compare=False)
+
+    @property
+    def statement(self) -> dict[str, Json]:
+        return self.checked.statement
+
+    @property
+    def proof(self) -> list[Json]:
+        return json.loads(self._data)["proof"]
+
+    def save(self, path: PathLike) -> None:
+        """Write the file in one step, so that a failure leaves an older one whole."""
+        write_files({path: self._data})
+
+    def __bytes__(self) -> bytes:
+        return self._data
+
+    def __repr__(self) -> str:
+        return f"Certificate of {self.checked}"
+
+
+def _lines(value: Json, depth: int) -> str:
+    """Compact JSON, with a line for each entry of the outer levels so that files diff well."""
+    if depth and type(value) is dict and value:
+        entries = [
+            f"{json.dumps(key)}:{_lines(x, 0 if key in ('loss', 'scores') else depth - 1)}"
+            for key, x in value.items()
+        ]
+        return "{\n" + ",\n".join(entries) + "\n}"
+    if depth and type(value) is list and any(type(x) in (dict, list) for x in value):
+        return "[\n" + ",\n".join(_lines(x, depth - 1) for x in value) + "\n]"
+    return json.dumps(value, separators=(",", ":"))
+
+
+def certify(statement: dict[str, Json], steps: list[Json], known: Knowledge) -> Certificate:
+    """Conclude the statement from what the steps established. Its problem is filled in."""
+    statement = {"kind": statement["kind"]} | known.problem.to_json() | statement
+    document = {"format": trusted.FORMAT, "statement": statement, "proof": steps}
+    data = f"{_lines(document, 4)}\n".encode()
+    return Certificate(data, trusted.conclude(trusted.parse(data)["statement"], known))
+
+
+def load(source: Certificate | PathLike, arithmetic: str = "arb") -> Certificate:
+    if arithmetic not in ARITHMETICS:
+        raise InputError(f"the arithmetic is {' or '.join(ARITHMETICS)}, not {arithmetic!r}")
+    data = bytes(source) if isinstance(source, Certificate) else read_bytes(source)
+    return Certificate(data, trusted.check(data, arithmetic))
+
+
+def verify(source: Certificate | PathLike, arithmetic: str = "arb") -> Checked:
+    """Recheck a certificate or its file, in "arb" or "mpfr", and return the checked statement.
+
+    Raises Rejected if the proof fails, and InputError if the file cannot be read.
+    """
+    return load(source, arithmetic).checked
