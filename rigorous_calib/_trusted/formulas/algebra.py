@@ -96,9 +96,6 @@ def log(u: Node) -> Node:
 
 
 def softplus(u: Node) -> Node:
-    """softplus(-u) = softplus(u) - u, so that one node serves both."""
-    if _leads_negative(u) and u.is_affine:
-        return add(u, softplus(scale(-1, u)))
     return log(constant(2)) if u.rational == 0 else _apply(SOFTPLUS, u)
 
 
@@ -209,21 +206,10 @@ def maximum(entries: Iterable[Node]) -> Node:
     args = {x for x in args if x.rational is None or x.rational == max(numbers)}
     if len(args) == 1:
         return args.pop()
-    if all(_is(x, EXP) for x in args):
-        return exp(maximum(x.args[0] for x in args))
-    if all(map(_softplus_of, args)):
-        return _apply(SOFTPLUS, maximum(filter(None, map(_softplus_of, args))))
+    for rising in (EXP, SOFTPLUS):
+        if all(_is(x, rising) for x in args):
+            return apply(rising, maximum(x.args[0] for x in args))
     return make("max", (), in_order(args))
-
-
-def _softplus_of(node: Node) -> Node | None:
-    """u, if the node is softplus(u)."""
-    for _, term in node.parts[1]:
-        if _is(term, SOFTPLUS):
-            for u in (term.args[0], scale(-1, term.args[0])):
-                if softplus(u) is node:
-                    return u
-    return None
 
 
 def minimum(entries: Iterable[Node]) -> Node:
@@ -235,7 +221,8 @@ def logsumexp(entries: Sequence[Node]) -> Node:
     if len(args) == 1:
         return args[0]
     if len(args) == 2 and all(x.is_affine for x in args):
-        return add(args[0], softplus(subtract(args[1], args[0])))
+        first, second = sorted(args, key=lambda x: bool(x.variables))
+        return add(first, softplus(subtract(second, first)))
     return make("logsumexp", (), args)
 
 

@@ -17,6 +17,7 @@ class Node:
     variable    data is its number
     linear      data is (constant, coefficients); no argument is linear
     apply       data is a Primitive
+    curve       data is a function of variable 0, which is applied to the argument
     norm        data is the exponent p > 1
     step, product, max, logsumexp, sparsemax
     """

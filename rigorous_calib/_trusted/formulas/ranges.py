@@ -46,6 +46,8 @@ def combine(node: Node, args: Sequence[Interval]) -> Interval:
         return total
     if node.op == "apply":
         return node.data.over(args[0])  # type: ignore[no-any-return]
+    if node.op == "curve":
+        return span(node.data, args[0].lo, args[0].hi)
     if node.op == "step":
         return Interval(mpq(int(args[0].lo >= 0)), mpq(int(args[0].hi >= 0)))
     if node.op == "product":

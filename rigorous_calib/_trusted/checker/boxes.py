@@ -1,0 +1,137 @@
+"""Boxes of scores: bounds on each score and on each difference of two, and trees of cuts."""
+
+from collections.abc import Iterator, Sequence
+
+from gmpy2 import mpq
+
+from .. import limits, reading
+from ..errors import require
+from ..formulas.graph import Node
+from ..formulas.ranges import Ranges
+from ..intervals.ends import INF, ZERO, End
+from ..intervals.interval import Interval, point
+from ..problem.scores import ScoreSet
+from ..reading import Json
+
+# (c, 0) stands for "<= c" and (c, -1) for "< c", so that the lesser tuple is the tighter bound.
+Bound = tuple[End, int]
+
+
+def _add(*bounds: Bound) -> Bound:
+    return sum((c for c, _ in bounds), ZERO), min(strict for _, strict in bounds)
+
+
+class Box(Ranges):
+    """Scores x_0 .. x_(n-1), and x_n = 0. bounds[a][b] bounds x_a - x_b from above."""
+
+    def __init__(
+        self,
+        bounds: list[list[Bound]],
+        pairs: tuple[tuple[int, int], ...],
+        counts: Sequence[int],
+        total: mpq | None,
+    ) -> None:
+        self.bounds, self.counts, self.total = bounds, counts, total
+        self.pairs = pairs  # the differences that were bounded directly; each has a multiplier
+        self._tighten()
+        if total is not None and not self.is_empty:
+            self._use_total(total)
+            self._tighten()
+        n = len(counts)
+        super().__init__([self.difference(k, n) for k in range(n)])
+
+    @staticmethod
+    def whole(scores: ScoreSet, counts: Sequence[int], predicted: int | None = None) -> "Box":
+        """The closure of the score set, or its part where the predicted class has the top score."""
+        n = len(counts)
+        bounds = [[(ZERO if a == b else INF, 0) for b in range(n + 1)] for a in range(n + 1)]
+        for k in range(n):
+            bounds[k][n], bounds[n][k] = (scores.hi, 0), (-scores.lo, 0)
+        pairs = (
+            () if predicted is None else tuple((k, predicted) for k in range(n) if k != predicted)
+        )
+        for a, b in pairs:
+            bounds[a][b] = (ZERO, 0)
+        return Box(bounds, pairs, counts, scores.total)
+
+    def _tighten(self) -> None:
+        rows = self.bounds
+        for m, middle in enumerate(rows):
+            for row in rows:
+                first, strict = row[m]
+                if first is not INF:
+                    for b, (second, also) in enumerate(middle):
+                        if second is not INF:
+                            row[b] = min(row[b], (first + second, min(strict, also)))
+
+    def _use_total(self, total: mpq) -> None:
+        """total = the sum of count_l x_l gives x_k through the x_l, or through the x_k - x_l."""
+        rows, n, size = self.bounds, len(self.counts), sum(self.counts)
+        for k, count in enumerate(self.counts):
+            for sign in (1, -1):
+                # side(a, b) bounds sign * (x_a - x_b).
+                side = rows if sign > 0 else [list(column) for column in zip(*rows, strict=True)]
+                best = side[k][n]
+                for anchor, share in ((n, count), (k, size)):
+                    others = [(m, side[anchor][j]) for j, m in enumerate(self.counts) if j != k]
+                    c, strict = _add((sign * total, 0), *((m * c, s) for m, (c, s) in others))
+                    best = min(best, (c * mpq(1, share), strict))
+                a, b = (k, n) if sign > 0 else (n, k)
+                rows[a][b] = best
+
+    @property
+    def is_empty(self) -> bool:
+        return any(row[a] < (ZERO, 0) for a, row in enumerate(self.bounds))
+
+    def difference(self, a: int, b: int) -> Interval:
+        return Interval(-self.bounds[b][a][0], self.bounds[a][b][0])
+
+    def halves(self, a: int, b: int, c: mpq) -> list["Box"]:
+        """The parts where x_a - x_b < c and x_a - x_b >= c, unless they are found empty."""
+        is_new = len(self.counts) not in (a, b) and not {(a, b), (b, a)} & set(self.pairs)
+        pairs = (*self.pairs, (a, b)) if is_new else self.pairs
+        parts = []
+        for i, j, bound in ((a, b, (c, -1)), (b, a, (-c, 0))):
+            bounds = [list(row) for row in self.bounds]
+            bounds[i][j] = min(bounds[i][j], bound)
+            parts.append(Box(bounds, pairs, self.counts, self.total))
+        return [part for part in parts if not part.is_empty]
+
+    def as_difference(self, node: Node) -> tuple[mpq, mpq, int, int] | None:
+        """(offset, weight, a, b) with node = offset + weight (x_a - x_b) and weight > 0."""
+        offset, terms = node.parts
+        if not node.is_affine or len(terms) not in (1, 2):
+            return None
+        (weight, x), other = terms[0], len(self.counts)
+        if len(terms) == 2:
+            if terms[1][0] != -weight:
+                return None
+            other = terms[1][1].data
+        return (offset, weight, x.data, other) if weight > 0 else (offset, -weight, other, x.data)
+
+    def enclose(self, node: Node) -> Interval:
+        if node.op == "linear" and (form := self.as_difference(node)):
+            return self.difference(*form[2:]) * form[1] + form[0]
+        if node.op == "step" and (form := self.as_difference(node.args[0])):
+            offset, weight, a, b = form
+            if self.bounds[a][b] < (-offset / weight, 0):
+                return point(ZERO)
+        return super().enclose(node)
+
+
+def leaves(root: Box, entries: Json) -> Iterator[tuple[Box, list[Json]]]:
+    """The boxes of a tree listed depth first. A cut is [a, b, c]; any other list is a leaf."""
+    pending, n = [(root, 0)], len(root.counts)
+    for entry in reading.array(entries):
+        require(bool(pending), "a tree of boxes goes on after its last box")
+        box, depth = pending.pop()
+        if reading.array(entry) and type(entry[0]) is int:
+            a, b, c = reading.array(entry, 3)
+            a, b = reading.integer(a, 0, n), reading.integer(b, 0, n)
+            require(a != b, "a cut compares a score with itself")
+            require(depth < limits.TREE_DEPTH, f"a tree is over {limits.TREE_DEPTH} cuts deep")
+            parts = box.halves(a, b, reading.rational(c))
+            pending += [(part, depth + 1) for part in reversed(parts)]
+        else:
+            yield box, entry
+    require(not pending, "a box of scores is not covered")

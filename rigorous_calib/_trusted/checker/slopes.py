@@ -1,0 +1,141 @@
+"""The slope rule: a lower bound on a risk over a box of scores, from exact slopes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from .. import limits, reading
+from ..errors import require
+from ..formulas.graph import Node, make, walk
+from ..formulas.ranges import Limits
+from ..formulas.univariate import T, derivative
+from ..intervals.ends import INF, ZERO, End, bits
+from ..intervals.interval import Interval
+from ..reading import Json
+from .boxes import Box, leaves
+from .conjugates import conjugate
+from .curves import Curve
+
+
+class Term(NamedTuple):
+    """weight * node - slopes . arguments. For a curve, two points follow the slope."""
+
+    node: Node
+    weight: mpq
+    slopes: Sequence[mpq]
+
+
+class Split(NamedTuple):
+    """The risk is exactly constant + the terms + the sum of weight * (x_a - x_b)."""
+
+    constant: mpq
+    terms: list[Term]
+    differences: list[tuple[mpq, int, int]]
+
+
+def slope_count(node: Node) -> int:
+    if not node.variables or node.op == "step":
+        return 0
+    return 3 if node.op == "curve" else len(node.args)
+
+
+class Risk:
+    """The sum over y of p_y losses[y], for any p."""
+
+    def __init__(self, losses: Sequence[Node], whole: Box) -> None:
+        self.losses, self.whole = losses, whole
+        # Users come before their arguments, so a node's weight is final when it is reached.
+        self.nodes = [x for x in reversed(walk(losses)) if x.op not in ("linear", "variable")]
+        self.size = sum(map(slope_count, self.nodes))
+        self._parts = {x: x.parts for x in walk(losses)}
+        self.curves = {x: Curve(x.data, whole[x.args[0]]) for x in self.nodes if x.op == "curve"}
+
+    def split(self, p: Sequence[mpq], box: Box, numbers: Sequence[mpq]) -> Split:
+        """`numbers` holds the slopes, a multiplier for each pair, and one for a fixed sum."""
+        n = len(box.counts)
+        length = self.size + len(box.pairs) + (box.total is not None)
+        numbers = numbers or [ZERO] * length
+        require(
+            len(numbers) == length, f"a box has {len(numbers)} slopes where {length} are needed"
+        )
+        constant = ZERO
+        weights: dict[Node, mpq] = {}
+
+        def pass_on(weight: mpq, node: Node) -> None:
+            nonlocal constant
+            offset, parts = self._parts[node]
+            constant += weight * offset
+            for coefficient, part in parts:
+                weights[part] = weights.get(part, ZERO) + weight * coefficient
+
+        for probability, count, loss in zip(p, box.counts, self.losses, strict=True):
+            pass_on(probability * count, loss)
+        terms, start = [], 0
+        for node in self.nodes:
+            slopes = numbers[start : start + slope_count(node)]
+            start += len(slopes)
+            weight = weights.pop(node, ZERO)
+            if weight or any(slopes):
+                terms.append(Term(node, weight, slopes))
+                for slope, argument in zip(slopes, node.args, strict=False):
+                    pass_on(slope, argument)
+        left = [ZERO] * n
+        for x, weight in weights.items():
+            left[x.data] = weight
+        differences = []
+        for multiplier, (a, b) in zip(numbers[start:], box.pairs, strict=False):
+            differences.append((multiplier, a, b))
+            left[a] -= multiplier
+            left[b] += multiplier
+        if box.total is not None:
+            constant += numbers[-1] * box.total
+            left = [x - numbers[-1] * count for x, count in zip(left, box.counts, strict=True)]
+        return Split(constant, terms, differences + [(x, k, n) for k, x in enumerate(left)])
+
+    def paid(self, term: Term, box: Box) -> End:
+        node, weight, slopes = term
+        if node.op == "curve":
+            return self.curves[node].floor(weight, slopes[0], box[node.args[0]], slopes[1:])
+        return conjugate(node, weight, slopes, box)
+
+    def on_box(self, p: Sequence[mpq], box: Box, numbers: Sequence[mpq]) -> End:
+        total, terms, differences = self.split(p, box, numbers)
+        for weight, a, b in differences:
+            if weight:
+                total += box.difference(a, b).least(weight)
+        for term in terms:
+            total += self.paid(term, box)
+            require(type(total) is not mpq or bits(total) <= 8 * limits.BITS, "a bound is too long")
+        return total
+
+    def least(self, p: Sequence[mpq], root: Box, proof: Json) -> End:
+        """A lower bound on the risk over the root."""
+        bounds = (self.on_box(p, box, reading.rationals(leaf)) for box, leaf in leaves(root, proof))
+        return min(bounds, default=INF)
+
+    def regret(self, p: Sequence[mpq], scores: Sequence[mpq], leaf: Json) -> End:
+        """An upper bound on R(scores, p) - H(p), which is exactly 0 at an exact subgradient."""
+        _, terms, differences = self.split(p, self.whole, reading.rationals(leaf))
+        x, at = [*scores, ZERO], Limits(scores)
+        total = sum(
+            w * (x[a] - x[b]) - self.whole.difference(a, b).least(w) for w, a, b in differences
+        )
+        for term in terms:
+            if term.node.variables and not self._touches(term, at):
+                value: Interval = at[term.node] * term.weight
+                for slope, argument in zip(term.slopes, term.node.args, strict=False):
+                    value -= at[argument] * slope
+                require(value.is_bounded, "the risk of the scores is infinite")
+                total += value.hi - self.paid(term, self.whole)
+        return total
+
+    def _touches(self, term: Term, at: Limits) -> bool:
+        """Whether the term is a convex function of one argument that is stationary there."""
+        node, weight, slopes = term
+        if node.op != "apply" or not at[node.args[0]].is_exact:
+            return False
+        if not weight * node.data.curvature(self.whole[node.args[0]]) > 0:
+            return False
+        slope = Limits([at[node.args[0]].lo])[derivative(make("apply", node.data, [T]))]
+        return slope.is_exact and bool(slope.lo * weight == slopes[0])
