@@ -1,0 +1,42 @@
+"""Compares delta_max with a function on one piece of eps, from the facts known so far."""
+
+from bisect import bisect_left
+
+from gmpy2 import mpq
+
+from ...formulas import algebra
+from ...formulas.graph import Node
+from ...intervals.ends import is_finite
+from ..knowledge import Knots, Knowledge, interpolate
+from .bands import Bands, Binary
+from .bound import expand
+
+
+def clearances(knots: Knots, chord: Knots) -> list[mpq]:
+    """The function through the knots less a chord, at each place where that can be extreme."""
+    a, b = chord[0][0], chord[-1][0]
+    first, last = (bisect_left(knots, end, key=lambda knot: knot[0]) for end in (a, b))
+    places = [a, b, *(eps for eps, _ in knots[first:last])]
+    return [interpolate(knots, eps) - interpolate(chord, eps) for eps in places]
+
+
+class Comparison:
+    def __init__(self, known: Knowledge) -> None:
+        self.floors, self.binary = known.floors, Binary(known)
+        self.bounds = [(expand(b, known.problem.classes)[0], on) for b, on in known.bounds]
+
+    def holds(self, node: Node, a: mpq, b: mpq) -> bool:
+        """Whether delta_max >= node on [a, b] follows. The node must be defined there."""
+        bands = Bands(self.binary, a, b)
+        left, right, whole = bands[node]
+        if whole.hi <= 0:
+            return True
+        if is_finite(left.hi) and is_finite(right.hi):
+            chord = ((a, left.hi), (b, right.hi)) if a < b else ((a, whole.hi),)
+            if any(k[0][0] <= a and min(clearances(k, chord)) >= 0 for k in self.floors):
+                return True
+        # Terms that the two bounds share cancel before anything is enclosed.
+        return any(
+            on.lo <= a and b <= on.hi and bands[algebra.subtract(node, other)].whole.hi <= 0
+            for other, on in self.bounds
+        )

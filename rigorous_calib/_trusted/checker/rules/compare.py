@@ -1,0 +1,28 @@
+"""delta_max >= a formula on a range, piece by piece, from floors and from other bounds."""
+
+from itertools import pairwise
+
+from ... import reading
+from ...errors import require
+from ...intervals.interval import Interval
+from ...reading import Json
+from ..claims.bound import read_bound, read_range
+from ..claims.comparison import Comparison
+from ..claims.definition import require_defined
+from ..knowledge import Knowledge
+
+MOST_CUTS = 5000
+
+
+def apply(step: Json, known: Knowledge) -> None:
+    reading.record(step, "rule bound eps cuts")
+    bound, (lo, hi) = read_bound(step["bound"]), read_range(step["eps"])
+    cuts = reading.rationals(step["cuts"])
+    require(len(cuts) <= MOST_CUTS, f"a comparison has over {MOST_CUTS} cuts")
+    pieces = list(pairwise([lo, *cuts, hi]))
+    require(not cuts or all(a < b for a, b in pieces), "the cuts do not increase inside the range")
+    node = require_defined(known, bound, known.problem.classes, lo, hi)
+    comparison = Comparison(known)
+    for a, b in pieces:
+        require(comparison.holds(node, a, b), f"the bound does not follow for eps from {a} to {b}")
+    known.bounds.append((bound, Interval(lo, hi)))
