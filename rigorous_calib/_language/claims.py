@@ -1,0 +1,61 @@
+"""Claims: a lower bound on delta_max, or a property by name."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from .._trusted.errors import InputError
+from .._trusted.formulas.tree import Formula
+from .expressions import Reader
+from .scope import Scope
+from .syntax import Syntax, parse, pointing_into, start
+from .tokens import Misread
+
+_PROPERTIES = ("calibrated", "condition7", "condition8")
+_FORM = f"a claim is a bound such as delta_max >= eps^2/2, or one of {', '.join(_PROPERTIES)}"
+
+
+@dataclass(frozen=True)
+class Claim:
+    name: str  # "bound", or one of the properties
+    bound: Formula | None
+    text: str
+
+
+def _is_delta_max(node: Syntax) -> bool:
+    if node.data not in ("name", "call") or node.children[0].lower() != "delta_max":
+        return False
+    if [(x.data, x.children) for x in node.children[1:]] not in ([], [("letter", ["eps"])]):
+        reason = "write delta_max or delta_max(eps), and give a value of eps separately (--eps)"
+        raise Misread(reason, start(node.children[1]))
+    return True
+
+
+def _bound(text: str) -> Formula:
+    left, relation, right = parse(text)
+    if relation in ("<=", "<"):
+        left, right = right, left
+    if not _is_delta_max(left):
+        if _is_delta_max(right) and relation not in ("==", "!="):
+            reason = "only lower bounds are claims, as in delta_max >= eps^2/2"
+            raise Misread(f"{reason}; `bound` encloses delta_max from both sides", start(relation))
+        raise Misread("delta_max stands alone, as in delta_max >= eps^2/2", start(left))
+    if relation in (">", "<"):
+        reason = "a strict bound cannot be claimed: write >=, or `calibrated` for delta_max > 0"
+        raise Misread(reason, start(relation))
+    if relation not in (">=", "<="):
+        raise Misread(_FORM, start(relation))
+    return Reader(text).read(right, Scope.of("bound"))
+
+
+def read_claim(text: str) -> Claim:
+    if not isinstance(text, str):
+        raise InputError(_FORM)
+    name = "".join(text.lower().replace("_", "").split())
+    if name in _PROPERTIES:
+        return Claim(name, None, name)
+    with pointing_into(text, "the claim"):
+        if close := get_close_matches(name[:40], _PROPERTIES, 1, 0.8):
+            raise Misread(f"did you mean {close[0]}? In general, {_FORM}", 0)
+        if not name or len(parse(text)) == 1:
+            raise Misread(_FORM, 0)
+        return Claim("bound", _bound(text), " ".join(text.split()))

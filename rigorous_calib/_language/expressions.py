@@ -1,0 +1,296 @@
+"""Turns a syntax tree into a formula. Each method reads the grammar rule of its name."""
+
+from dataclasses import dataclass, replace
+
+from gmpy2 import mpq
+from lark import Token
+
+from .._trusted.errors import InputError
+from .._trusted.formulas import tree
+from .._trusted.formulas.tree import Formula
+from .._trusted.intervals.ends import ZERO
+from . import ambiguity, build, entries
+from .entries import Entry
+from .scope import Scope
+from .syntax import Syntax, parse_expression, start
+from .tokens import Misread
+
+_REDUCTIONS = ("sum", "max", "min", "logsumexp", "sparsemax")
+_WITHOUT_BRACKETS = ("exp", "log", "ln", "log2", "log10", "sqrt")
+_FUNCTION_PARAMETERS = ("phi", "psi", "F")
+
+
+@dataclass(frozen=True)
+class Use:
+    """A loss from the catalogue that a formula names."""
+
+    entry: Entry
+    functions: dict[str, Formula]
+
+
+class Reader:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.uses: list[Use] = []
+
+    def whole(self, scope: Scope) -> Formula:
+        return self.read(parse_expression(self.text), scope)
+
+    def read(self, node: Syntax, scope: Scope) -> Formula:
+        try:
+            ambiguity.refuse(node, self.text)
+            return build.limited(getattr(self, f"_{node.data}")(scope, *node.children))
+        except InputError as error:
+            raise Misread(str(error), start(node)) from None
+
+    def _number(self, scope: Scope, digits: str) -> Formula:
+        return build.decimal(digits)
+
+    def _letter(self, scope: Scope, name: Token) -> Formula:
+        if name not in scope.indices and name in scope.values:
+            return scope.values[name]
+        if name in ("s", "q") and scope.element:
+            return (str(name), scope.element)
+        raise InputError(scope.unknown(name))
+
+    def _name(self, scope: Scope, name: Token) -> Formula:
+        if name in scope.values:
+            return scope.values[name]
+        if name.lower() == "delta_binary" and scope.kind == "bound":
+            return ("delta_binary", "eps")
+        entry = entries.find(name)
+        if entry and entry.is_loss:
+            return self._from_catalogue(scope, entry, ())
+        if entry and entry.kind == "phi" and scope.kind == "loss":
+            raise InputError(f"{name} is a phi, and needs a family, as in ww({entry.usage})")
+        if entry or name.lower() in tree.FUNCTIONS:
+            raise InputError(f"{name} needs its argument in brackets, as in {name}(1 + t)")
+        if name.lower() in _REDUCTIONS:
+            raise InputError(f"write {name}(s), or {name}(s[k] for k != y)")
+        raise InputError(scope.unknown(name))
+
+    def _index(self, scope: Scope, name: str) -> build.Index:
+        if scope.kind != "loss":
+            raise InputError(scope.refusal(name))
+        if name.isdigit():
+            return build.class_number(int(name))
+        if name not in scope.indices:
+            example = f"sum((1 + s[{name}])^2 for {name} != y)"
+            raise InputError(f"the index {name} is outside any sum over it, such as {example}")
+        return scope.indices[name]
+
+    def _score(self, scope: Scope, token: Token) -> Formula:
+        vector, index = token.split()
+        if scope.kind != "loss":
+            raise InputError(scope.refusal(f"{vector}[{index}]"))
+        return (vector, self._index(scope, index))
+
+    def _class(self, scope: Scope, node: Syntax) -> build.Index:
+        if node.data not in ("letter", "number") or not node.children[0].isalnum():
+            raise Misread("a class is y, an index or a number from 0, as in [k == y]", start(node))
+        return self._index(scope, str(node.children[0]))
+
+    def _sum(self, scope: Scope, first: Syntax, *rest: Syntax) -> Formula:
+        terms = [self.read(first, scope)]
+        for sign, node in zip(rest[::2], rest[1::2], strict=True):
+            term = self.read(node, scope)
+            terms.append(term if sign == "+" else build.negate(term))
+        return build.add(*terms)
+
+    def _product(self, scope: Scope, *parts: Syntax) -> Formula:
+        factors = []
+        for before, node in zip(("*", *parts), parts, strict=False):
+            if not isinstance(node, Token):
+                factor = self.read(node, scope)
+                factors.append(build.power(factor, mpq(-1)) if before == "/" else factor)
+        return build.multiply(*factors)
+
+    def _negation(self, scope: Scope, _: Token, node: Syntax) -> Formula:
+        return build.negate(self.read(node, scope))
+
+    def _fraction(self, scope: Scope, above: Syntax, below: Syntax) -> Formula:
+        return build.divide(self.read(above, scope), self.read(below, scope))
+
+    def _power(self, scope: Scope, base: Syntax, exponent: Syntax) -> Formula:
+        if exponent.data == "positive":  # LaTeX sets (1 + t)^2_+ and (1 + t)_+^2 alike
+            return build.power(self._positive(scope, base), self.read(exponent.children[0], scope))
+        return build.power(self.read(base, scope), self.read(exponent, scope))
+
+    def _superscript(self, scope: Scope, base: Syntax, digits: str) -> Formula:
+        return build.power(self.read(base, scope), build.decimal(digits))
+
+    def _positive(self, scope: Scope, node: Syntax) -> Formula:
+        return build.extreme("max", ZERO, self.read(node, scope))
+
+    def _absolute(self, scope: Scope, node: Syntax) -> Formula:
+        return build.apply("abs", self.read(node, scope))
+
+    def _group(self, scope: Scope, node: Syntax) -> Formula:
+        return self.read(node, scope)
+
+    def _comparison(self, scope: Scope, *parts: Syntax) -> Formula:
+        links = zip(parts[:-1:2], parts[1::2], parts[2::2], strict=True)
+        return build.multiply(*(self._link(scope, *link) for link in links))
+
+    def _link(self, scope: Scope, a: Syntax, relation: Token, b: Syntax) -> Formula:
+        names_class = any(x.data == "letter" and x.children[0] in scope.indices for x in (a, b))
+        if not names_class:
+            return build.compare(self.read(a, scope), relation, self.read(b, scope))
+        if relation not in ("==", "!="):
+            raise Misread("classes have no order: write [k == y] or [k != y]", start(relation))
+        same = ("same", self._class(scope, a), self._class(scope, b))
+        return same if relation == "==" else build.complement(same)
+
+    def _conditional(self, scope: Scope, a: Syntax, test: Syntax, b: Syntax) -> Formula:
+        while test.data == "group":
+            test = test.children[0]
+        if test.data != "comparison":
+            raise Misread("'if' needs a comparison, as in a if t < 1 else b", start(test))
+        return build.choose(self.read(test, scope), self.read(a, scope), self.read(b, scope))
+
+    def _over(self, scope: Scope, op: str, body: Syntax, name: str, skip: str = "") -> Formula:
+        if scope.kind != "loss":
+            raise InputError(scope.refusal(f"{op} over {name}"))
+        if name == "y":
+            raise InputError("y is the true class: choose another index, as in sum(s[k] for k)")
+        index = build.new_index()
+        skipped = self._index(scope, skip) if skip else None
+        return build.reduce(op, index, skipped, self.read(body, scope.with_index(name, index)))
+
+    def _reduction(self, scope: Scope, head: Token, body: Syntax) -> Formula:
+        op, *classes = head.split()
+        return self._over(scope, op if op in _REDUCTIONS else "sum", body, *classes)
+
+    def _generator(self, scope: Scope, name: Token, body: Syntax, clause: Token) -> Formula:
+        if name.lower() not in _REDUCTIONS:
+            raise InputError(f"'for' belongs in one of {', '.join(_REDUCTIONS)}, not in {name}")
+        return self._over(scope, name.lower(), body, *clause.split())
+
+    def _over_vector(self, scope: Scope, op: str, node: Syntax) -> Formula:
+        index = build.new_index()
+        body = self.read(node, replace(scope, element=index if scope.kind == "loss" else None))
+        if not build.uses(body, index):
+            example = f"{op}(0, 1 + t)" if op in ("max", "min") else f"{op}(s)"
+            raise InputError(f"{op} of one number: write {example} or {op}(s[k] for k != y)")
+        return build.reduce(op, index, None, body)
+
+    def _prefix(self, scope: Scope, name: Token, node: Syntax) -> Formula:
+        if name.lower() in _WITHOUT_BRACKETS:
+            return self._call(scope, name, node)
+        self._name(scope, name)
+        raise Misread(f"write * or brackets after {name}", start(node))
+
+    def _keyword(self, scope: Scope, name: Token, _: Syntax) -> Formula:
+        raise InputError(f"this function has no keywords: leave out '{name}='")
+
+    def _call(self, scope: Scope, name: Token, *nodes: Syntax) -> Formula:
+        op = {"maximum": "max", "minimum": "min"}.get(name.lower(), name.lower())
+        if op in _REDUCTIONS and len(nodes) == 1:
+            return self._over_vector(scope, op, nodes[0])
+        if op in ("max", "min") and nodes:
+            return build.extreme(op, *(self.read(node, scope) for node in nodes))
+        if op == "logsumexp" and nodes:
+            terms = (build.apply("exp", self.read(node, scope)) for node in nodes)
+            return build.apply("log", build.add(*terms))
+        if op == "entry":
+            if len(nodes) < 2:
+                raise InputError("write entry(y, 1, 2, 3), with one value for each class")
+            values = [self.read(node, scope) for node in nodes[1:]]
+            return ("entry", self._class(scope, nodes[0]), *values)
+        is_bound = op == "delta_binary" and scope.kind == "bound"
+        if op in tree.FUNCTIONS or name in scope.functions or is_bound:
+            if len(nodes) != 1:
+                raise InputError(f"{name} takes one argument, as in {name}(1/2)")
+            argument = self.read(nodes[0], scope)
+            if name in scope.functions:
+                return build.compose(scope.functions[name], argument)
+            return build.apply(op, argument)
+        if entry := entries.find(name):
+            return self._from_catalogue(scope, entry, nodes)
+        return self._name(scope, name)
+
+    def _function(self, node: Syntax) -> Formula:
+        """An argument such as phi. Here `hinge` and `kink(1/2)` may leave out their t."""
+        scope = Scope.of("phi")
+        if node.data not in ("name", "call"):
+            return self.read(node, scope)
+        name, *nodes = node.children
+        if name.lower() in tree.FUNCTIONS and not nodes:
+            return (name.lower(), "t")
+        entry = entries.find(name)
+        if entry and not entry.is_loss and len(nodes) == len(entry.parameters):
+            return self._from_catalogue(scope, entry, tuple(nodes), {"t": "t"})
+        return self.read(node, scope)
+
+    def _from_catalogue(
+        self,
+        scope: Scope,
+        entry: Entry,
+        nodes: tuple[Syntax, ...],
+        implied: dict[str, str] | None = None,
+    ) -> Formula:
+        if entry.is_loss and scope.kind != "loss":
+            raise InputError(scope.refusal(entry.name))
+        given = _match(entry, nodes)
+        defaults = entry.defaults | (implied or {})
+        inner = Scope.of("loss" if entry.is_loss else "constant")
+        outer = Scope("constant", scope.values) if entry.is_loss else scope
+        for name, default in defaults.items():
+            if name not in given and not default:
+                raise InputError(f"{entry.name} needs {name}, as in {_example(entry)}")
+            reader = self if name in given else Reader(default)
+            node = given.get(name) or parse_expression(default)
+            if name in entry.choices:
+                inner.values[name] = _inside(_chosen(entry, name, node), inner)
+            elif name in _FUNCTION_PARAMETERS:
+                inner.functions[name] = reader._function(node)
+            else:
+                inner.values[name] = reader.read(node, outer)
+        for words, condition in entry.needs.items():
+            if _inside(f"[{condition}]", inner) == 0:
+                raise InputError(f"{entry.name} needs {words}")
+        if entry.is_loss:
+            self.uses.append(Use(entry, inner.functions))
+        return _inside(entry.formula, inner)
+
+
+def _inside(text: str, scope: Scope) -> Formula:
+    """Reads the catalogue's own text. A failure there is due to the user's arguments."""
+    try:
+        return Reader(text).whole(scope)
+    except Misread as error:
+        raise InputError(error.reason) from None
+
+
+def _example(entry: Entry) -> str:
+    samples = {"phi": "exp", "psi": "-t", "t": "t", "lo": "0", "hi": "1", "alpha": "2"}
+    shown = (default or samples.get(name, "1/2") for name, default in entry.defaults.items())
+    return f"{entry.name}({', '.join(shown)})"
+
+
+def _match(entry: Entry, nodes: tuple[Syntax, ...]) -> dict[str, Syntax]:
+    """The argument given for each parameter, by position or by keyword."""
+    names = {name.lower(): name for name in entry.defaults}
+    usage = f"{entry.name}({', '.join(entry.defaults)})" if names else f"just {entry.name}"
+    given: dict[str, Syntax] = {}
+    for position, node in enumerate(nodes):
+        if node.data == "keyword":
+            word, value = node.children
+        elif position < len(names):
+            word, value = list(names)[position], node
+        else:
+            hint = "; the softmax of s is q, as in q[y]" * (entry.name == "softmax")
+            raise Misread(f"too many arguments: write {usage}{hint}", start(node))
+        if word.lower() not in names:
+            raise Misread(f"there is no keyword '{word}': write {usage}", start(node))
+        if names[word.lower()] in given:
+            raise Misread(f"{word} is given twice: write {usage}", start(node))
+        given[names[word.lower()]] = value
+    return given
+
+
+def _chosen(entry: Entry, name: str, node: Syntax) -> str:
+    choices = entry.choices[name]
+    if node.data != "name" or node.children[0].lower() not in choices:
+        raise Misread(f"{name} is one of: {', '.join(choices)}", start(node))
+    return choices[node.children[0].lower()]

@@ -1,0 +1,85 @@
+"""A loss as the user gave it: its formula, its score set, and any doubt about its signs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from gmpy2 import mpq
+
+from .._trusted.errors import InputError, Rejected
+from .._trusted.formulas import tree
+from .._trusted.formulas.expansion import Expansion
+from .._trusted.formulas.graph import constant, variable
+from .._trusted.formulas.ranges import span
+from .._trusted.formulas.text import show
+from .._trusted.formulas.tree import Formula
+from .._trusted.problem.scores import ScoreSet
+from . import build, symbols
+from .expressions import Reader, Use
+from .scope import Scope
+from .syntax import pointing_into
+from .values import read_scores
+
+_NEAR_ZERO = mpq(1, 2**20)
+_EXAMPLES = "llw(exp), softmax or logsumexp(s) - s[y]"
+
+
+@dataclass(frozen=True)
+class Loss:
+    name: str
+    formula: Formula
+    scores: ScoreSet
+    warnings: list[str]
+    phi: Formula | None  # if the loss is written with one family
+
+
+def _decreases_at_zero(phi: Formula) -> bool:
+    try:
+        node = Expansion({"t": variable(0), "K": constant(3)}).node(phi)
+        return bool(span(node, -_NEAR_ZERO).lo > span(node, _NEAR_ZERO).hi)
+    except Rejected:  # phi has no value there, which the check of admissibility reports
+        return False
+
+
+def _mirrored(phi: Formula) -> Formula:
+    return build.compose(phi, build.negate("t"))
+
+
+def _sign_warnings(uses: list[Use]) -> list[str]:
+    # Beside a psi, phi is no margin function and may well decrease.
+    margins = [u.functions["phi"] for u in uses if u.functions.keys() & {"phi", "psi"} == {"phi"}]
+    return [
+        f"phi(t) = {show(phi)} decreases at 0, and is used as typed. Here phi increases, as in "
+        f"max(0, 1 + t); if you follow the opposite convention, write {show(_mirrored(phi))}"
+        for phi in dict.fromkeys(margins)
+        if _decreases_at_zero(phi)
+    ]
+
+
+def _default_scores(uses: list[Use]) -> str:
+    defaults = sorted({use.entry.scores for use in uses}) or ["real"]
+    if len(defaults) > 1:
+        sets = " and ".join(defaults)
+        raise InputError(f"the parts of this loss have the score sets {sets}: choose with --scores")
+    return defaults[0]
+
+
+def read_loss(loss: str | Callable[..., Any], scores: str | None = None) -> Loss:
+    uses: list[Use] = []
+    if callable(loss):
+        formula = build.name_indices(symbols.trace_loss(loss))
+        name = show(formula)
+    elif isinstance(loss, str) and loss.strip():
+        reader = Reader(loss)
+        with pointing_into(loss, "the loss"):
+            formula = build.name_indices(reader.whole(Scope.of("loss")))
+        name, uses = " ".join(loss.split()), reader.uses
+    else:
+        raise InputError(f"a loss is a Python function, or text such as {_EXAMPLES}")
+    try:
+        tree.from_json(tree.to_json(formula), "K y")
+    except Rejected as error:
+        raise InputError(f"cannot use the loss: {error}") from None
+    score_set = read_scores(_default_scores(uses) if scores is None else scores)
+    phi = uses[0].functions.get("phi") if len(uses) == 1 else None
+    return Loss(name, formula, score_set, _sign_warnings(uses), phi)

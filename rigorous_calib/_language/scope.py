@@ -1,0 +1,56 @@
+"""What the names in a formula stand for, and what to say about one that stands for nothing."""
+
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+
+from .._trusted.formulas import tree
+from .._trusted.formulas.tree import Formula
+from . import build, entries
+
+_VARIABLES = {
+    "loss": "a whole loss is a formula in s, q, y and K, such as logsumexp(s) - s[y]",
+    "phi": "a function in a family is a formula in t, such as llw((1 + t)^2)",
+    "bound": "a bound is a formula in eps and K, such as eps^2/2",
+    "constant": "a parameter is a number or a formula in K, such as 1/2 or K - 1",
+    "number": "write a rational number, such as 0.25, 1/4 or 1e-3",
+}
+_OPERATIONS = (*tree.FUNCTIONS, "max", "min", "sum", "logsumexp", "delta_binary")
+
+
+@dataclass(frozen=True)
+class Scope:
+    kind: str
+    values: dict[str, Formula] = field(default_factory=dict)
+    functions: dict[str, Formula] = field(default_factory=dict)  # formulas in t
+    indices: dict[str, str] = field(default_factory=dict)
+    element: str | None = None  # the class at which a bare s or q is taken
+
+    @staticmethod
+    def of(kind: str) -> "Scope":
+        variables = {"phi": ["K", "t"], "bound": ["K", "eps"], "number": []}.get(kind, ["K"])
+        values = {name: name for name in variables} | {"e": build.E}
+        return Scope(kind, values, indices={"y": "y"} if kind == "loss" else {})
+
+    def with_index(self, name: str, index: str) -> "Scope":
+        return replace(self, indices=self.indices | {name: index})
+
+    def refusal(self, name: str) -> str:
+        return f"'{name}' has no meaning here: {_VARIABLES[self.kind]}"
+
+    def unknown(self, name: str) -> str:
+        if name in self.indices:
+            return f"{name} is a class, not a number: write s[{name}], q[{name}] or [k == y]"
+        if self.kind == "loss" and name in ("s", "q"):
+            return f"{name} is a vector: write {name}[y], max({name}) or sum({name}[k] for k != y)"
+        if self.kind == "loss" and name == "t":
+            return "a formula in t needs a family, as in llw((1 + t)^2) or ww(exp(t))"
+        if name == "k" and self.kind != "number":
+            return f"the number of classes is the capital K; {_VARIABLES[self.kind]}"
+        if len(name) <= 2 or name == "eps" or self.kind == "number":
+            return self.refusal(name)
+        known = {key: entry.name for key, entry in entries.by_name().items()}
+        known |= {word: word for word in (*_OPERATIONS, *self.values)}
+        if close := get_close_matches(name.lower(), known, 1):
+            return f"unknown name '{name}'; did you mean {known[close[0]]}?"
+        listed = "; `rigorous-calib losses` lists the names" * (self.kind in ("loss", "phi"))
+        return f"unknown name '{name}': {_VARIABLES[self.kind]}{listed}"

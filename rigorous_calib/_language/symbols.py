@@ -1,0 +1,144 @@
+"""Python objects that record the arithmetic done on them, so that a function becomes a formula."""
+
+import inspect
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any, NoReturn
+
+from .._trusted.errors import InputError
+from .._trusted.formulas.tree import Formula
+from . import build
+from .values import read_number
+
+# A vector is a formula with the free index ROW. A matrix has COLUMN as well.
+ROW, COLUMN = "#row", "#column"
+_MODULE = "rigorous_calib.symbolic"
+
+
+def _refusal(reason: str) -> Callable[..., NoReturn]:
+    def refuse(*_: object) -> NoReturn:
+        raise InputError(reason)
+
+    return refuse
+
+
+def _operator(operation: Callable[..., Formula], swapped: bool = False) -> Callable[..., Any]:
+    def method(*operands: object) -> "Symbol":
+        return Symbol(operation(*map(formula_of, operands[::-1] if swapped else operands)))
+
+    return method
+
+
+def _relation(relation: str) -> Callable[..., Any]:
+    return _operator(lambda a, b: build.compare(a, relation, b))
+
+
+class Symbol:
+    """A number, or one number for each class, that depends on the scores."""
+
+    __array_ufunc__ = None  # numpy scalars then leave the arithmetic to this class
+
+    def __init__(self, formula: Formula) -> None:
+        self.formula = build.limited(formula)
+
+    __add__, __radd__ = _operator(build.add), _operator(build.add, True)
+    __sub__, __rsub__ = _operator(build.subtract), _operator(build.subtract, True)
+    __mul__, __rmul__ = _operator(build.multiply), _operator(build.multiply, True)
+    __truediv__, __rtruediv__ = _operator(build.divide), _operator(build.divide, True)
+    __pow__, __rpow__ = _operator(build.power), _operator(build.power, True)
+    __neg__, __pos__ = _operator(build.negate), _operator(build.add)
+    __abs__ = _operator(lambda a: build.apply("abs", a))
+    __lt__, __le__, __eq__ = _relation("<"), _relation("<="), _relation("==")
+    __gt__, __ge__, __ne__ = _relation(">"), _relation(">="), _relation("!=")
+
+    __xor__ = __rxor__ = _refusal("in Python a power is written **, not ^")
+    __bool__ = _refusal(
+        "`if` and the built-in max and min need a value, and a symbol has none: use where, "
+        f"maximum and minimum from {_MODULE}"
+    )
+    __float__ = _refusal(f"the math module needs a value: use exp, log and sqrt from {_MODULE}")
+    __iter__ = __len__ = __index__ = _refusal(
+        "the number of classes is a symbol, so Python cannot loop over them: use sum and max "
+        f"from {_MODULE}, as in sum(exp(s), skip=y), and take K as a third argument"
+    )
+
+    def __getitem__(self, index: object) -> "Symbol":
+        if not build.uses(self.formula, ROW):
+            raise InputError("only a vector can be indexed, and this is one number")
+        first, *rest = index if isinstance(index, tuple) and index else [index]
+        element = Symbol(build.rename(self.formula, {ROW: index_of(first), COLUMN: ROW}))
+        return element[tuple(rest)] if rest else element
+
+
+class Class:
+    """The true class, or the one that a sum runs over."""
+
+    def __init__(self, index: str) -> None:
+        self.index = index
+
+    def __eq__(self, other: object) -> Any:
+        return Symbol(("same", self.index, index_of(other)))
+
+    def __ne__(self, other: object) -> Any:
+        return 1 - (self == other)
+
+    __index__ = __hash__ = __bool__ = _refusal(
+        f"a class is a symbol, and cannot index a list: use per_class([1, 2, 3])[y] from {_MODULE}"
+    )
+
+
+def index_of(value: object) -> build.Index:
+    if isinstance(value, Class):
+        return value.index
+    if isinstance(value, Integral):
+        return build.class_number(int(value))
+    raise InputError("an index is y, the class that a sum runs over, or a class number from 0")
+
+
+def formula_of(value: object) -> Formula:
+    if isinstance(value, Class):
+        raise InputError("a class is not a number: write s[y], or k == y")
+    return value.formula if isinstance(value, Symbol) else read_number(value, "a constant")
+
+
+def number_of(value: object) -> Formula:
+    formula = formula_of(value)
+    if build.uses(formula, ROW):
+        raise InputError(
+            f"this gives one value for each class: index it, or use sum or max from {_MODULE}"
+        )
+    return formula
+
+
+def _arity(function: Callable[..., Any]) -> int:
+    parameters = inspect.signature(function).parameters.values()
+    return sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
+
+
+def _trace(function: Callable[..., Any], arguments: dict[int, list[object]], usage: str) -> Formula:
+    try:
+        if (arity := _arity(function)) not in arguments:
+            raise InputError(usage)
+        value = function(*arguments[arity])
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"the function fails on symbols ({type(error).__name__}: {error}). "
+            f"Build it from + - * / ** and the functions of {_MODULE}"
+        ) from error
+    return number_of(value)
+
+
+def trace_loss(function: Callable[..., Any]) -> Formula:
+    s, y = Symbol(("s", ROW)), Class("y")
+    usage = (
+        "a loss takes (s, y) or (s, y, K). A function of t alone needs a family, as in "
+        f"{_MODULE}.family('llw', phi)"
+    )
+    return _trace(function, {2: [s, y], 3: [s, y, Symbol("K")]}, usage)
+
+
+def trace_phi(function: Callable[..., Any]) -> Formula:
+    t = Symbol("t")
+    return _trace(function, {1: [t], 2: [t, Symbol("K")]}, "a phi takes (t) or (t, K)")
