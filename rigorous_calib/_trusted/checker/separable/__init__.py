@@ -1,0 +1,1 @@
+"""Losses psi(s_y) + sum_k phi(s_k), for which one argument serves every class count."""
