@@ -8,11 +8,11 @@
 The scores s are a vector, on which arithmetic and these functions act class by class.
 """
 
-from collections.abc import Iterable
 from typing import Any
 
 from ._language import build, symbols
 from ._language.symbols import COLUMN, ROW, Class, Symbol, formula_of
+from ._language.values import is_list
 from ._trusted.errors import InputError
 from ._trusted.formulas.text import show
 
@@ -115,11 +115,10 @@ def softmax(vector: Any) -> Symbol:
 
 def _entries(values: Any, index: str) -> Any:
     def entry(value: Any) -> Any:
-        is_row = isinstance(value, Iterable) and not isinstance(value, str | Symbol)
+        is_row = is_list(value) and not isinstance(value, Symbol)
         return _entries(value, COLUMN) if is_row and index == ROW else symbols.number_of(value)
 
-    is_list = isinstance(values, Iterable) and not isinstance(values, str | set | dict)
-    parts = [entry(value) for value in values] if is_list else []
+    parts = [entry(value) for value in values] if is_list(values) else []
     if len(parts) < 2:
         raise InputError("per_class takes a list with one value for each class")
     return ("entry", index, *parts)

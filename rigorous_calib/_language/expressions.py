@@ -62,9 +62,12 @@ class Reader:
         if entry and entry.is_loss:
             return self._from_catalogue(scope, entry, ())
         if entry and entry.kind == "phi" and scope.kind == "loss":
-            raise InputError(f"{name} is a phi, and needs a family, as in ww({entry.usage})")
+            raise InputError(
+                f"{name} is a phi, and needs a family, as in ww({_example(entry).replace('(t)', '')})"
+            )
         if entry or name.lower() in tree.FUNCTIONS:
-            raise InputError(f"{name} needs its argument in brackets, as in {name}(1 + t)")
+            example = _example(entry) if entry else f"{name}(t)"
+            raise InputError(f"{name} needs arguments in brackets, as in {example}")
         if name.lower() in _REDUCTIONS:
             raise InputError(f"write {name}(s), or {name}(s[k] for k != y)")
         raise InputError(scope.unknown(name))
@@ -207,7 +210,8 @@ class Reader:
             return build.apply(op, argument)
         if entry := entries.find(name):
             return self._from_catalogue(scope, entry, nodes)
-        return self._name(scope, name)
+        self._name(scope, name)
+        raise InputError(f"{name} is not a function: write {name}*(...)")
 
     def _function(self, node: Syntax) -> Formula:
         """An argument such as phi. Here `hinge` and `kink(1/2)` may leave out their t."""

@@ -14,6 +14,7 @@ _VARIABLES = {
     "constant": "a parameter is a number or a formula in K, such as 1/2 or K - 1",
     "number": "write a rational number, such as 0.25, 1/4 or 1e-3",
 }
+_RESERVED = ("eps", "delta_max", "delta_binary")
 _OPERATIONS = (*tree.FUNCTIONS, "max", "min", "sum", "logsumexp", "delta_binary")
 
 
@@ -46,7 +47,7 @@ class Scope:
             return "a formula in t needs a family, as in llw((1 + t)^2) or ww(exp(t))"
         if name == "k" and self.kind != "number":
             return f"the number of classes is the capital K; {_VARIABLES[self.kind]}"
-        if len(name) <= 2 or name == "eps" or self.kind == "number":
+        if len(name) <= 2 or name in _RESERVED or self.kind == "number":
             return self.refusal(name)
         known = {key: entry.name for key, entry in entries.by_name().items()}
         known |= {word: word for word in (*_OPERATIONS, *self.values)}

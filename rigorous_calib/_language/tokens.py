@@ -40,6 +40,7 @@ _SPELLINGS: list[tuple[str, str, str | None]] = [
         rf"\\?(sum|max|min|Σ|∑)_(?:({_LETTER})|\{{\s*({_LETTER})\s*(?:{_UNEQUAL}\s*({_INDEX})\s*)?\}})",
         None,
     ),
+    ("REDUCTION", rf"\\?(sum|Σ|∑)_\{{({_LETTER})\s*=\s*1\}}\^(?:K|\{{K\}})", None),
     (
         "FOR",
         rf"for\s+({_LETTER})(?:\s+in\s+range\(K\))?(?:(?:\s+if\s+\1)?\s*{_UNEQUAL}\s*({_INDEX}))?",

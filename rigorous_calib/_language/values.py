@@ -1,7 +1,7 @@
 """Numbers, ranges, distributions and score sets, given as text or as Python values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from numbers import Rational, Real
 from typing import Any
@@ -85,10 +85,16 @@ def read_eps_range(value: object) -> tuple[mpq, mpq]:
     return lo, hi
 
 
+def is_list(value: object) -> bool:
+    """Whether the value has entries in an order, as a tuple or a numpy array has."""
+    ordered = isinstance(value, Iterable) and not isinstance(value, str | bytes | Set | Mapping)
+    return ordered and getattr(value, "ndim", 1) > 0
+
+
 def read_distribution(value: Any, classes: Classes | None = None) -> tuple[mpq, ...]:
     if isinstance(value, str):
         value = re.sub(r"^\s*[\[(]([^()]*)[\])]\s*$", r"\1", value).split(",")
-    if not isinstance(value, Iterable) or isinstance(value, set | dict | bytes):
+    if not is_list(value):
         raise InputError("p is a list of probabilities, such as 1/2,1/4,1/4")
     p = tuple(read_number(entry, "an entry of p") for entry in value)
     if len(p) < 2:
