@@ -131,6 +131,7 @@ def test_a_catalogue_loss_typed_out_is_the_same_tree():
         ("llw(1 if t<1", ")", "else"),
         ("llw(1 if ", "t else 2)", "comparison"),
         ("sum_k 1 + ", "s_k", "outside any sum"),
+        ("sum(s[k] for k ", "in range(3))", "all but one"),
         ("sum(", "k for k)", "is a class"),
         ("sum([k ", "< y] for k)", "no order"),
         ("", "sum(s[y] for y)", "true class"),

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import count
-from math import prod
 
 from gmpy2 import iroot, mpq
 
@@ -84,7 +83,9 @@ def _is_always_defined(formula: Formula) -> bool:
 def multiply(*factors: Formula) -> Formula:
     parts = _flat("*", factors)
     rest = [x for x in parts if not is_number(x)]
-    weight = number(prod(filter(is_number, parts), start=ONE))
+    weight = ONE
+    for factor in filter(is_number, parts):
+        weight = number(weight * factor)
     if not rest or (weight == 0 and all(map(_is_always_defined, rest))):
         return weight
     return _joined("*", rest if weight == 1 else [weight, *rest])

@@ -62,9 +62,7 @@ class Reader:
         if entry and entry.is_loss:
             return self._from_catalogue(scope, entry, ())
         if entry and entry.kind == "phi" and scope.kind == "loss":
-            raise InputError(
-                f"{name} is a phi, and needs a family, as in ww({_example(entry).replace('(t)', '')})"
-            )
+            raise InputError(f"{name} is a phi, and needs a family, as in ww({entry.usage})")
         if entry or name.lower() in tree.FUNCTIONS:
             example = _example(entry) if entry else f"{name}(t)"
             raise InputError(f"{name} needs arguments in brackets, as in {example}")

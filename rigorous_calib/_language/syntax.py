@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -70,6 +70,7 @@ def parse(text: str) -> list[Syntax]:
     return list(root.children)
 
 
+@lru_cache  # the catalogue's formulas are read at every use
 def parse_expression(text: str) -> Syntax:
     expression, *rest = parse(text)
     if rest:

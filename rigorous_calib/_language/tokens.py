@@ -110,9 +110,9 @@ def _check_pair(before: Word, word: Word) -> None:
         raise Misread("an index is y, a class number or a letter, as in s[y] or s[0]", word.end)
     if before.value == "sqrt" and word.value == "[":
         raise Misread("write a root as a power, as in t^(1/3)", word.start)
-    if word.value == "for":
+    if word.value == "for" or (before.kind == "FOR" and word.kind != "_CLOSE"):
         advice = "sum(s[k] for k) or sum(s[k] for k != y)"
-        raise Misread(f"'for' needs a one-letter index, as in {advice}", word.start)
+        raise Misread(f"'for' runs over all classes or all but one: write {advice}", word.start)
 
 
 def tokens(text: str) -> list[Word]:
