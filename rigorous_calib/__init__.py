@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from . import symbolic
     from ._api.bounds import delta_binary, delta_max
     from ._api.certificate import Certificate, verify
     from ._api.conditions import conditions
     from ._api.curve import curve
     from ._api.prove import prove
     from ._api.risk import risk_bound
-    from ._language import symbolic
     from ._trusted.errors import InputError, Rejected
 
 __all__ = [
@@ -38,12 +38,13 @@ _HOMES = {
     "delta_max": "_api.bounds",
     "prove": "_api.prove",
     "risk_bound": "_api.risk",
-    "symbolic": "_language",
     "verify": "_api.certificate",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name == "symbolic":
+        return import_module(f"{__name__}.symbolic")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -7,7 +7,7 @@ from itertools import count
 from gmpy2 import mpq
 
 from .._trusted.checker.enclosure import numeral
-from .._trusted.intervals.ends import End, bits, is_finite
+from .._trusted.intervals.ends import INF, End, bits, is_finite
 
 _SHORT_DENOMINATOR = 10**4
 _EXACT_BITS = 2000  # longer fractions would not fit in a statement
@@ -50,6 +50,10 @@ def outward(lo: End, hi: End, tol: mpq) -> tuple[End, End]:
 def fraction(x: End) -> Fraction | float:
     """A Fraction, or the float infinity, which compares correctly with one."""
     return Fraction(int(x.numerator), int(x.denominator)) if is_finite(x) else float(x)
+
+
+def end(x: Fraction | float) -> End:
+    return INF * x if isinstance(x, float) else mpq(x)
 
 
 def fractions(values: Iterable[mpq | str]) -> tuple[Fraction, ...]:

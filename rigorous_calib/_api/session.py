@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from multiprocessing.connection import Connection, wait
 
 from .._search.budget import Budget
 from .._trusted.errors import InputError
@@ -48,27 +49,31 @@ def use_one_blas_thread() -> None:
         os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 
 
-def _exit_with_parent() -> None:
-    multiprocessing.parent_process().join()  # type: ignore[union-attr]
-    os._exit(1)
+def _start_worker(abort: Connection) -> None:
+    """Ctrl-C is the parent's business. The worker ends when the parent dies or aborts."""
 
+    def watch() -> None:
+        wait([abort, multiprocessing.parent_process().sentinel])  # type: ignore[union-attr]
+        os._exit(1)
 
-def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     use_one_blas_thread()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager
 def process_pool(jobs: int) -> Iterator[Executor]:
-    """No process starts before the first task."""
-    pool = ProcessPoolExecutor(jobs, initializer=_start_worker)
-    try:
-        yield pool
-        pool.shutdown(cancel_futures=True)
-    except BaseException:
-        pool.shutdown(wait=False, cancel_futures=True)
-        raise
+    """No process starts before the first task, and none outlives the call."""
+    listener, abort = multiprocessing.Pipe(duplex=False)
+    with listener, abort:
+        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(listener,))
+        try:
+            yield pool
+            pool.shutdown(cancel_futures=True)
+        except BaseException:
+            abort.send(True)
+            pool.shutdown(wait=False, cancel_futures=True)
+            raise
 
 
 @contextmanager
@@ -86,17 +91,22 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
 
 
 @contextmanager
-def _progress_line() -> Iterator[Callable[[float, float, int], None]]:
+def progress_line(wanted: bool | None = None) -> Iterator[Callable[[str], None]]:
+    """A line for long work, by default only on a terminal or in a notebook."""
+    if wanted is None:
+        wanted = sys.stderr.isatty() or "ipykernel" in sys.modules
+    if not wanted:
+        yield lambda _: None
+        return
     from tqdm import tqdm
 
-    with tqdm(bar_format="{elapsed} {desc}", delay=_QUIET_SECONDS, leave=False) as line:
+    with tqdm(bar_format="{elapsed} {desc}", delay=_QUIET_SECONDS, miniters=1, leave=False) as line:
 
-        def report(lower: float, upper: float, cells: int) -> None:
-            estimates = f"estimates, not yet checked: [{lower:.10g}, {upper:.10g}]"
-            line.set_description_str(f"{estimates}, {cells} open cells", refresh=False)
+        def show(text: str) -> None:
+            line.set_description_str(text, refresh=False)
             line.update()
 
-        yield report
+        yield show
 
 
 def require_options(timeout: float | None, jobs: int | None) -> None:
@@ -114,16 +124,11 @@ def session(
     scheduler: str | None = None,
     progress: bool | None = None,
 ) -> Iterator[Budget]:
-    """The budget of one call. Beside an executor or a scheduler, `jobs` is its number of workers.
-
-    Progress is shown on a terminal or in a notebook, unless `progress` says otherwise.
-    """
+    """The budget of one call. With an executor or a cluster, `jobs` is how many workers it has."""
     require_options(timeout, jobs)
     if executor is not None and scheduler is not None:
         raise InputError("give an executor or a scheduler, not both")
     deadline = float("inf") if timeout is None else time.monotonic() + timeout
-    if progress is None:
-        progress = sys.stderr.isatty() or "ipykernel" in sys.modules
     with ExitStack() as stack:
         workers = 1
         if scheduler is not None:
@@ -132,6 +137,10 @@ def session(
             workers = os.cpu_count() or 1
         elif jobs is not None and jobs > 1:
             executor = stack.enter_context(process_pool(jobs))
-        report = stack.enter_context(_progress_line()) if progress else None
+        show = stack.enter_context(progress_line(progress))
+
+        def report(lower: float, upper: float, cells: int) -> None:
+            show(f"unchecked estimates [{lower:.10g}, {upper:.10g}], {cells} open cells")
+
         interrupted = stack.enter_context(interruptible())
         yield Budget(deadline, interrupted, executor, jobs or workers, report)

@@ -1,0 +1,33 @@
+# Each target does its own set-up in .venv, and needs only Python 3.11 or later.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint certificates
+
+demo: .venv/.installed
+	mkdir -p build
+	$(BIN)/rigorous-calib bound "llw(exp)" -K 3 --eps 1/4 -o build/llw.json
+	$(BIN)/rigorous-calib verify build/llw.json --arithmetic mpfr
+	$(BIN)/rigorous-calib prove "delta_max >= delta_binary" --loss softmax -K all
+
+test: .venv/.installed-test
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+
+lint: .venv/.installed-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+certificates: .venv/.installed
+	$(BIN)/rigorous-calib verify certificates --arithmetic arb
+	$(BIN)/rigorous-calib verify certificates --arithmetic mpfr
+	$(BIN)/rigorous-calib regenerate certificates/claims.toml --check --jobs 2
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
+	touch $@
+
+.venv/.installed-test: .venv/.installed
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[test]"
+	touch $@

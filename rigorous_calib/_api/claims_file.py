@@ -1,0 +1,171 @@
+"""Reads a claims file. docs/claims-file.md describes the entries."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Any
+
+from gmpy2 import mpq
+
+from .. import _language as language
+from .._trusted.errors import InputError
+from .._trusted.formulas import tree
+from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
+from .bounds import read_tol
+from .files import PathLike, read_bytes
+
+_COMMON = "name kind loss scores expect source note"
+# The further keys of each kind of entry.
+_KEYS = {
+    "prove": "claim classes eps",
+    "delta_max": "classes eps tol at",
+    "delta_binary": "eps tol",
+    "conditions": "",
+}
+_VERDICTS = ("proved", "refuted")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: str
+    arguments: dict[str, Any]  # of the Python call that has the name of the kind
+    subject: dict[str, Json]  # what the statement has under these keys, if it is about this entry
+    expect: Any  # a verdict, the ends of an interval, or a verdict for each condition
+    source: str
+    note: str
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InputError("it must be some text in quotes")
+    return value
+
+
+def _name(value: object) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", _text(value)):
+        raise InputError("it names a file, so it is up to 100 letters, digits and inner - _ or .")
+    return str(value)
+
+
+def _choice(value: object, options: Any) -> str:
+    word = _text(value).strip().lower()
+    if word not in options:
+        raise InputError(f"{value!r} is not one of: {', '.join(options)}")
+    return word
+
+
+def _interval(value: object) -> tuple[mpq, mpq]:
+    ends = value if isinstance(value, list) else [value, value]
+    if len(ends) != 2:
+        raise InputError('it is an exact value such as "1/4", or two ends such as [0.02, 0.03]')
+    lo, hi = (language.read_number(end, "the expected value") for end in ends)
+    if lo > hi:
+        raise InputError("the lower end comes first")
+    return lo, hi
+
+
+def _verdicts(value: object) -> dict[str, str]:
+    if not isinstance(value, dict) or not value:
+        raise InputError('it is a table of verdicts, such as { condition7 = "proved" }')
+    return {name: _choice(verdict, _VERDICTS) for name, verdict in value.items()}
+
+
+class _Table:
+    """One [[entry]]. Every complaint names the key."""
+
+    def __init__(self, keys: dict[str, Any]) -> None:
+        self.keys = keys
+
+    def read(self, key: str, reader: Callable[..., Any], *more: Any) -> Any:
+        if key not in self.keys:
+            raise InputError(f"the key '{key}' is missing")
+        try:
+            return reader(self.keys[key], *more)
+        except InputError as error:
+            raise InputError(f"key '{key}': {error}") from None
+
+    def optional(self, key: str, default: Any, reader: Callable[..., Any], *more: Any) -> Any:
+        return self.read(key, reader, *more) if key in self.keys else default
+
+    def require_known(self, allowed: list[str]) -> None:
+        for key in self.keys:
+            if key not in allowed:
+                close = get_close_matches({"k": "classes"}.get(key.lower(), key.lower()), allowed)
+                hint = f"did you mean '{close[0]}'?" if close else f"it has {', '.join(allowed)}"
+                raise InputError(f"key '{key}' is unknown in this kind of entry; {hint}")
+
+
+def _claim_subject(table: _Table) -> dict[str, Json]:
+    claim = table.read("claim", language.read_claim)
+    subject: dict[str, Json] = {"kind": "claim", "claim": claim.name}
+    if claim.name in ("bound", "calibrated"):
+        subject["classes"] = table.read("classes", language.read_classes)
+    if claim.name == "bound":
+        ends = table.optional("eps", (0, 1), language.read_eps_range)
+        return subject | {"bound": tree.to_json(claim.bound), "eps": list(map(str, ends))}
+    if "eps" in table.keys:
+        raise InputError(f"key 'eps' has no meaning for the claim {claim.name}")
+    return subject
+
+
+def _enclosure_subject(table: _Table, kind: str) -> dict[str, Json]:
+    classes = 2 if kind == "delta_binary" else table.read("classes", language.read_classes)
+    at = table.optional("at", None, language.read_distribution, classes)
+    table.optional("tol", None, read_tol)
+    eps = str(table.read("eps", language.read_eps))
+    return {"kind": kind, "classes": classes, "eps": eps, "at": at and list(map(str, at))}
+
+
+def _entry(table: _Table) -> Entry:
+    kind = table.optional("kind", "prove", _choice, _KEYS)
+    own = _KEYS[kind].split()
+    table.require_known([*_COMMON.split(), *own])
+    name = table.read("name", _name)
+    table.optional("scores", None, language.read_scores)
+    loss = table.read("loss", language.read_loss, table.keys.get("scores"))
+    subject = Problem(loss.formula, loss.scores, "all").to_json()
+    del subject["classes"]
+    if kind == "prove":
+        subject |= _claim_subject(table)
+        expect = table.read("expect", _choice, _VERDICTS)
+    elif kind == "conditions":
+        subject["kind"] = kind
+        expect = table.read("expect", _verdicts)
+    else:
+        subject |= _enclosure_subject(table, kind)
+        expect = table.read("expect", _interval)
+    arguments = {key: table.keys[key] for key in ("loss", "scores", *own) if key in table.keys}
+    source, note = table.read("source", _text), table.optional("note", "", _text)
+    return Entry(name, kind, arguments, subject, expect, source, note)
+
+
+def read_claims(path: PathLike) -> list[Entry]:
+    try:
+        # A float is kept as it was typed, so that 0.1 is one tenth.
+        text = read_bytes(path).decode("utf-8-sig")
+        document = tomllib.loads(text, parse_float=lambda typed: typed.replace("_", ""))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        hint = 'text and fractions go in straight quotes, as in eps = "1/4"'
+        raise InputError(f"{path} is not valid TOML: {error}; {hint}") from None
+    tables = document.pop("entry", None)
+    if document:
+        raise InputError(f"{path}: '{next(iter(document))}' is not inside an [[entry]]")
+    if not (isinstance(tables, list) and tables and all(isinstance(t, dict) for t in tables)):
+        raise InputError(f"{path} has no entries; each one starts with the line [[entry]]")
+    entries: dict[str, Entry] = {}
+    for number, keys in enumerate(tables, 1):
+        try:
+            entry = _entry(_Table(keys))
+            # Some file systems ignore letter case.
+            if entries.setdefault(entry.name.lower(), entry) is not entry:
+                raise InputError("key 'name': an earlier entry has this name")
+        except InputError as error:
+            label = f" ({keys['name']})" if "name" in keys else ""
+            raise InputError(f"{path}, entry {number}{label}: {error}") from None
+    return list(entries.values())

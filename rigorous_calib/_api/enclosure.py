@@ -1,0 +1,103 @@
+"""The result of `delta_max` and `delta_binary`."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from math import inf
+
+from .._trusted.reading import Json
+from . import numbers, report
+from .certificate import Certificate
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A distribution, and scores that predict a wrong class for it. Classes count from 0."""
+
+    classes: int
+    p: tuple[Fraction, ...]
+    scores: tuple[Fraction, ...]
+    predicted: int
+    direction: tuple[Fraction, ...] | None = None  # the scores go to infinity along this ray
+    counts: tuple[int, ...] | None = None  # each entry stands for this many equal classes
+
+    @staticmethod
+    def of_step(step: dict[str, Json], eps: Fraction) -> "Witness":
+        """The first distribution of a checked witness step that has a gap of eps or more."""
+        best, predicted = step["best"], step["predicted"]
+        ps = (numbers.fractions(point["p"]) for point in step["points"])
+        return Witness(
+            step["classes"],
+            next(p for p in ps if p[best] - p[predicted] >= eps),
+            numbers.fractions(step["scores"]),
+            predicted,
+            numbers.fractions(step["direction"]) if "direction" in step else None,
+            tuple(step["counts"]) if "counts" in step else None,
+        )
+
+    def to_json(self) -> dict[str, Json]:
+        vectors = {"p": self.p, "scores": self.scores, "direction": self.direction}
+        return (
+            {"classes": self.classes, "predicted": self.predicted}
+            | {key: list(map(str, vector)) for key, vector in vectors.items() if vector}
+            | ({"counts": list(self.counts)} if self.counts else {})
+        )
+
+    def _rows(self) -> report.Rows:
+        scores = numbers.vector(self.scores, self.counts)
+        if self.direction:
+            scores += f" + r {numbers.vector(self.direction, self.counts)} as r -> infinity"
+        return [
+            ("worst p", f"{numbers.vector(self.p, self.counts)} at K = {self.classes}"),
+            ("worst s", f"{scores}, which predicts entry {self.predicted} (counting from 0)"),
+        ]
+
+
+@dataclass(frozen=True, repr=False)
+class Enclosure:
+    """Checked bounds lower <= value <= upper. A missing or infinite bound is a float infinity."""
+
+    certificate: Certificate
+    witness: Witness | None  # where the upper bound is attained
+    stopped: str | None  # None at the requested width, else "timeout", "interrupted" or "stalled"
+    shortfall: str | None  # the same in words
+
+    @property
+    def lower(self) -> Fraction | float:
+        stated = self.certificate.statement["lower"]
+        return -inf if stated is None else inf if stated == "inf" else Fraction(stated)
+
+    @property
+    def upper(self) -> Fraction | float:
+        stated = self.certificate.statement["upper"]
+        return inf if stated is None else Fraction(stated)
+
+    def to_json(self) -> dict[str, Json]:
+        checked, exact = self.certificate.checked, self.lower == self.upper
+        return {
+            "lower": numbers.text(self.lower, exact),
+            "upper": numbers.text(self.upper, exact),
+            "eps": checked.statement["eps"],
+            "classes": checked.statement["classes"],
+            "loss": checked.loss,
+            "scores": checked.scores,
+            "statement": checked.conclusion,
+            "rules": list(checked.rules),
+            "witness": self.witness.to_json() if self.witness else None,
+            "stopped": self.stopped,
+            "shortfall": self.shortfall,
+        }
+
+    def _report(self) -> tuple[str, report.Rows]:
+        checked = self.certificate.checked
+        return checked.conclusion, [
+            *report.problem_rows(checked),
+            *(self.witness._rows() if self.witness else ()),
+            ("checked", f"by the rules {', '.join(checked.rules)}"),
+            *([("stopped", self.shortfall)] if self.shortfall else ()),
+        ]
+
+    def __repr__(self) -> str:
+        return report.as_text(*self._report())
+
+    def _repr_html_(self) -> str:
+        return report.as_html(*self._report())

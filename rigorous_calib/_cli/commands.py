@@ -1,0 +1,124 @@
+"""The commands that search. Each is a Python call, with its result turned into an outcome."""
+
+from argparse import Namespace
+from collections.abc import Callable
+from typing import Any
+
+import rigorous_calib as rc
+
+from .._api.files import require_writable
+from .._api.session import interruptible, use_one_blas_thread
+from .outcome import FAILED, INTERRUPTED, OK, UNDECIDED, Outcome
+
+_STATUS = {"proved": OK, "refuted": FAILED, "undecided": UNDECIDED}
+
+
+def _options(given: Namespace) -> dict[str, Any]:
+    return {key: getattr(given, key) for key in ("scores", "timeout", "jobs", "scheduler")}
+
+
+def _outcome(result: Any, status: int, written: list[str]) -> Outcome:
+    text = "\n".join([str(result), *(f"Wrote {file}" for file in written)])
+    return Outcome(status, result.to_json() | {"written": written}, text)
+
+
+def _saved(result: Any, status: int, output: str | None) -> Outcome:
+    if output is None:
+        return _outcome(result, status, [])
+    if result.certificate is None:
+        complaint = f"nothing was certified, so {output} was not written"
+        return _outcome(result, status, [])._replace(complaint=complaint)
+    result.certificate.save(output)
+    return _outcome(result, status, [output])
+
+
+def _enclosure(given: Namespace) -> Outcome:
+    options = _options(given) | {"output": given.output, "resume": given.resume}
+    if given.command == "binary":
+        result = rc.delta_binary(given.loss, given.eps, given.tol, **options)
+    else:
+        options["at"] = given.at
+        result = rc.delta_max(given.loss, given.classes, given.eps, given.tol, **options)
+    written = [given.output] if given.output else []
+    return _outcome(result, UNDECIDED if result.stopped else OK, written)
+
+
+def _prove(given: Namespace) -> Outcome:
+    result = rc.prove(
+        given.claim, given.loss, classes=given.classes, eps=given.eps, **_options(given)
+    )
+    return _saved(result, _STATUS[result.verdict], given.output)
+
+
+def _curve(given: Namespace) -> Outcome:
+    raise NotImplementedError
+
+
+def _risk(given: Namespace) -> Outcome:
+    result = rc.risk_bound(
+        given.loss, given.classes, given.excess, noise=given.noise, **_options(given)
+    )
+    return _saved(result, UNDECIDED if result.shortfall else OK, given.output)
+
+
+def _conditions(given: Namespace) -> Outcome:
+    return _saved(rc.conditions(given.loss, **_options(given)), OK, given.output)
+
+
+def _regenerate(given: Namespace) -> Outcome:
+    from .._api.regenerate import regenerate
+
+    findings = regenerate(given.claims, given.check, given.timeout, given.jobs)
+    sound = [f"{f.name}: {' '.join(f.conclusion.split())}" for f in findings if not f.faults]
+    faults = [f"FAILED {f.name}: {fault}" for f in findings for fault in f.faults]
+    if faults:
+        summary = f"{len(findings) - len(sound)} of {len(findings)} failed; nothing was written"
+    else:
+        summary = f"{len(findings)} certificates {'are current' if given.check else 'written'}"
+    entries = [{"name": f.name, "conclusion": f.conclusion, "faults": f.faults} for f in findings]
+    data = {"passed": not faults, "entries": entries}
+    return Outcome(FAILED if faults else OK, data, "\n".join([*sound, summary]), "\n".join(faults))
+
+
+def _losses(given: Namespace) -> Outcome:
+    from .._language import catalogue
+
+    headings = {
+        "family": "Families, as in llw(exp) or llw((1+t)^2 + 10*t^4)",
+        "phi": "Functions phi of t, for the families",
+        "loss": "Named losses",
+        "preset": "Library presets",
+    }
+    lines, rows = [], []
+    for kind, heading in headings.items():
+        lines.append(f"{heading}:")
+        for entry in (entry for entry in catalogue() if entry.kind == kind):
+            row = {"name": entry.usage, "kind": kind, "formula": entry.formula}
+            rows.append(row | {"scores": entry.scores if entry.is_loss else None})
+            notes = [entry.about, f"scores {entry.scores}" if entry.scores != "real" else ""]
+            about = "; ".join(filter(None, notes))
+            lines.append(f"  {entry.usage} = {entry.formula}" + (f"    ({about})" if about else ""))
+        lines.append("")
+    lines.append('Or type a whole formula in s, q = softmax(s), y and K: "logsumexp(s) - s[y]"')
+    return Outcome(OK, {"losses": rows}, "\n".join(lines))
+
+
+_SEARCHES: dict[str, Callable[[Namespace], Outcome]] = {
+    "bound": _enclosure,
+    "binary": _enclosure,
+    "prove": _prove,
+    "curve": _curve,
+    "risk": _risk,
+    "conditions": _conditions,
+}
+
+
+def run(given: Namespace) -> Outcome:
+    use_one_blas_thread()
+    if given.command not in _SEARCHES:
+        return (_losses if given.command == "losses" else _regenerate)(given)
+    if given.output is not None:
+        require_writable(given.output)
+    with interruptible() as interrupted:
+        outcome = _SEARCHES[given.command](given)
+    return outcome._replace(status=INTERRUPTED) if interrupted.is_set() else outcome

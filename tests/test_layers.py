@@ -1,0 +1,75 @@
+"""Dependencies point one way, and the checker stands alone."""
+
+import ast
+import subprocess
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+import rigorous_calib as rc
+
+ROOT = Path(rc.__file__).parent
+MAY_IMPORT = {
+    "_trusted/intervals": ["_trusted.intervals", "_trusted.errors", "_trusted.limits"],
+    "_trusted": ["_trusted"],
+    "_language": ["_trusted", "_language"],
+    "_search": ["_trusted", "_search"],
+    "_api": ["_trusted", "_language", "_search", "_api"],
+}
+
+
+def imports(folder):
+    for file in (ROOT / folder).rglob("*.py"):
+        package = ".".join(file.relative_to(ROOT.parent).parts[:-1])
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                module = resolve_name("." * node.level + (node.module or ""), package)
+                yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_dependencies_point_one_way(folder):
+    allowed = tuple(f"rigorous_calib.{layer}" for layer in MAY_IMPORT[folder])
+    own = {name for name in imports(folder) if name.startswith("rigorous_calib")}
+    assert own and not {name for name in own if not name.startswith(allowed)}
+
+
+def test_trusted_code_needs_only_the_two_arithmetics():
+    libraries = {name.split(".")[0] for name in imports("_trusted")} - sys.stdlib_module_names
+    assert libraries == {"rigorous_calib", "gmpy2", "flint"}
+
+
+def test_trusted_code_has_no_assert_and_no_float_literal():
+    for file in (ROOT / "_trusted").rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+            is_float = isinstance(node, ast.Constant) and isinstance(node.value, float)
+            assert not (is_float or isinstance(node, ast.Assert)), f"{file}, line {node.lineno}"
+
+
+def modules_after(*words):
+    script = (
+        "import atexit, sys; from rigorous_calib._cli.main import main;"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr)); sys.exit(main())"
+    )
+    command = [sys.executable, "-c", script, *words]
+    return set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
+
+
+def test_verify_loads_no_search(tmp_path):
+    rc.delta_max("llw(exp)", 3, "1/4", tol="1e-3", output=tmp_path / "llw.json")
+    loaded = modules_after("verify", str(tmp_path))
+    assert "gmpy2" in loaded
+    assert not loaded & {"numpy", "lark", "rigorous_calib._search", "rigorous_calib._language"}
+
+
+def test_help_loads_no_library():
+    assert not modules_after("--help") & {"numpy", "lark", "gmpy2", "flint", "tqdm"}
+
+
+def test_every_public_name_exists():
+    assert all(getattr(rc, name) for name in rc.__all__)
+    assert not hasattr(rc, "enclose")
