@@ -1,0 +1,172 @@
+"""Proofs and refutations of the paper's conditions, and enclosures of what its theorems use."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import permutations, product
+
+from gmpy2 import mpq
+
+from ..._trusted import limits
+from ..._trusted.checker.exact.core import read_core
+from ..._trusted.checker.exact.forms import convex_llw
+from ..._trusted.checker.rules.against_condition7 import parted
+from ..._trusted.checker.rules.lemma import LEMMAS
+from ..._trusted.checker.rules.llw_gaps import rescaling, rivals
+from ..._trusted.checker.separable.form import Separable
+from ..._trusted.checker.signs.pieces import derivatives
+from ..._trusted.formulas.graph import Node
+from ..._trusted.formulas.ranges import span
+from ..._trusted.formulas.univariate import inner_point, smooth_pieces
+from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, End, is_finite
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from ..binary import binary_steps
+from ..budget import Attempt, Budget
+from .draft import Draft
+from .facts import add_facts, is_llw
+from .points import minimiser, samples, simple
+
+_PROBABILITIES = [mpq(p) for p in ("1/2", "1/5", "9/10", "1/100")]
+_LEVELS = [mpq(x) for x in ("1", "1/2", "1/5", "1/10", "2", "1/50", "5", "1/1000")]
+_MEANS = 32
+_WIDTH = mpq(1, 10**9)
+
+
+def _height(node: Node, t: mpq) -> End:
+    return span(node, t).hi
+
+
+def _levels(phi: Node) -> list[mpq]:
+    """Simple levels first. Then the kinks, and points where 1/phi' is not convex."""
+    suspects = []
+    for slope in derivatives(phi, 1, ZERO, INF):
+        lo, hi, bend = slope.field.lo, slope.field.hi, slope.derivative()
+        curvature = bend * bend * 2 - slope * bend.derivative()
+        suspects += [lo, *[t for t in samples(lo, hi, 7) if curvature.limit(t).hi < 0][:8]]
+    return [x for x in dict.fromkeys(_LEVELS + suspects) if x > 0]
+
+
+def _against_condition7(draft: Draft) -> Iterator[Json]:
+    phi = convex_llw(draft.known)
+    for p in _PROBABILITIES:
+        origin = partial(_height, parted(phi, p, ZERO))
+        shift = minimiser(origin, NEG_INF, INF)
+        for level in _levels(phi):
+            raised = partial(_height, parted(phi, p, level))
+            best = minimiser(raised, NEG_INF, INF)
+            if draft.budget.spent or not is_finite(raised(ZERO)):
+                continue
+            if raised(ZERO) - raised(best) < origin(ZERO) - origin(shift):
+                for size in (10, 100, 10**4, 10**6):  # the shortest numbers that pass
+                    step = {"p": p, "shift": simple(shift, size), "level": level}
+                    bracket = [str(simple(best, size)), str(mpq(2, size))]
+                    numbers = {key: str(x) for key, x in step.items()}
+                    yield {"rule": "against_condition7", **numbers, "bracket": bracket}
+
+
+def _near_best(form: Separable, q: mpq) -> list[str]:
+    """The best score for q, between two neighbours. It is exact at a kink or a simple fraction."""
+    lo, hi, height = form.interval.lo, form.interval.hi, partial(_height, form.term(q))
+    t = minimiser(height, lo, hi, 50)
+    kinks = [piece.lo for piece in smooth_pieces(form.term(q), form.interval)]
+    t = min((x for x in (*kinks, simple(t, 10**3), t) if lo < x < hi), key=height)
+    reach = min(max(abs(t), ONE), t - lo, hi - t) / 2**24
+    return [str(x) for x in (t - reach, t, t + reach)]
+
+
+def _pairs(form: Separable, eps: mpq, means: list[mpq]) -> Json:
+    scores = [[_near_best(form, m + u) for u in (0, eps / 2, -eps / 2)] for m in means]
+    return {"rule": "pairs", "eps": str(eps), "means": list(map(str, means)), "scores": scores}
+
+
+def _against_condition8(draft: Draft, form: Separable) -> None:
+    """The last mean is 1/2 where possible, which refutes Condition 4 as well."""
+    trials = [(mpq(1, 4), [mpq(1, 4), HALF]), (mpq(1, 8), [mpq(n, 16) for n in range(2, 9)])]
+    trials.append((mpq(1, 128), [mpq(n, 128) for n in (1, 2, *range(4, 65, 4))]))
+    for eps, means in trials:
+        if "condition8" in draft.known.properties or draft.budget.spent:
+            return
+        draft.first(_pairs(form, x, means) for x in [eps])
+        if "condition8" not in draft.known.properties and draft.steps[-1]["rule"] == "pairs":
+            draft.steps.pop()
+
+
+def _decide(draft: Draft, name: str) -> None:
+    form, classes = draft.form, draft.problem.classes
+    if name == "condition7" and (form is None or not is_llw(form)):
+        draft.obstacle = "the rules for Condition 7 need an LLW loss on sum-zero scores"
+    elif name == "condition8" and (form is None or form.total is not None):
+        draft.obstacle = "Condition 8 is about psi(s_y) + sum_k phi(s_k) with no sum constraint"
+    elif form is not None and name not in draft.known.properties:
+        obstacle = draft.obstacle
+        if name == "condition7":
+            draft.first(_against_condition7(draft))
+        elif draft.admits(classes):
+            _against_condition8(draft, form)
+        draft.obstacle = f"{obstacle}, and no counterexample was found"
+
+
+def condition_steps(problem: Problem, name: str, budget: Budget) -> Attempt:
+    """A proof or a refutation of "condition7" or "condition8"."""
+    draft = Draft(problem, budget)
+    add_facts(draft)
+    _decide(draft, name)
+    return Attempt(draft.steps, None if name in draft.known.properties else draft.obstacle)
+
+
+def _rays(problem: Problem) -> Iterator[Json]:
+    scores = problem.scores
+    for classes in (2, 3) if problem.classes == "all" else (problem.classes,):
+        if classes <= limits.COVER_CLASSES:
+            level = scores.centre(classes)
+            start = [str(inner_point(scores.lo, scores.hi) if level is None else level)] * classes
+            pairs = [*permutations((1, 0, -1), 2), (1, 1), (-1, -1)]
+            for label, pair in product((0, 1), pairs):
+                direction = [*map(str, pair), *["0"] * (classes - 2)]
+                ray = {"scores": start, "direction": direction}
+                yield {"rule": "unbounded", "classes": classes, "label": label} | ray
+
+
+def _concavity(draft: Draft, form: Separable) -> Iterator[Json]:
+    for stated in [step["core"] for step in draft.steps if step["rule"] == "decoupled"]:
+        core = read_core(stated, form)
+
+        def weight(t: mpq, core: Json = core) -> End:
+            q = core.q.limit(t)
+            return core.w.limit(t).hi if q.lo >= 0 and q.hi <= 1 else INF
+
+        ends = [t for t in (core.lo, core.hi) if is_finite(t)]
+        inner = minimiser(weight, core.lo, core.hi, 50)
+        t = min([*ends, *samples(core.lo, core.hi, 5), simple(inner, 1000), inner], key=weight)
+        least = core.w.limit(t)
+        slacks = (mpq(1, 10**n) for n in (9, 4, 1, 0)) if least.is_bounded else ()
+        tries = [simple(least.lo * (1 - slack), 10**12) for slack in slacks]
+        for value in [least.lo] * least.is_exact + tries:
+            yield {"rule": "concavity", "core": stated, "least": str(value), "at": str(t)}
+
+
+def table_steps(problem: Problem, eps: mpq, p: tuple[mpq, ...], budget: Budget) -> Attempt:
+    """Whatever can be shown of the conditions, with the quantities at eps and p."""
+    draft = Draft(problem, budget)
+    admitted = draft.admits(problem.classes)
+    if admitted:
+        add_facts(draft)
+    else:
+        draft.first(_rays(problem))
+    for name in ("condition7", "condition8"):
+        _decide(draft, name)
+    for step in ({"rule": "lemma", "form": name} for name in LEMMAS):
+        if step not in draft.steps:
+            draft.accepts(step)
+    form = draft.form if admitted else None
+    if form is not None and form.total is None:
+        count = 0 if draft.known.properties.get("condition8") or eps == 1 else _MEANS
+        means = [eps / 2 + (1 - eps) * mpq(n, 2 * count) for n in range(count)] + [HALF]
+        draft.first(_pairs(form, x, means) for x in [eps])
+        draft.first(_concavity(draft, form))
+    elif draft.known.properties.get("condition6") and draft.admits(2):
+        gaps = [rescaling(eps, ZERO)[1], rescaling(*rivals(p, eps))[1], eps]
+        for step in binary_steps(problem, sorted(set(gaps)), _WIDTH / 2, budget).steps:
+            draft.accepts(step)
+        draft.accepts({"rule": "llw_gaps", "eps": str(eps), "at": list(map(str, p))})
+    return Attempt(draft.steps)
