@@ -1,0 +1,33 @@
+"""Proposes the bounds on H at two classes from which delta_binary follows."""
+
+from collections.abc import Sequence
+
+from gmpy2 import mpq
+
+from .._trusted.intervals.ends import HALF, is_finite
+from .._trusted.problem.problem import Problem
+from .admissible import admissible_step
+from .budget import Attempt, Budget
+from .risk import placing
+from .risk.oracles import oracle_for
+
+
+def binary_steps(
+    problem: Problem, eps_values: Sequence[mpq], tol: mpq | float, budget: Budget
+) -> Attempt:
+    problem = problem.with_classes(2)
+    admissible, oracle = admissible_step(problem), oracle_for(problem)
+    eps_values = [eps for eps in eps_values if eps > 0]
+    ps = [(HALF, HALF), *(((1 + eps) / 2, (1 - eps) / 2) for eps in eps_values)]
+    accuracy, entries, shortfall = float(tol) / 8, [], None
+    for p, least in zip(ps, oracle.settle_all(ps, None, accuracy, budget), strict=True):
+        if not least.bound >= least.value - 2 * accuracy:
+            shortfall = "the least risk at two classes could not be bounded more tightly"
+        witness = oracle.witness(least.x, None, p, accuracy / 100, finite=True)
+        entry = placing.to_json(witness) | {"least": least.proof}
+        entries.append(entry if is_finite(least.bound) else None)
+    if entries[0] is None:
+        return Attempt([admissible], shortfall)
+    points = [{"eps": str(e)} | x for e, x in zip(eps_values, entries[1:], strict=True) if x]
+    step = {"rule": "binary", "view": oracle.model.view, "centre": entries[0], "points": points}
+    return Attempt([admissible, step], shortfall)

@@ -1,0 +1,1 @@
+"""Builds the tree of cells that covers the simplex."""

@@ -1,0 +1,105 @@
+"""Quick guesses at the worst distribution. Nothing here is certified."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from gmpy2 import mpq
+
+from .._trusted.checker import polytopes
+from .._trusted.checker.polytopes import Point
+from .._trusted.formulas.tree import is_symmetric
+from .._trusted.problem.problem import Problem
+from .budget import Budget
+from .cover import cover
+from .goal import Goal
+from .risk.functions import Array
+from .risk.oracles import Oracle, floats, oracle_for
+
+
+class Worst(NamedTuple):
+    p: Point
+    best: int
+    predicted: int
+    excess: mpq | float
+
+
+@dataclass
+class Descent(Goal):
+    """A constant floor that stays `width` under the least excess risk seen."""
+
+    width: mpq = mpq(0)
+    worst: Worst | None = None
+
+    def observe(self, p: Point, best: int, predicted: int, excess: mpq | float) -> None:
+        if self.worst is None or excess < self.worst.excess:
+            self.worst = Worst(p, best, predicted, excess)
+            self.floor = ((self.floor[0][0], min(self.floor[0][1], mpq(excess) - self.width)),)
+
+
+def _excess(oracle: Oracle, p: Array, predicted: int) -> tuple[Array, Array, Array]:
+    """G_j - H, with its gradient and Hessian."""
+    accuracy = 1e-11 * oracle.solver(None).scale
+    wrong, right = (oracle.descend(p, j, accuracy) for j in (predicted, None))
+    slope = wrong.losses - right.losses
+    return np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, right.response - wrong.response
+
+
+def local_minima(
+    oracle: Oracle, corners: list[list[Point]], best: int, predicted: int, rounds: int = 10
+) -> list[Worst]:
+    """Minimises the excess risk over each polytope, by moving weight between pairs of its corners."""
+    most = max(map(len, corners))
+    padded = [(row * most)[:most] for row in corners]
+    v, rows, unit = np.array([floats(row) for row in padded]), np.arange(len(corners)), np.eye(most)
+    pairs = [(unit[a] + unit[b]) / 2 for a in range(most) for b in range(a + 1)]
+    tries = np.array([*pairs, np.full(most, 1 / most)])
+    values = _excess(oracle, (tries @ v).reshape(-1, v.shape[2]), predicted)[0].reshape(len(v), -1)
+    mixture, reach = tries[values.argmin(1)], np.ones(len(v))
+    value, slope, bend = _excess(oracle, (mixture[:, None] @ v)[:, 0], predicted)
+    for _ in range(rounds):
+        moves = v[:, :, None] - v[:, None]  # to one corner from another
+        rate = np.einsum("btfk,bk->btf", moves, slope)
+        curve = np.maximum(np.einsum("btfk,bkl,btfl->btf", moves, bend, moves), 1e-9)
+        length = np.clip(-rate / curve, 0, mixture[:, None, :] * reach[:, None, None])
+        gain = np.nan_to_num(-rate * length - curve * length**2 / 2).reshape(len(v), -1)
+        if gain.max() < 1e-12 * oracle.solver(None).scale:
+            break
+        to, source = np.divmod(gain.argmax(1), most)
+        trial = mixture + np.nan_to_num(length[rows, to, source])[:, None] * (
+            unit[to] - unit[source]
+        )
+        new = _excess(oracle, (trial[:, None] @ v)[:, 0], predicted)
+        better = new[0] < value
+        reach = np.where(better, 1, reach / 4)
+        for kept, found in zip((mixture, value, slope, bend), (trial, *new), strict=True):
+            kept[better] = found[better]
+    found = []
+    for row, weights, excess in zip(padded, mixture, value, strict=True):
+        shares = [round(x * 2**24) for x in weights]
+        columns = zip(*row, strict=True)
+        p = tuple(sum(n * x for n, x in zip(shares, c, strict=True)) / sum(shares) for c in columns)
+        found.append(Worst(p, best, predicted, float(excess)))
+    return found
+
+
+def worst_points(problem: Problem, eps_values: Sequence[mpq], budget: Budget) -> list[Worst]:
+    """For each eps, a distribution with a gap of at least eps and a low excess risk."""
+    oracle, size, symmetric = oracle_for(problem), int(problem.classes), is_symmetric(problem.loss)
+    if oracle.exact:
+        goals = [Descent(((eps, mpq(10**200)),), 1e-12) for eps in eps_values]
+        for goal in goals:
+            cover(problem, goal, Budget().at_most(max(budget.remaining / len(goals), 0.2)))
+        if all(goal.worst for goal in goals):
+            return [goal.worst for goal in goals if goal.worst]
+    by_root = [
+        local_minima(
+            oracle,
+            [polytopes.root(size, i, j, eps, symmetric).vertices for eps in eps_values],
+            i,
+            j,
+        )
+        for i, j in polytopes.wrong_predictions(size, symmetric)
+    ]
+    return [min(column, key=lambda worst: worst.excess) for column in zip(*by_root, strict=True)]
