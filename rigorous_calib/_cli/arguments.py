@@ -104,6 +104,7 @@ def _parser() -> _Parser:
     curve = command("curve", "bound delta_max at every eps, for a figure or a table")
     curve.add_argument("losses", nargs="+", metavar="LOSS", help=_LOSS)
     _add_classes(curve)
+    curve.add_argument("--tol", default="1e-3", help="the band's width to reach (default 1e-3)")
     curve.add_argument("--plot", metavar="FILE", help="draw the figure as .pdf, .png or .svg")
     curve.add_argument("--claim", help='a bound to draw in the figure, as "delta_max >= eps^2/2"')
     curve.add_argument("--csv", metavar="FILE", help="write the table as CSV")
@@ -119,6 +120,10 @@ def _parser() -> _Parser:
 
     conditions = command("conditions", "decide the conditions of Ávila Pires and Szepesvári")
     conditions.add_argument("loss", metavar="LOSS", help=_LOSS)
+    add = conditions.add_argument
+    add("-K", "--classes", metavar="K", default="all", help="the number of classes (default all)")
+    add("--eps", default="1/4", help="where the table's numbers are taken (default 1/4)")
+    add("--at", metavar="P", help="the distribution for Theorem 3.10, such as 1/2,1/4,1/4")
     _add_search(conditions)
 
     regenerate = command("regenerate", "search anew for the certificates of a claims file")

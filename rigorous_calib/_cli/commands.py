@@ -1,12 +1,13 @@
 """The commands that search. Each is a Python call, with its result turned into an outcome."""
 
+import os
 from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
 import rigorous_calib as rc
 
-from .._api.files import require_writable
+from .._api.files import require_writable, write_files
 from .._api.session import interruptible, use_one_blas_thread
 from .outcome import FAILED, INTERRUPTED, OK, UNDECIDED, Outcome
 
@@ -51,7 +52,28 @@ def _prove(given: Namespace) -> Outcome:
 
 
 def _curve(given: Namespace) -> Outcome:
-    raise NotImplementedError
+    saved = [given.output] if given.output else []
+    if saved and len(given.losses) > 1:
+        stem, suffix = os.path.splitext(given.output)
+        saved = [f"{stem}-{n}{suffix}" for n in range(1, len(given.losses) + 1)]
+    files = [file for file in (given.plot, given.csv, given.latex, *saved) if file is not None]
+    if len(set(map(os.path.realpath, files))) < len(files):
+        raise rc.InputError("two outputs have the same file")
+    for file in files:
+        require_writable(file)
+    if given.plot:
+        from .._api.figure import format_of
+
+        format_of(given.plot)
+    curves = rc.curve(given.losses, given.classes, given.tol, claim=given.claim, **_options(given))
+    if given.plot:
+        curves.plot(given.plot)
+    tables = {given.csv: curves.to_csv, given.latex: curves.to_latex}
+    write_files(
+        {file: table().encode() for file, table in tables.items() if file}
+        | dict(zip(saved, map(bytes, curves.certificates), strict=False))
+    )
+    return _outcome(curves, UNDECIDED if curves.shortfall else OK, files)
 
 
 def _risk(given: Namespace) -> Outcome:
@@ -62,7 +84,10 @@ def _risk(given: Namespace) -> Outcome:
 
 
 def _conditions(given: Namespace) -> Outcome:
-    return _saved(rc.conditions(given.loss, **_options(given)), OK, given.output)
+    result = rc.conditions(
+        given.loss, classes=given.classes, eps=given.eps, at=given.at, **_options(given)
+    )
+    return _saved(result, OK, given.output)
 
 
 def _regenerate(given: Namespace) -> Outcome:

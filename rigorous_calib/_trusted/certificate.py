@@ -31,7 +31,7 @@ class Checked:
 
     @property
     def verdict(self) -> str:
-        """Of a claim, "proved" or "refuted". Any other statement is itself proved."""
+        """Of a claim: "proved", "refuted" or "undecided". Any other statement is proved."""
         return self.statement.get("verdict", "proved")
 
     def __repr__(self) -> str:
