@@ -101,9 +101,9 @@ def _cuts(
     for a in np.argsort(-ranking):
         heights = p @ axes[a]
         lo, width = heights.min(), np.ptp(heights)
-        if width > 1e-17:
+        if width > 1e-14 * abs(lo) + 1e-60:
             level = np.clip(mixture @ heights, lo + 0.02 * width, lo + 0.98 * width)
-            grid = 2 ** (2 - math.floor(math.log2(min(level - lo, lo + width - level) + 1e-19)))
+            grid = 2 ** (2 - math.floor(math.log2(min(level - lo, lo + width - level))))
             yield HalfSpace([int(x) for x in axes[a]], mpq(round(level * grid), grid))
 
 

@@ -1,4 +1,7 @@
-"""Fences: bounds on the multiplier that is optimal for H(p), whatever the other classes hold."""
+"""Where the best scores lie at a given multiplier, whatever the other classes hold.
+
+Side 1 bounds scores from above, and side -1 from below. The terms must be convex.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -15,42 +18,38 @@ from .terms import Terms
 Pair = tuple[mpq, mpq]  # the probabilities of the best class and of the predicted one
 
 
-def others(classes: Classes, corners: Sequence[Pair]) -> tuple[list[mpq], mpq, mpq]:
-    """Of the other classes: their mass at each corner, the most that one holds, their number.
+class Strip:
+    """The distributions whose first class is likeliest, with a pair in the hull of the corners."""
 
-    For all K, the number is a lower bound.
-    """
-    masses = [1 - first - second for first, second in corners]
-    most = min(max(masses), max(first for first, _ in corners))
-    if classes == "all":
-        return masses, most, min(masses) / most if most else ZERO
-    return masses, most, mpq(classes - 2)
+    def __init__(self, terms: Terms, classes: Classes, corners: Sequence[Pair]) -> None:
+        self.terms, self.classes, self.corners = terms, classes, corners
+        # What the other classes hold together, the most that one holds, and their least number.
+        self.masses = [1 - first - second for first, second in corners]
+        self.most = min(max(self.masses), max(first for first, _ in corners))
+        fewest = min(self.masses) / self.most if self.most else ZERO
+        self.number = fewest if classes == "all" else mpq(classes - 2)
 
-
-def check_fence(
-    terms: Terms, classes: Classes, corners: Sequence[Pair], side: int, multiplier: mpq, fence: Json
-) -> None:
-    """No multiplier beyond this one, above it (side 1) or below it (-1), gives a better bound.
-
-    For side 1: each class has a score past which its term rises, and these sum to at most c.
-    """
-    reading.record(fence, "scores line cuts")
-    interval = terms.form.interval
-
-    def turns_by(t: mpq, probabilities: Sequence[mpq]) -> None:
+    def _turns_by(self, side: int, multiplier: mpq, t: mpq, probabilities: Sequence[mpq]) -> None:
+        """Past t the term does not fall, for these probabilities and so for all between them."""
+        interval = self.terms.form.interval
         if not (t >= interval.hi if side > 0 else t <= interval.lo):
-            at_zero, at_one = terms.slopes(t)
+            at_zero, at_one = self.terms.slopes(t)
             slopes = (at_zero * (1 - q) + at_one * q + multiplier for q in probabilities)
-            require(all(s.least(mpq(side)) >= 0 for s in slopes), "a fence misses a minimiser")
+            require(all(s.least(mpq(side)) >= 0 for s in slopes), "a minimiser lies further out")
 
-    scores = reading.rationals(fence["scores"], 2)
-    for k, t in enumerate(scores):
-        turns_by(t, [corner[k] for corner in corners])
-    # Another class, of probability q, has its score at offset + slope * q or before.
-    offset, slope = reading.rationals(fence["line"], 2)
-    masses, most, number = others(classes, corners)
-    for ends in pairwise([ZERO, *reading.rationals(fence["cuts"]), most]):
-        turns_by(side * min(side * (offset + slope * q) for q in ends), ends)
-    require(classes != "all" or side * offset <= 0, "a fence fails for large K")
-    sums = (sum(scores) + number * offset + slope * mass for mass in masses)
-    require(all(side * (x - terms.form.total) <= 0 for x in sums), "a fence passes the fixed sum")
+    def overshoots(self, side: int, multiplier: mpq, proof: Json) -> list[mpq]:
+        """At each corner, a bound on the sum of the other classes' best scores, less c."""
+        offset, slope = reading.rationals(proof["line"], 2)
+        for ends in pairwise([ZERO, *reading.rationals(proof["cuts"]), self.most]):
+            nearest = side * min(side * (offset + slope * q) for q in ends)
+            self._turns_by(side, multiplier, nearest, ends)
+        require(self.classes != "all" or side * offset <= 0, "a line fails for large K")
+        return [self.number * offset + slope * x - self.terms.form.total for x in self.masses]
+
+    def check_fence(self, side: int, multiplier: mpq, fence: Json) -> None:
+        """No multiplier further out gives a better lower bound on H."""
+        scores = reading.rationals(reading.record(fence, "scores line cuts")["scores"], 2)
+        for k, t in enumerate(scores):
+            self._turns_by(side, multiplier, t, [corner[k] for corner in self.corners])
+        sums = (sum(scores) + x for x in self.overshoots(side, multiplier, fence))
+        require(all(side * x <= 0 for x in sums), "the scores at a fence pass the fixed sum")

@@ -8,6 +8,7 @@ from ...intervals.elementary import power
 from ...intervals.ends import ZERO
 from ...reading import Json
 from ..claims.bound import EPS, expand
+from ..enclosure import numeral
 from ..knowledge import Knowledge
 from .claim import classes_in_words, is_calibrated
 
@@ -54,5 +55,5 @@ def conclude(statement: dict[str, Json], known: Knowledge) -> str:
     require(shown, "no line under delta_max gives this bound on the risk")
     return (
         f"For {classes_in_words(known.problem.classes)}, a surrogate excess risk of at most "
-        f"{excess} implies an excess 0-1 risk of at most {upper}{assumption}."
+        f"{numeral(excess)} implies an excess 0-1 risk of at most {numeral(upper)}{assumption}."
     )

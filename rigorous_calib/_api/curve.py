@@ -1,0 +1,228 @@
+"""Certified bounds on delta_max at every eps, for figures and tables."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from fractions import Fraction
+from math import inf
+from typing import TYPE_CHECKING
+
+from gmpy2 import mpq
+
+from .._language import Loss, read_claim, read_classes, read_loss, read_number
+from .._search.budget import Budget
+from .._search.claims.bound import Inequality
+from .._search.claims.curve import REACH, enclose_curve
+from .._search.claims.draft import explained
+from .._search.claims.floors import rounded
+from .._trusted.checker.claims.bound import expand
+from .._trusted.checker.knowledge import Knots, interpolate, lower_hull
+from .._trusted.checker.statements.claim import classes_in_words
+from .._trusted.errors import InputError
+from .._trusted.formulas.text import show
+from .._trusted.formulas.tree import Formula
+from .._trusted.intervals.ends import ONE, ZERO, is_finite
+from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
+from . import numbers, report, tables
+from .bounds import Number
+from .certificate import Certificate, certify
+from .files import PathLike
+from .prove import require_meaning
+from .session import TIMEOUT, session
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_DRAWN = [mpq(n, 100) for n in range(1, 101)]
+_BINARY = ("delta_binary", "eps")
+
+
+def _pairs(knots: Knots) -> list[list[str | None]]:
+    return [[str(eps), numbers.text(y)] for eps, y in knots]
+
+
+@dataclass(frozen=True, repr=False)
+class Curve:
+    """lower(eps) <= delta_max(eps) <= upper(eps) for one loss, at every eps in (0, 1]."""
+
+    name: str
+    certificate: Certificate
+    shortfall: str | None  # why the band is wider than was asked
+    # For the figure only: delta_binary and the claimed bound at points.
+    _binary: Knots
+    _claimed: Knots
+
+    def _knots(self, side: str) -> Knots:
+        if side == "minorant":
+            return lower_hull([(ZERO, ZERO), *self._knots("lower")])
+        return tuple((mpq(e), mpq(y)) for e, y in self.certificate.statement.get(side, ()))
+
+    def _at(self, side: str, eps: Number) -> Fraction | float:
+        gap, knots = read_number(eps, "eps"), self._knots(side)
+        if not 0 <= gap <= 1:
+            raise InputError(f"eps must lie in [0, 1], not {eps}")
+        return numbers.fraction(interpolate(knots, gap)) if knots and gap <= knots[-1][0] else inf
+
+    def lower(self, eps: Number) -> Fraction | float:
+        return self._at("lower", eps)
+
+    def upper(self, eps: Number) -> Fraction | float:
+        """A float infinity where no upper bound is known."""
+        return self._at("upper", eps)
+
+    def minorant(self, eps: Number) -> Fraction | float:
+        """The greatest convex function under `lower`. Risk bounds invert this, not delta_max."""
+        return self._at("minorant", eps)
+
+    def to_json(self) -> dict[str, Json]:
+        checked = self.certificate.checked
+        return {
+            "name": self.name,
+            "loss": checked.loss,
+            "scores": checked.scores,
+            "classes": checked.statement["classes"],
+            **{side: _pairs(self._knots(side)) for side in ("lower", "upper", "minorant")},
+            "rules": list(checked.rules),
+            "shortfall": self.shortfall,
+        }
+
+    def _report(self) -> tuple[str, report.Rows]:
+        checked = self.certificate.checked
+        return f"delta_max of {self.name}, certified at every eps in (0, 1]", [
+            *report.problem_rows(checked),
+            *((f"eps = {eps}", f"[{lo}, {hi or 'inf'}]") for eps, lo, hi, _ in tables.rows(self, 10)),
+            ("checked", f"by the rules {', '.join(checked.rules)}"),
+            *([("stopped", self.shortfall)] if self.shortfall else ()),
+        ]
+
+    def __repr__(self) -> str:
+        return report.as_text(*self._report())
+
+    def _repr_html_(self) -> str:
+        return report.as_html(*self._report())
+
+
+@dataclass(frozen=True, repr=False)
+class Curves:
+    """One `Curve` for each loss, in the order given. Index it, or draw and tabulate them all."""
+
+    _curves: tuple[Curve, ...]
+    _claim: str | None
+
+    def __getitem__(self, index: int) -> Curve:
+        return self._curves[index]
+
+    def __iter__(self) -> Iterator[Curve]:
+        return iter(self._curves)
+
+    def __len__(self) -> int:
+        return len(self._curves)
+
+    @property
+    def certificates(self) -> list[Certificate]:
+        return [curve.certificate for curve in self]
+
+    @property
+    def certificate(self) -> Certificate | None:
+        """The certificate, if there is just one loss."""
+        return self[0].certificate if len(self) == 1 else None
+
+    @property
+    def shortfall(self) -> str | None:
+        return "; ".join(f"{c.name}: {c.shortfall}" for c in self if c.shortfall) or None
+
+    @property
+    def _classes(self) -> str:
+        return classes_in_words(self[0].certificate.statement["classes"])
+
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """The matplotlib figure. With a path it is also written, as .pdf, .png or .svg."""
+        from .figure import draw, save
+
+        figure = draw(self)
+        if path is not None:
+            save(figure, path)
+        return figure
+
+    def to_csv(self) -> str:
+        """The bounds at each hundredth of eps, rounded outward."""
+        return tables.as_csv(self)
+
+    def to_latex(self) -> str:
+        """A tabular of the bounds at each tenth of eps, rounded outward."""
+        return tables.as_latex(self)
+
+    def to_json(self) -> dict[str, Json]:
+        return {"curves": [curve.to_json() for curve in self], "shortfall": self.shortfall}
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self))
+
+    def _repr_html_(self) -> str:
+        return "".join(curve._repr_html_() for curve in self)
+
+
+def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budget) -> Curve:
+    sides = enclose_curve(problem, tol, budget)
+    stated = {"lower": sides.lower, "upper": sides.upper}
+    statement = {side: [list(map(str, k)) for k in knots] for side, knots in stated.items() if knots}
+    certificate = certify({"kind": "curve"} | statement, sides.draft.steps, sides.draft.known)
+    width, shortfall = sides.width, None
+    if width is None or width > tol:
+        cause = explained(sides.shortfall or "the search found no closer bounds", budget)
+        reached = "open above" if width is None else f"{float(rounded(width, True, 2)):g} wide"
+        shortfall = f"the band holds, but is {reached} on (0, {float(REACH)}]: {cause}"
+
+    def drawn(bound: Formula) -> Knots:
+        try:
+            values = sides.draft.fork().values(expand(bound, problem.classes)[0], _DRAWN, budget)
+        except InputError as reason:  # the loss has no meaning at K = 2
+            warnings.warn(f"delta_binary of {name} is left out: {reason}", stacklevel=4)
+            return ()
+        return tuple((e, x.lo) for e, x in zip(_DRAWN, values, strict=True) if is_finite(x.lo))
+
+    return Curve(name, certificate, shortfall, drawn(_BINARY), drawn(claimed) if claimed else ())
+
+
+def curve(
+    losses: str | Callable | Sequence[str | Callable],
+    classes: int | str,
+    tol: Number = "1e-3",
+    *,
+    claim: str | None = None,
+    scores: str | None = None,
+    timeout: float | None = TIMEOUT,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: bool | None = None,
+) -> Curves:
+    """Enclose delta_max of each loss between two piecewise-linear functions of eps.
+
+    The band is at most `tol` wide up to eps = 0.95, unless `.shortfall` says why not.
+    `claim`, such as "delta_max >= eps^2/2", is drawn in the figure but not decided.
+    """
+    given = list(losses) if isinstance(losses, list | tuple) else [losses]
+    if not given:
+        raise InputError("a curve needs at least one loss")
+    read: list[Loss] = [read_loss(loss, scores) for loss in given]
+    count, width = read_classes(classes), read_number(tol, "tol")
+    if not mpq(1, 10**6) <= width <= 10**30:
+        raise InputError(f"the width of a curve must lie between 1e-6 and 1e30, not {tol}")
+    problems = [Problem(loss.formula, loss.scores, count) for loss in read]
+    claimed = None if claim is None else read_claim(claim).bound
+    if claim is not None:
+        if claimed is None:
+            raise InputError('only a bound can be drawn, such as "delta_max >= eps^2/2"')
+        for problem in problems:
+            require_meaning(problem, Inequality(claimed, ZERO, ONE))
+    for warning in (warning for loss in read for warning in loss.warnings):
+        warnings.warn(warning, stacklevel=2)
+    curves: list[Curve] = []
+    with session(timeout, jobs, executor, scheduler, progress) as budget:
+        for loss, problem in zip(read, problems, strict=True):
+            share = budget.at_most(budget.remaining / (len(read) - len(curves)))
+            curves.append(_curve(loss.name, problem, claimed, width, share))
+    return Curves(tuple(curves), None if claimed is None else show(claimed))

@@ -1,0 +1,94 @@
+"""Proves or refutes a claim about a loss."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+
+from .._language import read_claim, read_classes, read_eps_range, read_loss
+from .._search.budget import Budget
+from .._search.claims.bound import Inequality, decide_bound
+from .._search.claims.calibration import decide_calibration
+from .._search.claims.draft import Draft, explained
+from .._search.claims.refutation import Finding
+from .._search.exact import condition_steps
+from .._trusted.checker.claims.definition import require_signs
+from .._trusted.checker.knowledge import Knowledge
+from .._trusted.checker.statements.claim import claim_in_words
+from .._trusted.errors import InputError, Rejected
+from .._trusted.formulas import tree
+from .._trusted.problem.problem import Problem
+from .bounds import Number
+from .certificate import certify
+from .session import TIMEOUT, session
+from .verdict import Counterexample, Verdict
+
+
+def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
+    attempt = condition_steps(problem, name, budget)
+    draft = Draft(Knowledge(problem)).add(attempt)
+    if name not in draft.known.properties:
+        return Finding("undecided", reason=attempt.shortfall or "no rule decides it")
+    return Finding("proved" if draft.known.properties[name] else "refuted", draft)
+
+
+def require_meaning(problem: Problem, claim: Inequality) -> None:
+    try:
+        require_signs(Knowledge(problem), claim.bound, problem.classes, claim.lo, claim.hi)
+    except Rejected as reason:
+        raise InputError(str(reason)) from None
+
+
+def prove(
+    claim: str,
+    loss: str | Callable,
+    classes: int | str | None = None,
+    eps: Number | Sequence[Number] | None = None,
+    *,
+    scores: str | None = None,
+    timeout: float | None = TIMEOUT,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: bool | None = None,
+) -> Verdict:
+    """Decide "delta_max >= BOUND", "calibrated", "condition7" or "condition8".
+
+    A bound is claimed at one `eps`, on a range such as "1/100..1", or by default on (0, 1].
+    `classes` is a number or "all"; the two conditions need none. The result is true only if proved.
+    """
+    asked, read = read_claim(claim), read_loss(loss, scores)
+    is_condition = asked.name.startswith("condition")
+    if classes is None and not is_condition:
+        raise InputError("this claim needs a class count, such as K = 3 or K = all")
+    count = "all" if classes is None else read_classes(classes)
+    problem = Problem(read.formula, read.scores, "all" if is_condition else count)
+    inequality = Inequality(asked.bound, *read_eps_range(eps))
+    subject = {"kind": "claim", "claim": asked.name}
+    if asked.name == "bound":
+        require_meaning(problem, inequality)
+        subject |= inequality.to_json()
+        if tree.mentions(asked.bound, "delta_binary") and tree.mentions(problem.loss, "K"):
+            warnings.warn("the loss depends on K, and delta_binary takes it at K = 2", stacklevel=2)
+    elif (inequality.lo, inequality.hi) != (0, 1):
+        raise InputError(
+            f"{asked.name} takes no range of eps; for a range, claim a bound: delta_max >= 1e-6"
+        )
+    for warning in read.warnings:
+        warnings.warn(warning, stacklevel=2)
+    with session(timeout, jobs, executor, scheduler, progress) as budget:
+        if asked.name == "bound":
+            found = decide_bound(problem, inequality, budget)
+        elif asked.name == "calibrated":
+            found = decide_calibration(problem, budget)
+        else:
+            found = _decide_condition(problem, asked.name, budget)
+        reason = explained(found.reason, budget)
+    certificate = counterexample = None
+    if found.draft:
+        details = {"verdict": found.verdict, "failure": found.failure, "instead": found.instead}
+        statement = subject | {key: value for key, value in details.items() if value}
+        certificate = certify(statement, found.draft.steps, found.draft.known)
+        if found.failure:
+            counterexample = Counterexample.of(found.failure, found.draft)
+    words = claim_in_words(subject, problem.classes)
+    return Verdict(words, certificate, counterexample, reason, problem)

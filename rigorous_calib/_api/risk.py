@@ -1,0 +1,103 @@
+"""From a surrogate excess risk to a certified bound on the excess 0-1 risk."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from fractions import Fraction
+
+from .._language import read_classes, read_loss, read_number
+from .._search.claims.draft import explained
+from .._search.claims.risk import convert
+from .._trusted.checker.statements.risk import Noise
+from .._trusted.errors import InputError
+from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
+from . import numbers, report
+from .bounds import Number
+from .certificate import Certificate, certify
+from .session import TIMEOUT, session
+
+
+@dataclass(frozen=True, repr=False)
+class RiskBound:
+    """Scores with at most the given surrogate excess risk have a 0-1 excess of at most `upper`."""
+
+    certificate: Certificate
+    shortfall: str | None  # why the bound may be over 1% above the best possible
+
+    @property
+    def upper(self) -> Fraction:
+        return Fraction(self.certificate.statement["upper"])
+
+    def to_json(self) -> dict[str, Json]:
+        checked = self.certificate.checked
+        return {
+            "upper": numbers.text(self.upper),
+            "excess": checked.statement["excess"],
+            "noise": checked.statement.get("noise"),
+            "classes": checked.statement["classes"],
+            "loss": checked.loss,
+            "scores": checked.scores,
+            "statement": checked.conclusion,
+            "rules": list(checked.rules),
+            "shortfall": self.shortfall,
+        }
+
+    def _report(self) -> tuple[str, report.Rows]:
+        checked = self.certificate.checked
+        return checked.conclusion, [
+            *report.problem_rows(checked),
+            *([("checked", f"by the rules {', '.join(checked.rules)}")] if checked.rules else ()),
+            *([("stopped", self.shortfall)] if self.shortfall else ()),
+        ]
+
+    def __repr__(self) -> str:
+        return report.as_text(*self._report())
+
+    def _repr_html_(self) -> str:
+        return report.as_html(*self._report())
+
+
+def _read_noise(noise: Sequence[Number]) -> Noise:
+    if isinstance(noise, str) or not isinstance(noise, Sequence) or len(noise) != 2:
+        raise InputError(f"the noise condition is a pair (c, alpha), not {noise!r}")
+    c, alpha = read_number(noise[0], "c"), read_number(noise[1], "alpha")
+    if not (c > 0 and 0 <= alpha <= 1):
+        raise InputError(f"the noise condition needs c > 0 and 0 <= alpha <= 1, not {c} and {alpha}")
+    return c, alpha
+
+
+def risk_bound(
+    loss: str | Callable,
+    classes: int | str,
+    excess: Number,
+    noise: Sequence[Number] | None = None,
+    *,
+    scores: str | None = None,
+    timeout: float | None = TIMEOUT,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: bool | None = None,
+) -> RiskBound:
+    """Bound the excess 0-1 risk of any score function whose surrogate excess risk is `excess`.
+
+    noise=(c, alpha) assumes that each classifier g differs from the Bayes classifier with
+    probability at most c * (the excess 0-1 risk of g)^alpha.
+    """
+    read = read_loss(loss, scores)
+    problem = Problem(read.formula, read.scores, read_classes(classes))
+    surrogate = read_number(excess, "the excess risk")
+    if surrogate < 0:
+        raise InputError(f"an excess risk is 0 or more, not {excess}")
+    condition = None if noise is None else _read_noise(noise)
+    for warning in read.warnings:
+        warnings.warn(warning, stacklevel=2)
+    with session(timeout, jobs, executor, scheduler, progress) as budget:
+        found = convert(problem, surrogate, condition, budget)
+        cause = explained(found.shortfall, budget)
+    statement = {"kind": "risk", "excess": str(surrogate), "upper": str(found.upper)}
+    assumed = {"noise": list(map(str, condition))} if condition else {}
+    certificate = certify(statement | assumed, found.draft.steps, found.draft.known)
+    return RiskBound(certificate, cause and f"the bound holds, but may not be the best: {cause}")

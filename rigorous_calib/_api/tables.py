@@ -1,0 +1,78 @@
+"""Curves as CSV and as LaTeX, with lower bounds rounded down and upper bounds up."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from math import ceil, floor
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .curve import Curve, Curves
+
+_LATEX = {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+} | {symbol: f"\\{symbol}" for symbol in "#$%&_{}"}
+
+
+def _decimal(x: Fraction | float, places: int, up: bool = False) -> str:
+    """Empty if x is infinite."""
+    if isinstance(x, float):
+        return ""
+    whole, part = divmod((ceil if up else floor)(x * 10**places), 10**places)
+    return f"{whole}.{part:0{places}}"
+
+
+def rows(curve: "Curve", steps: int, places: int = 6) -> Iterator[tuple[str, str, str, str]]:
+    """eps, lower, upper and minorant, for eps = 1/steps, ..., 1, with steps a power of 10."""
+    for eps in (Fraction(n, steps) for n in range(1, steps + 1)):
+        yield (
+            _decimal(eps, len(str(steps)) - 1),
+            _decimal(curve.lower(eps), places),
+            _decimal(curve.upper(eps), places, up=True),
+            _decimal(curve.minorant(eps), places),
+        )
+
+
+def as_csv(curves: "Curves") -> str:
+    file = io.StringIO()
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(["loss", "classes", "eps", "lower", "upper", "minorant"])
+    for curve in curves:
+        # A spreadsheet would take a leading sign for the start of a formula.
+        name = f"({curve.name})" if re.match(r"\s*[-+=@]", curve.name) else curve.name
+        classes = curve.certificate.statement["classes"]
+        writer.writerows([name, classes, *row] for row in rows(curve, 100))
+    return file.getvalue()
+
+
+def _typewritten(curve: "Curve") -> str:
+    name = curve.name if curve.name.isascii() else curve.certificate.checked.loss
+    return r"\texttt{" + "".join(_LATEX.get(c, c) for c in " ".join(name.split())) + "}"
+
+
+def as_latex(curves: "Curves") -> str:
+    columns = [list(rows(curve, 10, places=4)) for curve in curves]
+    infinity = r"\infty"
+    body = [
+        " & ".join([row[0][0], *(f"$[{lo}, {hi or infinity}]$" for _, lo, hi, _ in row)]) + r" \\"
+        for row in zip(*columns, strict=True)
+    ]
+    lines = [
+        f"% Certified enclosures of delta_max(eps) for {curves._classes}, rounded outward.",
+        *(f"% L(s,y) = {c.checked.loss}, with scores {c.checked.scores}" for c in curves.certificates),
+        r"\begin{tabular}{" + "c" * (len(curves) + 1) + "}",
+        r"\hline",
+        " & ".join([r"$\varepsilon$", *map(_typewritten, curves)]) + r" \\",
+        r"\hline",
+        *body,
+        r"\hline",
+        r"\end{tabular}",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,137 @@
+"""The result of `prove`."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from gmpy2 import mpq
+
+from .._search.claims.draft import Draft
+from .._search.claims.floors import rounded
+from .._trusted.checker.claims.bound import read_bound, read_range
+from .._trusted.checker.model import expected, model_for
+from .._trusted.checker.statements.claim import bound_in_words
+from .._trusted.formulas.text import show
+from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
+from . import numbers, report
+from .certificate import Certificate
+from .enclosure import Witness
+
+
+@dataclass(frozen=True, kw_only=True)
+class Counterexample(Witness):
+    """The scores predict a class that is eps or more less likely than the best one."""
+
+    eps: Fraction
+    risk: Fraction  # at least the risk of the scores
+    excess: Fraction  # at least that risk less the least one
+    claimed: Fraction | None  # at most the claimed bound; None for "calibrated"
+
+    @staticmethod
+    def of(failure: dict[str, Json], draft: Draft) -> "Counterexample":
+        step = next(step for step in reversed(draft.steps) if step["rule"] == "witness")
+        eps = Fraction(failure["eps"])
+        witness = Witness.of_step(step, eps)
+        model = model_for(draft.known, witness.counts or [1] * witness.classes, step["view"])
+        risk = expected(model.costs(model.witness(step)), list(map(mpq, witness.p)))
+        return Counterexample(
+            **vars(witness),
+            eps=eps,
+            risk=Fraction(rounded(risk, up=True)),
+            excess=Fraction(failure.get("upper", 0)),
+            claimed=Fraction(failure["claimed"]) if "claimed" in failure else None,
+        )
+
+    @property
+    def relies_on(self) -> tuple[str, ...]:
+        """Which of "a tie", "a zero probability" and "infinite scores" it uses."""
+        keys = list(zip(self.direction or self.scores, self.scores, strict=True))
+        counts = self.counts or [1] * len(keys)
+        top = sum(n for n, key in zip(counts, keys, strict=True) if key == keys[self.predicted])
+        features = {
+            "a tie": top > 1,
+            "a zero probability": 0 in self.p,
+            "infinite scores": any(self.direction or ()),
+        }
+        return tuple(name for name, present in features.items() if present)
+
+    def to_json(self) -> dict[str, Json]:
+        sides = {"risk": self.risk, "excess": self.excess, "claimed": self.claimed}
+        return (
+            {"eps": str(self.eps)}
+            | super().to_json()
+            | {key: numbers.text(x) for key, x in sides.items() if x is not None}
+            | {"relies_on": list(self.relies_on)}
+        )
+
+    def _rows(self) -> report.Rows:
+        (_, p), (_, scores) = super()._rows()
+        risk, excess = numbers.text(self.risk), numbers.text(self.excess)
+        gap = max(self.p) - self.p[self.predicted]
+        return [
+            ("p", p),
+            ("s", scores),
+            ("gap", f"that entry is {gap} less likely than the best"),
+            ("risk of s", f"at most {risk}, and at most {excess} above the least risk"),
+            ("relies on", ", ".join(self.relies_on) or "no tie, zero probability or infinite score"),
+        ]
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """The answer to a claim. It is true only if the claim was proved."""
+
+    claim: str
+    certificate: Certificate | None  # if undecided, it shows `instead` and no more
+    counterexample: Counterexample | None
+    reason: str | None  # why the claim is undecided
+    _problem: Problem
+
+    @property
+    def verdict(self) -> str:
+        """One of "proved", "refuted" and "undecided", as the checker found it."""
+        return self.certificate.checked.verdict if self.certificate else "undecided"
+
+    @property
+    def instead(self) -> str | None:
+        """The weaker statement that was certified, if the claim is undecided."""
+        weaker = self.certificate.statement.get("instead") if self.certificate else None
+        if weaker is None:
+            return None
+        bound, (lo, hi) = read_bound(weaker["bound"]), read_range(weaker["eps"])
+        return bound_in_words(bound, lo, hi, self._problem.classes)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def to_json(self) -> dict[str, Json]:
+        found = {"counterexample": self.counterexample.to_json()} if self.counterexample else {}
+        return {
+            "verdict": self.verdict,
+            "claim": self.claim,
+            "classes": self._problem.classes,
+            "loss": show(self._problem.loss),
+            "scores": str(self._problem.scores),
+            "statement": self.certificate.checked.conclusion if self.certificate else None,
+            "rules": list(self.certificate.checked.rules) if self.certificate else [],
+            "reason": self.reason,
+            "instead": self.instead,
+        } | found
+
+    def _report(self) -> tuple[str, report.Rows]:
+        rows = [
+            ("loss", f"L(s,y) = {show(self._problem.loss)}"),
+            ("scores", str(self._problem.scores)),
+            *(self.counterexample._rows() if self.counterexample else ()),
+            *([("reason", self.reason)] if self.reason else ()),
+        ]
+        if self.certificate is None:
+            return f"Undecided: {self.claim}.", rows
+        checked = self.certificate.checked
+        return checked.conclusion, [*rows, ("checked", f"by the rules {', '.join(checked.rules)}")]
+
+    def __repr__(self) -> str:
+        return report.as_text(*self._report())
+
+    def _repr_html_(self) -> str:
+        return report.as_html(*self._report())

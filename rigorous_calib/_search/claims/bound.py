@@ -1,0 +1,256 @@
+"""Proves or refutes delta_max >= bound on a range of eps."""
+
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
+
+from gmpy2 import mpq
+
+from ..._trusted.checker.claims.bands import Bands, Binary
+from ..._trusted.checker.claims.bound import expand
+from ..._trusted.checker.knowledge import Knots, Knowledge, interpolate
+from ..._trusted.formulas import tree
+from ..._trusted.formulas.graph import Node
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.intervals.ends import INF, ZERO, End, is_finite
+from ..._trusted.problem.problem import Classes, Problem
+from ..._trusted.reading import Json
+from ..budget import Budget
+from ..cover import cover
+from ..exact import compare_binary, exact_steps
+from ..large import floor_separable
+from .draft import Draft, has_cover
+from .floors import Fixed, rounded
+from .pieces import compare, grid, middle, simplest
+from .refutation import Finding, simpler_distributions, with_simple_scores
+from .samples import Samples, witness
+
+SMALL_CLASSES = (2, 3, 4)  # where a claim for every K is tried first
+NO_RULE = "no rule shows that this loss is defined and bounded below for so many classes"
+_SCAN = [mpq(1, 1000), mpq(1, 100), mpq(1, 20), mpq(19, 20), mpq(99, 100), mpq(1, 3), mpq(2, 3)]
+_SCAN += [mpq(n, 10) for n in range(1, 10)] + [mpq(1, 4), mpq(3, 4)]
+_NOISE = mpq(1, 10**9)  # a smaller difference between samples and the bound has no clear sign
+_MOST_KNOTS = 2000
+_CONSOLATION_SECONDS = 20
+
+
+def least_eps(classes: Classes) -> mpq:
+    """How near 0 a floor is quickly had. A cover's size grows like eps^(2-K)."""
+    return {2: mpq(1, 1000), 3: mpq(1, 100), 4: mpq(1, 10)}.get(classes, mpq(1, 4))  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Inequality:
+    bound: Formula
+    lo: mpq
+    hi: mpq
+
+    def node(self, classes: Classes) -> Node:
+        return expand(self.bound, classes)[0]
+
+    def to_json(self) -> dict[str, Json]:
+        return {"bound": tree.to_json(self.bound), "eps": [str(self.lo), str(self.hi)]}
+
+    def follows(self, draft: Draft, hints: Knots = ()) -> bool:
+        return compare(draft, self.bound, self.lo, self.hi, [eps for eps, _ in hints])
+
+    def start(self, problem: Problem) -> Draft:
+        draft = Draft(Knowledge(problem))
+        if tree.mentions(self.bound, "delta_binary"):
+            draft.admit(2)
+        return draft
+
+
+def _rooms(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> dict[mpq, End]:
+    """How far each sample in the range lies above the bound, at the least."""
+    places = [eps for eps, _ in samples.knots if eps and claim.lo <= eps <= claim.hi]
+    values = draft.values(claim.node(samples.problem.classes), places, budget)
+    knots = dict(samples.knots)
+    return {eps: knots[eps] - value.hi for eps, value in zip(places, values, strict=True)}
+
+
+def _refute_at(
+    claim: Inequality, problem: Problem, samples: Samples, eps: mpq, budget: Budget
+) -> Finding | None:
+    base = claim.start(problem)
+
+    def failure(draft: Draft, at: mpq) -> dict[str, Json] | None:
+        for classes in sorted({ceiling.classes for ceiling in draft.known.ceilings}):
+            upper = draft.known.upper(at, classes)
+            claimed = Bands(Binary(draft.known), at, at)[claim.node(classes)].whole.lo
+            for digits in (6, 9, 12, 18, 24, 32, 900) if upper < claimed else ():
+                sides = rounded(upper, True, digits), rounded(claimed, False, digits)
+                if sides[0] < sides[1]:
+                    shown = {"upper": str(sides[0]), "claimed": str(sides[1])}
+                    return {"eps": str(at), "classes": classes} | shown
+        return None
+
+    def attempt(steps: list[Json], at: mpq) -> Finding | None:
+        start = base.fork()
+        for ceiling in (trial := start.fork().add(steps)).known.ceilings:
+            start.values(claim.node(ceiling.classes), [at], budget)
+        if not failure(trial.add(start.steps), at):
+            return None
+        draft = with_simple_scores(start, steps, lambda draft: bool(failure(draft, at)))
+        return Finding("refuted", draft, failure(draft, at))
+
+    if eps not in samples.worst:
+        return attempt(samples.proof(eps, budget), eps)
+    base.admit(samples.problem.classes)
+    worst = samples.worst[eps]
+    for near in simpler_distributions(worst, claim.lo):
+        at = eps if near.gap == worst.gap else min(near.gap, claim.hi)
+        if found := attempt(witness(samples.problem, near, budget), at):
+            return found
+    return None
+
+
+def _refute(
+    claim: Inequality, draft: Draft, samples: Samples, budget: Budget
+) -> Finding | None:
+    """A counterexample at the simplest eps that fails clearly, or else at the worst."""
+    rooms = _rooms(claim, draft, samples, budget)
+    noise = ZERO if samples.are_exact else _NOISE / 1000
+    failing = sorted((eps for eps in rooms if rooms[eps] < -noise), key=rooms.__getitem__)
+    clear = [eps for eps in failing if rooms[eps] <= rooms[failing[0]] * mpq(1, 4)]
+    for eps in dict.fromkeys([*sorted(clear, key=lambda e: e.denominator)[:1], *failing[:2]]):
+        if found := _refute_at(claim, draft.problem, samples, eps, budget):
+            return found
+    return None
+
+
+def _outline(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> Knots | None:
+    """A function just above the bound: it takes at most a quarter of the room under the samples.
+
+    Wherever the bound seems to pass the samples, a new sample is taken.
+    """
+    node, exact = claim.node(samples.problem.classes), samples.are_exact
+    if claim.lo == claim.hi:
+        top = draft.values(node, [claim.lo], budget)[0].hi
+        return ((claim.lo, rounded(top, True, 14)),) if is_finite(top) else None
+    rooms = sorted((eps, max(x, ZERO)) for eps, x in _rooms(claim, draft, samples, budget).items())
+    pending = list(pairwise(grid(claim.lo, claim.hi, [eps for eps, _ in rooms])))
+    tops: dict[mpq, End] = {}
+    least: dict[mpq, End] = {}
+    while pending and len(tops) + len(pending) < _MOST_KNOTS and not budget.spent:
+        ends = sorted({end for piece in pending for end in piece if end})
+        least |= {e: x.lo for e, x in zip(ends, draft.values(node, ends, budget), strict=True)}
+        binary, knots, finer = Binary(draft.known), samples.knots, []
+        if suspects := [e for e in ends if least[e] > interpolate(knots, e) + _NOISE * (not exact)]:
+            eps = max(suspects, key=lambda e: least[e] - interpolate(knots, e))
+            if eps not in samples.values:
+                samples.take([eps], budget)
+                if samples.values.get(eps, INF) < least[eps]:
+                    return None
+        for a, b in pending:
+            left, right, whole = Bands(binary, a, b)[node]
+            line = (ZERO, ZERO) if whole.hi <= 0 else (left.hi, right.hi)
+            room = min(interpolate(tuple(rooms), a), interpolate(tuple(rooms), b))
+            width = max(left.hi - left.lo, right.hi - right.lo)
+            under = all(y <= interpolate(knots, e) for e, y in zip((a, b), line, strict=True))
+            close = whole.hi <= 0 or width <= room / 4 or (exact and under and line[0] <= line[1])
+            if close or (b - a < mpq(1, 2**120) and is_finite(sum(line))):
+                for eps, y in zip((a, b), line, strict=True):
+                    tops[eps] = max(tops.get(eps, y), y)
+            else:
+                finer += [(a, middle(a, b)), (middle(a, b), b)]
+        pending = finer
+    if pending:
+        return None
+    places = sorted(tops)
+    heights = accumulate((rounded(tops[eps], True, 14) for eps in places), max)
+    return tuple(zip(places, heights, strict=True))
+
+
+def _positive_part(outline: Knots) -> Knots:
+    """Nothing needs proof before the outline rises above 0."""
+    return outline[max(sum(y <= 0 for _, y in outline) - 1, 0) :]
+
+
+def _floor(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> Finding:
+    """Put a floor just above the bound, or meet a counterexample on the way."""
+    problem, reason = draft.problem, "the bound could not be enclosed closely enough"
+    for _ in range(12):
+        trial = draft.fork()
+        outline = _outline(claim, trial, samples, budget)
+        if found := _refute(claim, trial.fork(), samples, budget):
+            return found
+        if outline is None:
+            break
+        floor = _positive_part(outline)
+        rooms = {e: y - interpolate(floor, e) for e, y in samples.knots if e >= floor[0][0]}
+        rooms[floor[0][0]] = interpolate(samples.knots, floor[0][0]) - floor[0][1]
+        tightest = min(rooms, key=rooms.__getitem__)
+        if claim.follows(trial, outline):
+            return Finding("proved", trial)
+        if rooms[tightest] < _NOISE / 10 and not samples.are_exact:
+            place = f"at eps = {tightest}" if tightest else "as eps -> 0"
+            return Finding("undecided", reason=f"the two sides meet {place}, or very nearly")
+        separable = trial.fork().add(floor_separable(problem, floor, budget))
+        if claim.follows(separable, outline):
+            return Finding("proved", separable)
+        if not has_cover(problem.classes):
+            reason = "the rules for many classes do not reach the bound"
+            break
+        goal = Fixed(floor, float(rooms[tightest]) / 20)
+        attempt = cover(problem, goal, budget)
+        if goal.obstacle is None:
+            if claim.follows(trial.add(attempt), outline):
+                return Finding("proved", trial)
+            reason = attempt.shortfall or "the cover fell short of the bound"
+            break
+        eps = min(goal.obstacle.gap, claim.hi)
+        samples.note(eps, goal.obstacle)
+        samples.take([eps, simplest(max(claim.lo, eps * mpq(49, 50)), eps)], budget)
+        reason = "the cover kept meeting distributions very near the bound"
+    return Finding("undecided", reason=reason)
+
+
+def _by_exact_rules(claim: Inequality, draft: Draft, budget: Budget) -> Draft | None:
+    if claim.follows(trial := draft.fork()):
+        return trial
+    trial = draft.fork().add(compare_binary(draft.problem, claim.bound, claim.lo, claim.hi, budget))
+    return trial if claim.follows(trial) else None
+
+
+def _consolation(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> Finding | None:
+    """The claim away from 0 if it has room there, or else the claim less a slack."""
+    start = max(claim.lo, min(least_eps(draft.problem.classes), claim.hi / 2))
+    weaker = [replace(claim, lo=start)] * (start > claim.lo)
+    for places in (4, 2, 1) if draft.problem.classes in (2, 3) else (2, 1):
+        weaker.append(replace(claim, bound=("+", claim.bound, -mpq(1, 10**places))))
+    overall = budget.at_most(2 * _CONSOLATION_SECONDS)
+    for other in weaker:
+        samples.take([other.lo], overall)
+        found = _floor(other, draft, samples, overall.at_most(_CONSOLATION_SECONDS))
+        if found.verdict != "undecided":
+            # Whatever refutes the weaker claim refutes this one, but was checked for the other.
+            return Finding("undecided", found.draft, instead=other.to_json()) if found.verdict == "proved" else _refute(claim, draft.fork(), samples, budget)
+    return None
+
+
+def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding:
+    base = claim.start(problem)
+    admissible = base.admit(problem.classes)
+    draft = base.fork().add(exact_steps(problem, budget))
+    admissible = admissible or draft.is_admissible(problem.classes)
+    if admissible and claim.follows(trial := draft.fork()):
+        return Finding("proved", trial)
+    places = grid(claim.lo, claim.hi, [*_SCAN, middle(claim.lo, claim.hi)])
+    for classes in (*SMALL_CLASSES, "all") if problem.classes == "all" else (problem.classes,):
+        if has_cover(classes):
+            base.admit(classes)
+        elif admissible and (exact := _by_exact_rules(claim, draft, budget)):
+            return Finding("proved", exact)
+        samples = Samples(problem.with_classes(classes))
+        samples.take(places, budget)
+        if found := _refute(claim, base.fork(), samples, budget):
+            return found
+    if not (admissible and samples.values):
+        return Finding("undecided", reason=NO_RULE)
+    if has_cover(problem.classes) and (exact := _by_exact_rules(claim, draft, budget)):
+        return Finding("proved", exact)
+    # A share of the time is kept for a weaker statement.
+    found = _floor(claim, base, samples, budget.at_most(budget.remaining * 0.85))
+    if found.verdict == "undecided" and (weaker := _consolation(claim, base, samples, budget)):
+        return replace(weaker, reason=found.reason) if weaker.instead else weaker
+    return found

@@ -1,0 +1,99 @@
+"""Proves or refutes that delta_max is positive on all of (0, 1]."""
+
+from gmpy2 import mpq
+
+from ..._trusted.checker.knowledge import Knowledge
+from ..._trusted.checker.statements.claim import is_calibrated
+from ..._trusted.intervals.ends import ONE, ZERO
+from ..._trusted.problem.problem import Problem
+from ..budget import Budget
+from ..cover import cover
+from ..exact import exact_steps
+from ..large import floor_separable
+from ..witness import exact_zero_step
+from .bound import NO_RULE, SMALL_CLASSES, Inequality, least_eps
+from .draft import Draft, has_cover
+from .floors import Fixed, rounded
+from .refutation import Finding, simpler_distributions, with_simple_scores
+from .samples import Samples
+
+_SCAN = [mpq(1, n) for n in (2, 3, 4, 6, 10, 20, 100, 1000)]
+_CONSOLATION_SECONDS = 30
+
+
+def _refute(problem: Problem, samples: Samples, budget: Budget) -> Finding | None:
+    """Look for an excess of exactly 0 where the samples vanish."""
+    noise = ZERO if samples.are_exact else mpq(1, 10**7)
+    zeros = [eps for eps, value in sorted(samples.values.items()) if value <= noise * eps]
+    for eps in zeros[::-1][:3]:
+        base = Draft(Knowledge(problem))
+        if eps in samples.worst:
+            base.admit(samples.problem.classes)
+            nearby = simpler_distributions(samples.worst[eps], ZERO)
+            steps = (exact_zero_step(samples.problem, w.p, budget, w.best, w.predicted) for w in nearby)
+            proof = [step] if (step := next(filter(None, steps), None)) else []
+        else:
+            proof = samples.proof(eps, budget)
+        for classes, knots in base.fork().add(proof).known.ceilings:
+            gap, excess = knots[0]
+            if excess <= 0 < gap:
+                draft = with_simple_scores(base, proof, lambda d, e=gap: d.known.upper(e) <= 0)  # type: ignore[misc]
+                failure = {"eps": str(gap), "classes": classes}
+                return Finding("refuted", draft, failure)
+    return None
+
+
+def _with_line(base: Draft, samples: Samples, budget: Budget) -> Finding | None:
+    """A piecewise-linear loss that is calibrated has a line through 0 under delta_max."""
+    for _ in range(30):
+        slope = min(value / eps for eps, value in samples.values.items()) / 2
+        if slope == 0:
+            return _refute(base.problem, samples, budget)
+        goal = Fixed(((ZERO, ZERO), (ONE, slope)), 0.0)
+        attempt = cover(base.problem, goal, budget)
+        if goal.obstacle is None:
+            draft = base.fork().add(attempt)
+            proved = Finding("proved", draft)
+            return proved if is_calibrated(draft.known) else None
+        samples.note(goal.obstacle.gap, goal.obstacle)
+    return None
+
+
+def _away_from_zero(base: Draft, samples: Samples, budget: Budget) -> Finding:
+    """A positive constant under delta_max, from as small an eps as is quickly had."""
+    problem = base.problem
+    reason = "no rule for eps -> 0 applies to this loss, and no finite cover reaches there"
+    found = Finding("undecided", reason=reason)
+    places = {mpq(9, 10), mpq(1, 2), mpq(1, 4), mpq(1, 10), least_eps(problem.classes)}
+    samples.take(places, budget)
+    for eps in sorted(places, reverse=True):
+        level = rounded(samples.values.get(eps, ZERO) / 4, digits=1)
+        if level < 1e-12 or budget.spent or eps < least_eps(problem.classes):
+            break
+        claim, floor = Inequality(level, eps, ONE), ((eps, level),)
+        draft = base.fork().add(floor_separable(problem, floor, budget))
+        if not claim.follows(draft) and has_cover(problem.classes):
+            draft = base.fork().add(cover(problem, Fixed(floor, float(level) / 20), budget))
+        if not claim.follows(draft):
+            break
+        found = Finding("undecided", draft, instead=claim.to_json(), reason=reason)
+    return found
+
+
+def decide_calibration(problem: Problem, budget: Budget) -> Finding:
+    base = Draft(Knowledge(problem))
+    admissible = base.admit(problem.classes)
+    if is_calibrated((draft := base.fork().add(exact_steps(problem, budget))).known):
+        return Finding("proved", draft)
+    for classes in (*SMALL_CLASSES, "all") if problem.classes == "all" else (problem.classes,):
+        if has_cover(classes):
+            base.fork().admit(classes)
+        samples = Samples(problem.with_classes(classes))
+        samples.take(_SCAN, budget)
+        if found := _refute(problem, samples, budget):
+            return found
+    if not (admissible and samples.values):
+        return Finding("undecided", reason=NO_RULE)
+    if samples.are_exact and (found := _with_line(base, samples, budget)):
+        return found
+    return _away_from_zero(base, samples, budget.at_most(_CONSOLATION_SECONDS))

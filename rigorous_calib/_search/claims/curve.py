@@ -1,0 +1,154 @@
+"""Piecewise-linear functions on both sides of delta_max."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gmpy2 import mpq
+
+from ..._trusted.checker.claims.comparison import clearances
+from ..._trusted.checker.knowledge import Knots, Knowledge, interpolate
+from ..._trusted.errors import Rejected
+from ..._trusted.intervals.ends import ONE, ZERO
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from ..budget import Budget
+from ..cover import cover
+from ..exact import exact_steps
+from ..large import floor_separable
+from .draft import Draft, has_cover
+from .floors import Yielding, lower_curve, never_falling, rounded
+from .pieces import middle
+from .samples import Samples, witness
+
+# delta_max often has an infinite slope at 1, so the width is asked for up to here.
+REACH = mpq(19, 20)
+_MOST_KNOTS = 1000
+
+
+@dataclass
+class Sides:
+    draft: Draft
+    lower: Knots
+    upper: Knots  # empty if no witness was found
+    shortfall: str | None = None
+
+    @property
+    def width(self) -> mpq | None:
+        if not self.upper or self.upper[-1][0] < REACH:
+            return None
+        places = [REACH, *(eps for eps, _ in self.lower + self.upper if eps < REACH)]
+        return max(interpolate(self.upper, e) - interpolate(self.lower, e) for e in places)
+
+
+def _allowance(tol: mpq, eps: mpq) -> mpq:
+    return tol if eps < REACH else 5 * tol
+
+
+def _joined(left: list[Json], centre: list[Json], right: list[Json]) -> list[Json]:
+    """The scores of the centre at the distributions of both ends, whose proofs carry over."""
+    if not (left and centre and right):
+        return []
+    *first, step = centre
+    return [*first, step | {"points": left[-1]["points"] + right[-1]["points"]}]
+
+
+class _Ceilings:
+    """For each piece of eps, the best witness found, and the line that it gives there."""
+
+    def __init__(self, base: Draft, samples: Samples, tol: mpq, budget: Budget) -> None:
+        self.base, self.samples, self.tol, self.budget = base, samples, tol, budget
+        self.proofs: dict[mpq, list[Json]] = {}
+
+    def _proof(self, eps: mpq, after: mpq) -> list[Json]:
+        precision, worst = self.tol / 100, self.samples.worst.get(after)
+        if eps == 0 and worst:
+            p = list(worst.p)
+            p[worst.best] = p[worst.predicted] = p[worst.best] - worst.gap / 2
+            return witness(self.samples.problem, worst._replace(p=tuple(p)), self.budget, precision)
+        if eps not in self.proofs:
+            self.proofs[eps] = self.samples.proof(eps, self.budget, precision)
+        return self.proofs[eps]
+
+    def best(self, a: mpq, centre: mpq, b: mpq) -> tuple[Knots, list[Json]] | None:
+        left, inner, right = (self._proof(eps, centre) for eps in (a, centre, b))
+        options = []
+        for steps in (_joined(left, inner, right), right):
+            try:
+                ceilings = self.base.fork().add(steps).known.ceilings
+            except Rejected:
+                continue  # the ends differ in kind, or the centre's scores are infinite for one
+            for _, knots in (c for c in ceilings if c.knots[-1][0] >= b):
+                chord = ((a, interpolate(knots, a)), (b, interpolate(knots, b)))
+                bulge = max(clearances(knots, chord))
+                options.append((tuple((eps, y + bulge) for eps, y in chord), steps))
+        return min(options, key=lambda found: found[0][0][1] + found[0][1][1], default=None)
+
+
+def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Knots:
+    """Halves each piece until its witness is within a quarter of the width of the samples."""
+    ceilings = _Ceilings(draft.fork(), samples, tol, budget)
+    pending = list(pairwise(mpq(n, 20) for n in range(21)))
+    found: dict[mpq, tuple[Knots, list[Json]]] = {}
+    while pending and not budget.spent:
+        centres = [middle(a, b) for a, b in pending]
+        samples.take([*centres, *(b for _, b in pending)], budget)
+        knots, finer = samples.knots, []
+        for (a, b), centre in zip(pending, centres, strict=True):
+            if budget.spent or (best := ceilings.best(a, centre, b)) is None:
+                continue
+            found[b] = best
+            error = max(interpolate(best[0], e) - interpolate(knots, e) for e in (a, centre, b))
+            if error > _allowance(tol, a) / 4 and b - a > tol / 50 and len(found) < _MOST_KNOTS:
+                finer += [(a, centre), (centre, b)]
+        pending = finer
+    heights: dict[mpq, mpq] = {}
+    last = ZERO
+    for b, (chord, steps) in sorted(found.items()):
+        draft.add(steps)
+        # Before a witness's own piece, delta_max is at most its value at the piece's start.
+        for eps, y in (*([(last, chord[0][1])] * (last < chord[0][0])), *chord):
+            if eps >= last:
+                heights[eps] = max(heights.get(eps, y), y)
+        heights[last] = max(heights[last], interpolate(chord, last))
+        last = b
+    return tuple((eps, rounded(y, up=True)) for eps, y in sorted(heights.items()))
+
+
+def _lowered(knots: Knots, tol: mpq) -> Knots:
+    """The floor to aim for, from where it starts to matter."""
+    floor = never_falling([(e, rounded(y - _allowance(tol, e) * mpq(13, 20))) for e, y in knots])
+    return floor[max(sum(y <= 0 for _, y in floor) - 1, 0) :]
+
+
+def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides | None:
+    """None if the loss cannot even be shown to be admissible."""
+    draft, samples = Draft(Knowledge(problem)), Samples(problem)
+    if not draft.admit(problem.classes):
+        return None
+    upper = _upper(draft, samples, tol, budget.at_most(budget.remaining / 2))
+    places = sorted({ZERO, ONE, *(eps for eps, _ in upper)})
+    best = Sides(draft, lower_curve(draft, places, budget), upper)
+
+    def consider(trial: Draft, shortfall: str | None) -> bool:
+        nonlocal best
+        sides = Sides(trial, lower_curve(trial, places, budget), upper, shortfall)
+        if sum(interpolate(sides.lower, e) - interpolate(best.lower, e) for e in places) > 0:
+            best = sides
+        best.shortfall = shortfall
+        return best.width is not None and best.width <= tol
+
+    exact = draft.fork().add(exact_steps(problem, budget))
+    if consider(exact, "the rules for many classes come no closer"):
+        return best
+    estimates = tuple((eps, interpolate(samples.knots, eps)) for eps in places)
+    if not has_cover(problem.classes):
+        attempt = floor_separable(problem, _lowered(estimates, tol), budget)
+        consider(exact.fork().add(attempt), best.shortfall)
+        return best
+    # An unfinished cover is worth little, so a costly one comes after coarser ones.
+    for factor in (1,) if samples.are_exact or problem.classes in (2, 3) else (25, 5, 1):
+        margin = ZERO if samples.are_exact else tol * factor
+        attempt = cover(problem, Yielding(_lowered(estimates, margin), margin * 2 / 5), budget)
+        if consider(draft.fork().add(attempt), attempt.shortfall) or budget.spent:
+            break
+    return best

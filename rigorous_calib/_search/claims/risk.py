@@ -1,0 +1,129 @@
+"""Finds the line under delta_max that gives the best bound on the excess 0-1 risk."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gmpy2 import mpq
+
+from ..._trusted.checker.knowledge import Knots, Knowledge, lower_hull
+from ..._trusted.checker.statements.claim import is_calibrated
+from ..._trusted.checker.statements.risk import Noise, follows
+from ..._trusted.intervals.ends import ONE, ZERO
+from ..._trusted.problem.problem import Problem
+from ..budget import Budget
+from ..cover import cover
+from ..exact import exact_steps
+from ..large import floor_separable
+from .draft import Draft, has_cover
+from .floors import Yielding, lower_curve, rounded
+from .pieces import compare, middle
+from .samples import Samples
+
+AIM = mpq(101, 100)  # of the bound that the samples suggest
+_SMALLEST = mpq(1, 10**9)
+
+
+@dataclass(frozen=True)
+class Line:
+    offset: mpq
+    slope: mpq
+    between: tuple[mpq, mpq]  # where it touches the hull
+    upper: mpq  # the bound that it gives
+
+
+@dataclass
+class Conversion:
+    draft: Draft
+    upper: mpq
+    shortfall: str | None = None
+
+
+def _upper(offset: mpq, slope: mpq, excess: mpq, noise: Noise | None) -> mpq:
+    plain = min(rounded((excess - offset) / slope, up=True, digits=6), ONE)
+    if noise is None or not follows(offset, slope, excess, noise, plain):
+        return plain
+    lo, hi = ZERO, plain
+    while hi - lo > hi / 10**6 and hi > _SMALLEST**2:
+        centre = (lo + hi) / 2
+        lo, hi = (lo, centre) if follows(offset, slope, excess, noise, centre) else (centre, hi)
+    return min(rounded(hi * (1 + _SMALLEST), up=True, digits=5), plain)
+
+
+def _best_line(knots: Knots, excess: mpq, noise: Noise | None) -> Line | None:
+    """The best edge of the convex minorant. None if it never rises."""
+    lines = []
+    for (a, u), (b, v) in pairwise(lower_hull([(ZERO, ZERO), *knots])):
+        if v > u:
+            slope = (v - u) / (b - a)
+            offset = u - slope * a
+            lines.append(Line(offset, slope, (a, b), _upper(offset, slope, excess, noise)))
+    return min(lines, key=lambda line: (line.upper, -line.slope), default=None)
+
+
+def _estimate(samples: Samples, excess: mpq, noise: Noise | None, budget: Budget) -> Line | None:
+    """Samples delta_max ever more closely around the points that decide the bound."""
+    samples.take([mpq(n, 8) for n in range(1, 9)], budget)
+    line, calm = _best_line(samples.knots, excess, noise), 0
+    while line and calm < 3 and not budget.spent:
+        near = [(a, b) for (a, _), (b, _) in pairwise(samples.knots) if {a, b} & {*line.between}]
+        new = [middle(a, b) for a, b in near if b - a > max(b / 40, _SMALLEST)]
+        samples.take(new, budget)
+        before, line = line, _best_line(samples.knots, excess, noise)
+        calm = calm + 1 if not line or line.upper <= before.upper * mpq(1001, 1000) else 0
+    return line
+
+
+def _margin(line: Line, noise: Noise | None) -> mpq:
+    """How far the line may sink before its bound grows by about half a percent."""
+    share, alpha = 1.0, 0.0
+    if noise and (rate := float(noise[0]) * float(line.upper) ** float(noise[1])) < 1:
+        share, alpha = max(rate, 1e-30), float(noise[1])
+    return rounded(mpq(float(line.slope * line.upper) / share + alpha * float(line.offset)) / 200)
+
+
+def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) -> Conversion | None:
+    """None if the loss cannot even be shown to be admissible."""
+    base, samples = Draft(Knowledge(problem)), Samples(problem)
+    if not base.admit(problem.classes):
+        return None
+    exact = base.fork().add(exact_steps(problem, budget))
+    if excess == 0 and is_calibrated(exact.known):
+        return Conversion(exact, ZERO)
+    best = Conversion(base, ONE, "no line under delta_max was found")
+    aim = _estimate(samples, excess, noise, budget.at_most(budget.remaining / 2))
+
+    def consider(draft: Draft, shortfall: str | None) -> bool:
+        nonlocal best
+        places = sorted({ZERO, ONE, *samples.values, *(mpq(n, 16) for n in range(16))})
+        knots = lower_curve(draft, places, budget)
+        line = _best_line(knots, excess, noise)
+        if line and line.upper < best.upper:
+            bound = ("+", ("*", line.slope, "eps"), line.offset)
+            if compare(draft, bound, ZERO, ONE, [eps for eps, _ in knots]):
+                best = Conversion(draft, line.upper)
+        reached = best.upper <= (aim.upper * AIM if aim else ONE) and bool(samples.values)
+        best.shortfall = None if reached else shortfall or "the cover fell short"
+        return reached
+
+    if consider(exact, "the rules for many classes come no closer") or aim is None:
+        return best
+    rough = not (samples.are_exact or problem.classes in (2, 3))
+    for factor in (20, 1) if rough and has_cover(problem.classes) else (1, 1):
+        margin = ZERO if samples.are_exact else _margin(aim, noise) * factor
+        slope, offset = rounded(aim.slope), rounded(aim.offset - margin)
+        root = rounded(-offset / slope, digits=4)
+        if root >= 1:
+            continue
+        floor = ((root, offset + slope * root), (ONE, offset + slope))
+        if not has_cover(problem.classes):
+            consider(exact.fork().add(floor_separable(problem, floor, budget)), best.shortfall)
+            break
+        goal = Yielding(floor, margin * 4 / 5, straight=True)
+        attempt = cover(problem, goal, budget)
+        if consider(base.fork().add(attempt), attempt.shortfall) or budget.spent:
+            break
+        # The cover may have met distributions that the samples missed.
+        for worst in goal.obstacles:
+            samples.note(worst.gap, worst)
+        aim = _estimate(samples, excess, noise, budget) or aim
+    return best

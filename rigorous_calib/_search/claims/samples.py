@@ -1,0 +1,81 @@
+"""What delta_max seems to be at chosen eps. Samples guide a search, and prove nothing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ..._trusted.checker.knowledge import Knots, Knowledge
+from ..._trusted.intervals.ends import ZERO, is_finite
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from ..budget import Budget
+from ..estimate import worst_points
+from ..large import witness_separable
+from ..witness import witness_step
+from .draft import Draft, has_cover
+
+WITNESS_TOL = mpq(1, 10**10)
+
+
+class Worst(NamedTuple):
+    """A distribution, a wrong prediction for it, and about how much that costs."""
+
+    p: tuple[mpq, ...]
+    best: int
+    predicted: int
+    excess: mpq | float  # exact for a piecewise-linear loss
+
+    @property
+    def gap(self) -> mpq:
+        return self.p[self.best] - self.p[self.predicted]
+
+
+@dataclass
+class Samples:
+    problem: Problem
+    values: dict[mpq, mpq] = field(default_factory=dict)
+    worst: dict[mpq, Worst] = field(default_factory=dict)  # where a cover is possible
+    steps: dict[mpq, list[Json]] = field(default_factory=dict)  # elsewhere: proofs of the values
+
+    @property
+    def are_exact(self) -> bool:
+        return bool(self.worst) and not any(isinstance(w.excess, float) for w in self.worst.values())
+
+    @property
+    def knots(self) -> Knots:
+        """From (0, 0) on. delta_max never falls, so a later sample caps the earlier ones."""
+        knots: list[tuple[mpq, mpq]] = []
+        for eps, value in sorted(self.values.items(), reverse=True):
+            knots.append((eps, min(value, knots[-1][1]) if knots else value))
+        return ((ZERO, ZERO), *reversed(knots))
+
+    def note(self, eps: mpq, worst: Worst) -> None:
+        value = max(mpq(worst.excess), ZERO)
+        if eps not in self.values or value < self.values[eps]:
+            self.values[eps], self.worst[eps] = value, worst
+
+    def take(self, places: Iterable[mpq], budget: Budget) -> None:
+        new = sorted(set(places) - {ZERO} - set(self.values))
+        if has_cover(self.problem.classes):
+            for eps, found in zip(new, worst_points(self.problem, new, budget), strict=False):
+                self.note(eps, Worst(*found))
+            return
+        base = Draft(Knowledge(self.problem))
+        for eps in new:
+            found = None if budget.spent else witness_separable(self.problem, eps, WITNESS_TOL, budget)
+            trial = base.fork().add(found)
+            if is_finite(value := trial.known.upper(eps)):
+                self.values[eps], self.steps[eps] = value, trial.steps
+
+    def proof(self, eps: mpq, budget: Budget, tol: mpq = WITNESS_TOL) -> list[Json]:
+        """Steps that bound delta_max(eps) by about its sample."""
+        if eps not in self.worst:
+            return self.steps.get(eps, [])
+        return witness(self.problem, self.worst[eps], budget, tol)
+
+
+def witness(problem: Problem, worst: Worst, budget: Budget, tol: mpq = WITNESS_TOL) -> list[Json]:
+    step = witness_step(problem, [worst.p], tol, budget, best=worst.best, predicted=worst.predicted)
+    return [step] if step else []
