@@ -43,7 +43,13 @@ def _excess(oracle: Oracle, p: Array, predicted: int) -> tuple[Array, Array, Arr
     accuracy = 1e-11 * oracle.solver(None).scale
     wrong, right = (oracle.descend(p, j, accuracy) for j in (predicted, None))
     slope = wrong.losses - right.losses
-    return np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, right.response - wrong.response
+    counts = np.array(oracle.model.counts, float)
+    slope, bend = slope * counts, (right.response - wrong.response) * np.outer(counts, counts)
+    return np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, bend
+
+
+def excess_at(oracle: Oracle, ps: Sequence[Point], predicted: int) -> list[float]:
+    return _excess(oracle, floats(ps), predicted)[0].tolist()  # type: ignore[no-any-return]
 
 
 def local_minima(

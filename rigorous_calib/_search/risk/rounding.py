@@ -6,6 +6,7 @@ one exact elimination, which moves the slopes that have the most room.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from gmpy2 import mpq
@@ -42,8 +43,10 @@ def eliminate(columns: Iterable[Vector], target: Vector) -> dict[int, mpq] | Non
     amounts: dict[int, mpq] = {}
     if not any(target):
         return amounts
-    for index, column in enumerate(columns):
-        recipe = {index: ONE}
+    # A column that nearly depends on earlier ones would have to move far, so it comes last.
+    deferred: list[tuple[int, Vector]] = []
+    for turn, (index, original) in enumerate(chain(enumerate(columns), deferred)):
+        column, recipe = original, {index: ONE}
         for pivot, other, parts in reduced:
             if column[pivot]:
                 factor = column[pivot] / other[pivot]
@@ -52,6 +55,9 @@ def eliminate(columns: Iterable[Vector], target: Vector) -> dict[int, mpq] | Non
                     recipe[i] = recipe.get(i, ZERO) - factor * part
         if any(column):
             pivot = max(range(len(column)), key=lambda k: abs(column[k]))
+            if turn == index and 1000 * abs(column[pivot]) < max(map(abs, original)):
+                deferred.append((index, original))
+                continue
             reduced.append((pivot, column, recipe))
             factor = target[pivot] / column[pivot]
             target = [a - factor * b for a, b in zip(target, column, strict=True)]

@@ -78,7 +78,9 @@ class Knowledge:
 
     def lower(self, eps: mpq) -> End:
         """A lower bound on delta_max(eps). An excess risk is never negative."""
-        return max([ZERO, *(interpolate(k, eps) for k in self.floors if k[0][0] <= eps)])
+        floors = [interpolate(k, eps) for k in self.floors if k[0][0] <= eps]
+        constants = [b for b, on in self.bounds if type(b) is mpq and on.lo <= eps <= on.hi]
+        return max([ZERO, *floors, *constants])
 
     def upper(self, eps: mpq, classes: int | None = None) -> End:
         """An upper bound on delta_max(eps) for that class count, or for the best one."""

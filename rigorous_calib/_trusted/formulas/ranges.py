@@ -10,7 +10,7 @@ from ..intervals import elementary
 from ..intervals.elementary import rising
 from ..intervals.ends import INF, ONE, ZERO, End, is_finite
 from ..intervals.interval import Interval, point
-from .graph import Node
+from .graph import Node, linear
 from .primitives import Power
 
 
@@ -72,7 +72,11 @@ class Ranges(dict[Node, Interval]):
     def enclose(self, node: Node) -> Interval:
         if node.op == "variable":
             return self.box[node.data]  # type: ignore[no-any-return]
-        return combine(node, [self[argument] for argument in node.args])
+        values = combine(node, [self[argument] for argument in node.args])
+        # A maximum is at least the mean of its arguments, which for |u| is 0.
+        if node.op == "max" and values.lo < 0 and linear((1, x) for x in node.args).rational == 0:
+            return Interval(ZERO, values.hi)
+        return values
 
 
 class Limits(Ranges):

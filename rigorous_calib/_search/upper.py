@@ -1,0 +1,104 @@
+"""Upper bounds on delta_max: witnesses at a distribution that seems worst."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from gmpy2 import mpq
+
+from .._trusted import limits
+from .._trusted.checker.polytopes import Point
+from .._trusted.errors import InputError, Rejected
+from .._trusted.formulas.convexity import is_convex
+from .._trusted.formulas.tree import is_symmetric
+from .._trusted.intervals.ends import ONE, ZERO
+from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
+from .admissible import admissible_step
+from .budget import Budget
+from .estimate import Worst, excess_at, local_minima, worst_points
+from .fractions import nearest
+from .risk.oracles import Oracle, oracle_for
+from .witness import exact_zero_step, witness_step
+
+_SEARCHED_CLASSES = 6  # beyond, only distributions with equal classes are tried
+
+
+def _tidied(oracle: Oracle, worst: Worst, eps: mpq, room: float) -> Point:
+    """The shortest fractions near the worst distribution that are about as bad."""
+    p, i, j, excess = worst
+    counts, tries = oracle.model.counts, []
+    if oracle.exact or max(x.denominator for x in p) <= 100:
+        return p
+    for denominator in (12, 100, 1000, 10**4, 10**5, 10**7):
+        q = [nearest(x * n, denominator) / n for x, n in zip(p, counts, strict=True)]
+        gap = max(q[i] - q[j], eps) if p[i] - p[j] > eps + 1e-6 else eps
+        rest = 1 - sum(
+            x * n for k, (x, n) in enumerate(zip(q, counts, strict=True)) if k not in (i, j)
+        )
+        q[i], q[j] = (rest + gap) / 2, (rest - gap) / 2
+        if q[j] >= 0:
+            tries.append(tuple(q))
+    values = excess_at(oracle, tries, j) if tries else []
+    return next((q for q, x in zip(tries, values, strict=True) if x <= excess + room), p)
+
+
+def witness_at(
+    problem: Problem, worst: Worst, eps: mpq, tol: mpq, budget: Budget, counts: tuple[int, ...] = ()
+) -> list[Json]:
+    p = _tidied(oracle_for(problem, counts), worst, eps, float(tol) / 50)
+    step, pair = None, (worst.best, worst.predicted)
+    if worst.excess <= tol:
+        step = exact_zero_step(problem, p, budget, *pair, counts)
+    step = step or witness_step(problem, [p], tol / 10, budget, None, *pair, counts)
+    return [step] if step else []
+
+
+def _corners(counts: tuple[int, ...], eps: mpq) -> list[Point]:
+    """Of the p with a gap of eps or more in which the first group of other classes holds all the rest."""
+    n, idle = counts[2], (ZERO,) * (len(counts) - 3)
+    level = (1 + eps) / (n + 2)
+    full = (level, level - eps, level) if level >= eps else (eps, ZERO, (1 - eps) / n)
+    ends = [((1 + eps) / 2, (1 - eps) / 2, ZERO), full]
+    if level > eps:
+        ends.append((ONE / (n + 1), ZERO, ONE / (n + 1)))
+    return [(*end, *idle) for end in ends]
+
+
+def _groupings(classes: int) -> Iterator[tuple[int, ...]]:
+    others = classes - 2
+    yield 1, 1, others
+    yield from ((1, 1, n, others - n) for n in (1, 2, 3) if n < others)
+
+
+def grouped_witness(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
+    """For a convex loss and any class count: equal classes are listed once."""
+    found = []
+    for counts in _groupings(int(problem.classes)):
+        if not (found and budget.spent):
+            oracle = oracle_for(problem, counts)
+            found.append((local_minima(oracle, [_corners(counts, eps)], 0, 1)[0], counts))
+    worst, counts = min(found, key=lambda pair: pair[0].excess)
+    return witness_at(problem, worst, eps, tol, budget, counts)
+
+
+def witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
+    """An upper bound for one class count without a cover, if a witness can be checked."""
+    classes = int(problem.classes)
+    with suppress(Rejected, InputError):
+        if classes <= _SEARCHED_CLASSES:
+            steps, worst = [admissible_step(problem)], worst_points(problem, [eps], budget)[0]
+            return steps + witness_at(problem, worst, eps, tol, budget)
+        if is_symmetric(problem.loss) and is_convex(problem.loss, classes):
+            return grouped_witness(problem, eps, tol, budget)
+        if classes <= limits.EXPANDED_CLASSES:
+            steps, oracle = [admissible_step(problem)], oracle_for(problem)
+            corners = [
+                [
+                    (*p[:2], *[p[2]] * counts[2], *[ZERO] * sum(counts[3:]))
+                    for p in _corners(counts, eps)
+                ]
+                for counts in _groupings(classes)
+            ]
+            worst = min(local_minima(oracle, corners, 0, 1), key=lambda found: found.excess)
+            return steps + witness_at(problem, worst, eps, tol, budget)
+    return []
