@@ -37,7 +37,7 @@ class Counterexample(Witness):
         return Counterexample(
             **vars(witness),
             eps=eps,
-            risk=Fraction(rounded(risk, up=True)),
+            risk=Fraction(str(rounded(risk, up=True))),
             excess=Fraction(failure.get("upper", 0)),
             claimed=Fraction(failure["claimed"]) if "claimed" in failure else None,
         )

@@ -58,6 +58,8 @@ class Samples:
 
     def take(self, places: Iterable[mpq], budget: Budget) -> None:
         new = sorted(set(places) - {ZERO} - set(self.values))
+        if not new:
+            return
         if has_cover(self.problem.classes):
             for eps, found in zip(new, worst_points(self.problem, new, budget), strict=False):
                 self.note(eps, Worst(*found))
