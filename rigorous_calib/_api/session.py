@@ -125,11 +125,15 @@ def session(
     progress: bool | None = None,
 ) -> Iterator[Budget]:
     """The budget of one call. With an executor or a cluster, `jobs` is how many workers it has."""
+    from .._search.risk.oracles import forget  # numpy must wait for use_one_blas_thread
+
     require_options(timeout, jobs)
     if executor is not None and scheduler is not None:
         raise InputError("give an executor or a scheduler, not both")
     deadline = float("inf") if timeout is None else time.monotonic() + timeout
     with ExitStack() as stack:
+        forget()
+        stack.callback(forget)
         workers = 1
         if scheduler is not None:
             executor, workers = stack.enter_context(_cluster(scheduler))
