@@ -92,7 +92,10 @@ class Curve:
         checked = self.certificate.checked
         return f"delta_max of {self.name}, certified at every eps in (0, 1]", [
             *report.problem_rows(checked),
-            *((f"eps = {eps}", f"[{lo}, {hi or 'inf'}]") for eps, lo, hi, _ in tables.rows(self, 10)),
+            *(
+                (f"eps = {eps}", f"[{lo}, {hi or 'inf'}]")
+                for eps, lo, hi, _ in tables.rows(self, 10)
+            ),
             ("checked", f"by the rules {', '.join(checked.rules)}"),
             *([("stopped", self.shortfall)] if self.shortfall else ()),
         ]
@@ -167,7 +170,9 @@ class Curves:
 def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budget) -> Curve:
     sides = enclose_curve(problem, tol, budget)
     stated = {"lower": sides.lower, "upper": sides.upper}
-    statement = {side: [list(map(str, k)) for k in knots] for side, knots in stated.items() if knots}
+    statement = {
+        side: [list(map(str, k)) for k in knots] for side, knots in stated.items() if knots
+    }
     certificate = certify({"kind": "curve"} | statement, sides.draft.steps, sides.draft.known)
     width, shortfall = sides.width, None
     if width is None or width > tol:

@@ -64,7 +64,9 @@ def _read_noise(noise: Sequence[Number]) -> Noise:
         raise InputError(f"the noise condition is a pair (c, alpha), not {noise!r}")
     c, alpha = read_number(noise[0], "c"), read_number(noise[1], "alpha")
     if not (c > 0 and 0 <= alpha <= 1):
-        raise InputError(f"the noise condition needs c > 0 and 0 <= alpha <= 1, not {c} and {alpha}")
+        raise InputError(
+            f"the noise condition needs c > 0 and 0 <= alpha <= 1, not {c} and {alpha}"
+        )
     return c, alpha
 
 

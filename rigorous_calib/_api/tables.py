@@ -66,7 +66,10 @@ def as_latex(curves: "Curves") -> str:
     ]
     lines = [
         f"% Certified enclosures of delta_max(eps) for {curves._classes}, rounded outward.",
-        *(f"% L(s,y) = {c.checked.loss}, with scores {c.checked.scores}" for c in curves.certificates),
+        *(
+            f"% L(s,y) = {c.checked.loss}, with scores {c.checked.scores}"
+            for c in curves.certificates
+        ),
         r"\begin{tabular}{" + "c" * (len(curves) + 1) + "}",
         r"\hline",
         " & ".join([r"$\varepsilon$", *map(_typewritten, curves)]) + r" \\",

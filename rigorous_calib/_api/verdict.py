@@ -73,7 +73,10 @@ class Counterexample(Witness):
             ("s", scores),
             ("gap", f"that entry is {gap} less likely than the best"),
             ("risk of s", f"at most {risk}, and at most {excess} above the least risk"),
-            ("relies on", ", ".join(self.relies_on) or "no tie, zero probability or infinite score"),
+            (
+                "relies on",
+                ", ".join(self.relies_on) or "no tie, zero probability or infinite score",
+            ),
         ]
 
 

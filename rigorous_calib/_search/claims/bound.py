@@ -104,9 +104,7 @@ def _refute_at(
     return None
 
 
-def _refute(
-    claim: Inequality, draft: Draft, samples: Samples, budget: Budget
-) -> Finding | None:
+def _refute(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> Finding | None:
     """A counterexample at the simplest eps that fails clearly, or else at the worst."""
     rooms = _rooms(claim, draft, samples, budget)
     noise = ZERO if samples.are_exact else _NOISE / 1000
@@ -212,7 +210,9 @@ def _by_exact_rules(claim: Inequality, draft: Draft, budget: Budget) -> Draft | 
     return trial if claim.follows(trial) else None
 
 
-def _consolation(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> Finding | None:
+def _consolation(
+    claim: Inequality, draft: Draft, samples: Samples, budget: Budget
+) -> Finding | None:
     """The claim away from 0 if it has room there, or else the claim less a slack."""
     start = max(claim.lo, min(least_eps(draft.problem.classes), claim.hi / 2))
     weaker = [replace(claim, lo=start)] * (start > claim.lo)
@@ -224,7 +224,11 @@ def _consolation(claim: Inequality, draft: Draft, samples: Samples, budget: Budg
         found = _floor(other, draft, samples, overall.at_most(_CONSOLATION_SECONDS))
         if found.verdict != "undecided":
             # Whatever refutes the weaker claim refutes this one, but was checked for the other.
-            return Finding("undecided", found.draft, instead=other.to_json()) if found.verdict == "proved" else _refute(claim, draft.fork(), samples, budget)
+            return (
+                Finding("undecided", found.draft, instead=other.to_json())
+                if found.verdict == "proved"
+                else _refute(claim, draft.fork(), samples, budget)
+            )
     return None
 
 

@@ -30,7 +30,9 @@ def _refute(problem: Problem, samples: Samples, budget: Budget) -> Finding | Non
         if eps in samples.worst:
             base.admit(samples.problem.classes)
             nearby = simpler_distributions(samples.worst[eps], ZERO)
-            steps = (exact_zero_step(samples.problem, w.p, budget, w.best, w.predicted) for w in nearby)
+            steps = (
+                exact_zero_step(samples.problem, w.p, budget, w.best, w.predicted) for w in nearby
+            )
             proof = [step] if (step := next(filter(None, steps), None)) else []
         else:
             proof = samples.proof(eps, budget)

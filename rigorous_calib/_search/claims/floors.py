@@ -66,7 +66,9 @@ class Yielding:
         drop = rounded(self.margin - room, up=True)
         # The knots on both sides of the gap sink, and earlier ones as far as they must.
         last = next((i for i, (eps, _) in enumerate(self.floor) if eps >= gap), len(self.floor) - 1)
-        near = range(len(self.floor)) if self.straight else (last - (self.floor[last][0] > gap), last)
+        near = (
+            range(len(self.floor)) if self.straight else (last - (self.floor[last][0] > gap), last)
+        )
         self.floor = never_falling(
             [(eps, y - drop if i in near else y) for i, (eps, y) in enumerate(self.floor)]
         )
@@ -112,4 +114,6 @@ def _at_least_zero(knots: list[tuple[mpq, mpq]]) -> Knots:
         for (a, u), (b, v) in pairwise(knots)
         if u * v < 0
     ]
-    return tuple(sorted((dict(knots) | {e: ZERO for e, y in knots if y < 0} | dict(crossings)).items()))
+    return tuple(
+        sorted((dict(knots) | {e: ZERO for e, y in knots if y < 0} | dict(crossings)).items())
+    )

@@ -81,7 +81,9 @@ def _margin(line: Line, noise: Noise | None) -> mpq:
     return rounded(mpq(float(line.slope * line.upper) / share + alpha * float(line.offset)) / 200)
 
 
-def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) -> Conversion | None:
+def convert(
+    problem: Problem, excess: mpq, noise: Noise | None, budget: Budget
+) -> Conversion | None:
     """None if the loss cannot even be shown to be admissible."""
     base, samples = Draft(Knowledge(problem)), Samples(problem)
     if not base.admit(problem.classes):

@@ -41,7 +41,9 @@ class Samples:
 
     @property
     def are_exact(self) -> bool:
-        return bool(self.worst) and not any(isinstance(w.excess, float) for w in self.worst.values())
+        return bool(self.worst) and not any(
+            isinstance(w.excess, float) for w in self.worst.values()
+        )
 
     @property
     def knots(self) -> Knots:
@@ -66,7 +68,9 @@ class Samples:
             return
         base = Draft(Knowledge(self.problem))
         for eps in new:
-            found = None if budget.spent else witness_separable(self.problem, eps, WITNESS_TOL, budget)
+            found = (
+                None if budget.spent else witness_separable(self.problem, eps, WITNESS_TOL, budget)
+            )
             trial = base.fork().add(found)
             if is_finite(value := trial.known.upper(eps)):
                 self.values[eps], self.steps[eps] = value, trial.steps

@@ -28,7 +28,9 @@ class Side:
         self.shadow, self.side, self._every_count = shadow, side, strip.classes == "all"
         self._masses = float(min(strip.masses)), float(max(strip.masses))
         self._most, self._number = float(strip.most), float(strip.number)
-        self._leaders = [{float(f(qs)) for f in (min, max)} for qs in zip(*strip.corners, strict=True)]
+        self._leaders = [
+            {float(f(qs)) for f in (min, max)} for qs in zip(*strip.corners, strict=True)
+        ]
         self._total = side * (shadow.total or 0.0)
         self._end = side * (shadow.hi if side > 0 else shadow.lo)
         mean = min(self._masses[side > 0] / self._number, self._most) if self._number else 0.0
@@ -64,7 +66,9 @@ class Side:
         """What is spare lifts the line off the minimisers, so that few cuts are needed."""
         each = spare / max(self._number, 1)
         lift = min(0.6 * each, -0.9 * line[0]) if self._every_count else 0.6 * each
-        return _up(line[0] + lift, each), _up(line[1] + 0.3 * spare / max(self._masses[1], spare), spare)
+        return _up(line[0] + lift, each), _up(
+            line[1] + 0.3 * spare / max(self._masses[1], spare), spare
+        )
 
     def _slopes(self, t: float, multiplier: float, qs: tuple[float, ...]) -> list[float]:
         if not self.shadow.lo < self.side * t < self.shadow.hi:

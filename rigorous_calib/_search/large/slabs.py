@@ -38,7 +38,9 @@ class Slab:
 
     @property
     def targets(self) -> dict[mpq, float]:
-        return {e: min(goal, self._reaches[e] * (1 - self._margin)) for e, goal in self.goals.items()}
+        return {
+            e: min(goal, self._reaches[e] * (1 - self._margin)) for e, goal in self.goals.items()
+        }
 
     def _close(self, start: mpq, end: mpq) -> tuple[Json, list[Pair]]:
         targets = self.targets
@@ -49,7 +51,9 @@ class Slab:
     def _look_again(self, share: mpq) -> None:
         """The first look may have missed a dip."""
         for gap, value in self._reaches.items():
-            here = reach_at(self.shadow, self.classes, gap, max(share, first_share(self.classes, gap)))
+            here = reach_at(
+                self.shadow, self.classes, gap, max(share, first_share(self.classes, gap))
+            )
             self._reaches[gap] = min(value, here)
 
     def step(self, margin: float, patience: int, budget: Budget) -> Json | None:
@@ -77,6 +81,8 @@ class Slab:
             strips.append({"to": str(end), **proof})
             vertices |= dict.fromkeys(used)
             start = pending.pop()
-        least = [[str(q), str(x), list(map(str, self.shadow.brackets(q, x, 26)))] for q, x in vertices]
+        least = [
+            [str(q), str(x), list(map(str, self.shadow.brackets(q, x, 26)))] for q, x in vertices
+        ]
         gaps = [str(min(self.goals)), str(max(self.goals))]
         return {"rule": "separable_floor", "eps": gaps, "least": least, "strips": strips}

@@ -27,7 +27,9 @@ class Multipliers:
             return
         strip = Strip(shadow.terms, classes, [corner])
         start = shadow.recent or first_multiplier(shadow, 2 if classes == "all" else classes)
-        shadow.recent = self.ends[-1] = Side(shadow, strip, -1).sharpest(start, self._pair, precision)
+        shadow.recent = self.ends[-1] = Side(shadow, strip, -1).sharpest(
+            start, self._pair, precision
+        )
         self.ends[1] = Side(shadow, strip, 1).sharpest(self.ends[-1], self._pair, precision)
         first, second, tie = (shadow.minimiser(q, self.ends[-1]) for q in (*self._pair, self._mean))
         if abs(first + second - 2 * tie) > 1e-9 * abs(first - second):
@@ -51,7 +53,9 @@ class Multipliers:
 class Cells:
     def __init__(self, shadow: Shadow, strip: Strip, targets: Sequence[float]) -> None:
         self._shadow, self._strip = shadow, strip
-        self._rows = [(float(a), float(b), c) for (a, b), c in zip(strip.corners, targets, strict=True)]
+        self._rows = [
+            (float(a), float(b), c) for (a, b), c in zip(strip.corners, targets, strict=True)
+        ]
         self._middle = [sum(ps) / len(ps) for ps in zip(*strip.corners, strict=True)]
         self._leaders = [float(q) for q in self._middle]
         self._least: dict[tuple[float, float], float] = {}
@@ -116,7 +120,9 @@ class Cells:
 
     def _set_pivot(self, side: Side, found: Multipliers) -> Json:
         def use(line: Line) -> None:
-            self._overshoots = [side.side * side.overshoot(line, 1 - a - b) for a, b, _ in self._rows]
+            self._overshoots = [
+                side.side * side.overshoot(line, 1 - a - b) for a, b, _ in self._rows
+            ]
 
         self._side, self._pivot, self._sharp = side.side, found.pivot, found.ends[side.side]
         overshoot, line = side.fit(found.pivot)
@@ -126,7 +132,11 @@ class Cells:
         spare = self._room(self._sharp) / 2 / max(abs(self._sharp - found.pivot), 1e-9)
         use(line := side.lifted(line, min(spare, 1 / 8)))
         serves = "above" if side.side > 0 else "below"
-        return {"multiplier": str(mpq(found.pivot)), "serves": serves, **side.proof(found.pivot, line)}
+        return {
+            "multiplier": str(mpq(found.pivot)),
+            "serves": serves,
+            **side.proof(found.pivot, line),
+        }
 
     def close(self) -> tuple[Json, list[Pair]]:
         """The proof, and the vertices at which it needs h. Raises Stuck if the strip is too wide."""

@@ -30,7 +30,9 @@ def bound_in_words(bound: Formula, lo: mpq, hi: mpq, classes: Classes) -> str:
 
 def claim_in_words(statement: dict[str, Json], classes: Classes) -> str:
     if statement["claim"] == "bound":
-        return bound_in_words(read_bound(statement["bound"]), *read_range(statement["eps"]), classes)
+        return bound_in_words(
+            read_bound(statement["bound"]), *read_range(statement["eps"]), classes
+        )
     if statement["claim"] == "calibrated":
         return f"the loss is calibrated (delta_max > 0 on (0, 1]) for {classes_in_words(classes)}"
     return f"the loss satisfies {_CONDITIONS[statement['claim']]}"

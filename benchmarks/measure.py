@@ -1,0 +1,49 @@
+"""Runs one case in a process of its own, and prints Markdown tables."""
+
+import multiprocessing
+import os
+import resource
+import time
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache
+from typing import Any, NamedTuple
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import rigorous_calib as rc  # noqa: E402
+
+
+class Measured(NamedTuple):
+    value: Any
+    seconds: float  # CPU time for search plus check, without imports
+    megabytes: float  # the peak of the whole process
+
+
+@cache
+def _load() -> None:
+    warnings.simplefilter("ignore")
+    for name in rc.__all__:
+        getattr(rc, name)
+    rc.delta_max("llw(t^2 + t)", 2, "1/3", "1e-3")
+
+
+def _run(call: Callable[..., Any], arguments: tuple[Any, ...]) -> Measured:
+    start = time.process_time()
+    value = call(*arguments)
+    seconds = time.process_time() - start
+    return Measured(value, seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+
+
+def measure(call: Callable[..., Any], *arguments: Any) -> Measured:
+    _load()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(_run, call, arguments).result()
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"| {' | '.join(head)} |\n|{'---|' * len(head)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    print()
