@@ -45,7 +45,7 @@ def test_bound_then_verify_as_separate_programs():
 
 @pytest.mark.parametrize(
     "words",
-    [HINGE, [*HINGE, "--at", "1/2,1/4,1/4"], ["binary", "llw(hinge)", "--eps=0.25"]],
+    [HINGE, [*HINGE, "--at", "5/12,1/6,5/12"], ["binary", "llw(hinge)", "--eps=0.25"]],
 )
 def test_exact_values_are_fractions(run, words):
     status, out = run(*words)

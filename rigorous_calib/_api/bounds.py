@@ -5,24 +5,26 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any
 
 from gmpy2 import mpq
 
 from .._language import read_classes, read_distribution, read_eps, read_loss, read_number
+from .._search.at import enclose_at
 from .._search.binary import binary_steps
-from .._search.budget import Attempt, Budget
-from .._search.enclosure import enclose, enclose_at
-from .._trusted.certificate import problem_of
+from .._search.budget import Budget
+from .._search.draft import Draft
+from .._search.enclosure import Checkpoint, enclose
+from .._trusted.certificate import examine
 from .._trusted.checker.knowledge import Knowledge
-from .._trusted.checker.proof import extend
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas import tree
 from .._trusted.intervals.ends import INF, is_finite
-from .._trusted.intervals.interval import Interval
+from .._trusted.intervals.interval import REALS, Interval
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers
-from .certificate import Certificate, certify, load
+from .certificate import Certificate, certify, contents
 from .enclosure import Enclosure, Witness
 from .files import PathLike, require_writable
 from .session import TIMEOUT, session
@@ -47,13 +49,16 @@ class _Question:
         at = {} if self.at is None else {"at": list(map(str, self.at))}
         return {"kind": self.kind, "eps": str(self.eps)} | at
 
-    def search(self, budget: Budget, resume: list[Json] | None) -> Attempt:
+    def search(self, draft: Draft, budget: Budget, save: Checkpoint) -> str | None:
         tol = self.tol or _AIM_WHEN_EXACT
-        if self.kind == "delta_binary":
-            return binary_steps(self.problem, [self.eps], tol, budget)
-        if self.at is not None:
-            return enclose_at(self.problem, self.eps, self.at, tol, budget)
-        return enclose(self.problem, self.eps, tol, budget, resume)
+        if self.kind == "delta_max" and self.at is None:
+            return enclose(draft, self.eps, tol, budget, save)
+        if self.at is None:
+            attempt = binary_steps(self.problem, [self.eps], tol, budget)
+        else:
+            attempt = enclose_at(self.problem, self.eps, self.at, tol, budget)
+        draft.add(attempt)
+        return attempt.shortfall
 
     def bounds(self, known: Knowledge) -> Interval:
         if self.kind == "delta_binary":
@@ -63,70 +68,62 @@ class _Question:
         classes = None if self.problem.classes == "all" else self.problem.classes
         return Interval(known.lower(self.eps), known.upper(self.eps, classes))
 
-    def answer(self, steps: list[Json], earlier: Certificate | None) -> Enclosure:
-        """What the steps prove, with the earlier proof added if that is better at either end."""
-        known, witness = Knowledge(self.problem), None
+    def answer(self, draft: Draft, earlier: Interval) -> Enclosure:
+        """What the draft proves. Rounding never widens the ends that were stated earlier."""
+        shown = self.bounds(draft.known)
+        ends = Interval(*numbers.outward(shown.lo, shown.hi, self.tol)) & earlier
+        stated = {
+            "lower": str(ends.lo) if is_finite(ends.lo) or ends.lo is INF else None,
+            "upper": str(ends.hi) if is_finite(ends.hi) else None,
+        }
+        is_infimum = self.kind == "delta_max" and self.at is None
+        witness = Witness.best(draft, self.eps) if is_infimum else None
+        return Enclosure(certify(self.subject | stated, draft), witness, None, None)
 
-        def check(more: list[Json]) -> Interval:
-            nonlocal witness
-            for step in more:
-                before = self.bounds(known).hi
-                if self.bounds(extend(known, [step])).hi < before:
-                    is_witness = step["rule"] == "witness"
-                    witness = Witness.of_step(step, Fraction(self.eps)) if is_witness else None
-            return self.bounds(known)
-
-        shown = check(steps)
-        lo, hi = numbers.outward(shown.lo, shown.hi, self.tol)
-        if earlier is not None:
-            old = Enclosure(earlier, None, None, None)
-            old_lo, old_hi = numbers.end(old.lower), numbers.end(old.upper)
-            if shown.lo < old_lo or shown.hi > old_hi:
-                shown, steps = check(earlier.proof), steps + earlier.proof
-                lo, hi = numbers.outward(shown.lo, shown.hi, self.tol)
-            lo, hi = max(lo, old_lo), min(hi, old_hi)
-        lower = str(lo) if is_finite(lo) or lo is INF else None
-        ends = {"lower": lower, "upper": str(hi) if is_finite(hi) else None}
-        return Enclosure(certify(self.subject | ends, steps, known), witness, None, None)
-
-    def earlier(self, source: Certificate | PathLike) -> Certificate:
+    def start(self, resume: Certificate | PathLike | None) -> tuple[Draft, Interval]:
+        """The proof to go on from, and the ends that it stated."""
+        if resume is None:
+            return Draft.of(self.problem), REALS
+        data = contents(resume)
         try:
-            certificate = load(source)
+            checked, known = examine(data)
         except Rejected as reason:
             raise InputError(f"cannot resume from a rejected certificate: {reason}") from None
-        stated = certificate.statement
+        stated = checked.statement
         at = tuple(map(mpq, stated["at"])) if "at" in stated else None
         if stated["kind"] != self.kind or self != _Question(
-            self.kind, problem_of(stated), mpq(stated["eps"]), self.tol, at
+            self.kind, known.problem, mpq(stated["eps"]), self.tol, at
         ):
-            raise InputError(
-                f"cannot resume from a certificate of another problem:\n{certificate.checked}"
-            )
-        return certificate
+            raise InputError(f"cannot resume from a certificate of another problem:\n{checked}")
+        earlier = Enclosure(Certificate(data, checked), None, None, None)
+        ends = Interval(numbers.end(earlier.lower), numbers.end(earlier.upper))
+        return Draft(known, earlier.certificate.proof), ends
 
     def solve(
-        self, budget: Budget, output: PathLike | None, resume: Certificate | PathLike | None
+        self, output: PathLike | None, resume: Certificate | PathLike | None, *options: Any
     ) -> Enclosure:
-        earlier = None if resume is None else self.earlier(resume)
         if output is not None:
             require_writable(output)
-            budget = replace(
-                budget,
-                checkpoint=lambda steps: self.answer(steps, earlier).certificate.save(output),
-            )
-        attempt = self.search(budget, earlier.proof if earlier else None)
-        stopped = "timeout" if budget.spent else "stalled"
+        draft, earlier = self.start(resume)
+
+        def save(so_far: Draft) -> Enclosure:
+            result = self.answer(so_far, earlier)
+            if output is not None:
+                result.certificate.save(output)
+            return result
+
+        with session(*options) as budget:
+            reason = self.search(draft, budget, None if output is None else save)
+            stopped = "timeout" if budget.spent else "stalled"
+            result = save(draft)
         if budget.interrupted.is_set():
             stopped = "interrupted"
-        result = self.answer(attempt.steps, earlier)
-        if output is not None:
-            result.certificate.save(output)
         if result.lower == result.upper or result.upper - result.lower <= Fraction(self.tol):
             return result
         cause = {
             "interrupted": "interrupted",
             "timeout": "time ran out",
-            "stalled": attempt.shortfall or "the search found no closer bounds",
+            "stalled": reason or "the search found no closer bounds",
         }[stopped]
         shortfall = f"short of width {float(self.tol):g}, though the bounds hold: {cause}"
         return replace(result, stopped=stopped, shortfall=shortfall)
@@ -180,8 +177,7 @@ def delta_max(
     question = _question("delta_max", loss, scores, classes, eps, tol)
     if at is not None:
         question = replace(question, at=read_distribution(at, question.problem.classes))
-    with session(timeout, jobs, executor, scheduler, progress) as budget:
-        return question.solve(budget, output, resume)
+    return question.solve(output, resume, timeout, jobs, executor, scheduler, progress)
 
 
 def delta_binary(
@@ -204,5 +200,4 @@ def delta_binary(
         warnings.warn("the loss depends on K, and delta_binary takes it at K = 2", stacklevel=2)
     if question.problem.scores.total:
         warnings.warn("the fixed sum of the scores is shared by K = 2 classes", stacklevel=2)
-    with session(timeout, jobs, executor, scheduler, progress) as budget:
-        return question.solve(budget, output, resume)
+    return question.solve(output, resume, timeout, jobs, executor, scheduler, progress)

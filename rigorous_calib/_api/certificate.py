@@ -2,14 +2,17 @@
 
 import json
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from .._trusted import certificate as trusted
 from .._trusted.certificate import Checked
-from .._trusted.checker.knowledge import Knowledge
 from .._trusted.errors import InputError
 from .._trusted.intervals.arithmetic import ARITHMETICS
 from .._trusted.reading import Json
 from .files import PathLike, read_bytes, write_files
+
+if TYPE_CHECKING:
+    from .._search.draft import Draft
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,19 +54,16 @@ def _lines(value: Json, depth: int) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
-def certify(statement: dict[str, Json], steps: list[Json], known: Knowledge) -> Certificate:
+def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
     """Conclude the statement from what the steps established. Its problem is filled in."""
-    statement = {"kind": statement["kind"]} | known.problem.to_json() | statement
-    document = {"format": trusted.FORMAT, "statement": statement, "proof": steps}
+    statement = {"kind": statement["kind"]} | draft.problem.to_json() | statement
+    document = {"format": trusted.FORMAT, "statement": statement, "proof": draft.steps}
     data = f"{_lines(document, 4)}\n".encode()
-    return Certificate(data, trusted.conclude(trusted.parse(data)["statement"], known))
+    return Certificate(data, trusted.conclude(trusted.parse(data)["statement"], draft.known))
 
 
-def load(source: Certificate | PathLike, arithmetic: str = "arb") -> Certificate:
-    if arithmetic not in ARITHMETICS:
-        raise InputError(f"the arithmetic is {' or '.join(ARITHMETICS)}, not {arithmetic!r}")
-    data = bytes(source) if isinstance(source, Certificate) else read_bytes(source)
-    return Certificate(data, trusted.check(data, arithmetic))
+def contents(source: Certificate | PathLike) -> bytes:
+    return bytes(source) if isinstance(source, Certificate) else read_bytes(source)
 
 
 def verify(source: Certificate | PathLike, arithmetic: str = "arb") -> Checked:
@@ -71,4 +71,6 @@ def verify(source: Certificate | PathLike, arithmetic: str = "arb") -> Checked:
 
     Raises Rejected if the proof fails, and InputError if the file cannot be read.
     """
-    return load(source, arithmetic).checked
+    if arithmetic not in ARITHMETICS:
+        raise InputError(f"the arithmetic is {' or '.join(ARITHMETICS)}, not {arithmetic!r}")
+    return trusted.check(contents(source), arithmetic)

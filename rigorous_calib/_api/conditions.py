@@ -11,10 +11,10 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from .._language import read_classes, read_distribution, read_eps, read_loss
+from .._search.draft import Draft
 from .._search.exact import table_steps
 from .._trusted.checker.enclosure import in_words
 from .._trusted.checker.knowledge import Knowledge
-from .._trusted.checker.proof import derive
 from .._trusted.checker.separable.form import separable
 from .._trusted.checker.statements import conditions as statement
 from .._trusted.checker.statements.claim import classes_in_words
@@ -137,7 +137,8 @@ def conditions(
     with session(timeout, jobs, executor, scheduler, progress) as budget:
         steps = table_steps(problem, gap, p, budget).steps
 
-    known = derive(problem, steps)
+    draft = Draft.of(problem).add(steps)
+    known = draft.known
     verdicts = {name: v for name in statement.PROPERTIES if (v := statement.verdict(known, name))}
     values = _rounded(known, gap, p)
     stated = {
@@ -166,6 +167,6 @@ def conditions(
         {name: (Fraction(str(lo)), Fraction(str(hi))) for name, (lo, hi) in values.items()},
         Fraction(str(gap)),
         numbers.fractions(p),
-        certify(stated, steps, known) if verdicts else None,
+        certify(stated, draft) if verdicts else None,
         heading,
     )

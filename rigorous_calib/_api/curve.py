@@ -6,16 +6,16 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
 
 from .._language import Loss, read_claim, read_classes, read_loss, read_number
+from .._search.binary import values_at
 from .._search.budget import Budget
 from .._search.claims.bound import Inequality
 from .._search.claims.curve import REACH, enclose_curve
-from .._search.claims.draft import explained
-from .._search.claims.floors import rounded
+from .._search.fractions import rounded
 from .._trusted.checker.claims.bound import expand
 from .._trusted.checker.knowledge import Knots, interpolate, lower_hull
 from .._trusted.checker.statements.claim import classes_in_words
@@ -173,16 +173,18 @@ def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budg
     statement = {
         side: [list(map(str, k)) for k in knots] for side, knots in stated.items() if knots
     }
-    certificate = certify({"kind": "curve"} | statement, sides.draft.steps, sides.draft.known)
+    certificate = certify({"kind": "curve"} | statement, sides.draft)
     width, shortfall = sides.width, None
     if width is None or width > tol:
-        cause = explained(sides.shortfall or "the search found no closer bounds", budget)
+        cause = budget.explain(sides.shortfall or "the search found no closer bounds")
         reached = "open above" if width is None else f"{float(rounded(width, True, 2)):g} wide"
         shortfall = f"the band holds, but is {reached} on (0, {float(REACH)}]: {cause}"
 
     def drawn(bound: Formula) -> Knots:
         try:
-            values = sides.draft.fork().values(expand(bound, problem.classes)[0], _DRAWN, budget)
+            values = values_at(
+                sides.draft.fork(), expand(bound, problem.classes)[0], _DRAWN, budget
+            )
         except InputError as reason:  # the loss has no meaning at K = 2
             warnings.warn(f"delta_binary of {name} is left out: {reason}", stacklevel=4)
             return ()
@@ -209,7 +211,7 @@ def curve(
     The band is at most `tol` wide up to eps = 0.95, unless `.shortfall` says why not.
     `claim`, such as "delta_max >= eps^2/2", is drawn in the figure but not decided.
     """
-    given = list(losses) if isinstance(losses, list | tuple) else [losses]
+    given: Any = list(losses) if isinstance(losses, list | tuple) else [losses]
     if not given:
         raise InputError("a curve needs at least one loss")
     read: list[Loss] = [read_loss(loss, scores) for loss in given]

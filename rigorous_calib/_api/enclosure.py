@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
 
+from gmpy2 import mpq
+
+from .._search.draft import Draft
+from .._search.witness import best_step
 from .._trusted.reading import Json
 from . import numbers, report
 from .certificate import Certificate
@@ -21,8 +25,11 @@ class Witness:
     counts: tuple[int, ...] | None = None  # each entry stands for this many equal classes
 
     @staticmethod
-    def of_step(step: dict[str, Json], eps: Fraction) -> "Witness":
-        """The first distribution of a checked witness step that has a gap of eps or more."""
+    def best(draft: Draft, eps: mpq) -> "Witness | None":
+        """The checked witness that gives the least upper bound at eps."""
+        step = best_step(draft, eps)
+        if step is None:
+            return None
         best, predicted = step["best"], step["predicted"]
         ps = (numbers.fractions(point["p"]) for point in step["points"])
         return Witness(
@@ -31,7 +38,7 @@ class Witness:
             numbers.fractions(step["scores"]),
             predicted,
             numbers.fractions(step["direction"]) if "direction" in step else None,
-            tuple(step["counts"]) if "counts" in step else None,
+            tuple(step["counts"]) if max(step.get("counts", [1])) > 1 else None,
         )
 
     def to_json(self) -> dict[str, Json]:

@@ -3,7 +3,7 @@
 import io
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
@@ -42,7 +42,7 @@ def draw(curves: "Curves") -> Figure:
             axes.fill(*_xy(lower + upper[::-1]), color=colour, alpha=0.2, linewidth=0)
         axes.plot(*_xy(upper), color=colour, linewidth=0.6)
         handles += axes.plot(*_xy(lower), color=colour, linewidth=1.4, label=_literal(curve.name))
-        extras = [(r"$\delta_{\mathrm{binary}}$", (0, (5, 3)), curve._binary, colour)]
+        extras: list[Any] = [(r"$\delta_{\mathrm{binary}}$", (0, (5, 3)), curve._binary, colour)]
         if any(y - interpolate(minorant, eps) > lower[-1][1] / 100 for eps, y in lower):
             extras.append(("convex minorant", (0, (1, 1.5)), minorant, colour))
         if curves._claim:

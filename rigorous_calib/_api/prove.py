@@ -8,8 +8,8 @@ from .._language import read_claim, read_classes, read_eps_range, read_loss
 from .._search.budget import Budget
 from .._search.claims.bound import Inequality, decide_bound
 from .._search.claims.calibration import decide_calibration
-from .._search.claims.draft import Draft, explained
 from .._search.claims.refutation import Finding
+from .._search.draft import Draft
 from .._search.exact import condition_steps
 from .._trusted.checker.claims.definition import require_signs
 from .._trusted.checker.knowledge import Knowledge
@@ -25,7 +25,7 @@ from .verdict import Counterexample, Verdict
 
 def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
     attempt = condition_steps(problem, name, budget)
-    draft = Draft(Knowledge(problem)).add(attempt)
+    draft = Draft.of(problem).add(attempt)
     if name not in draft.known.properties:
         return Finding("undecided", reason=attempt.shortfall or "no rule decides it")
     return Finding("proved" if draft.known.properties[name] else "refuted", draft)
@@ -82,12 +82,12 @@ def prove(
             found = decide_calibration(problem, budget)
         else:
             found = _decide_condition(problem, asked.name, budget)
-        reason = explained(found.reason, budget)
+        reason = budget.explain(found.reason)
     certificate = counterexample = None
     if found.draft:
         details = {"verdict": found.verdict, "failure": found.failure, "instead": found.instead}
         statement = subject | {key: value for key, value in details.items() if value}
-        certificate = certify(statement, found.draft.steps, found.draft.known)
+        certificate = certify(statement, found.draft)
         if found.failure:
             counterexample = Counterexample.of(found.failure, found.draft)
     words = claim_in_words(subject, problem.classes)

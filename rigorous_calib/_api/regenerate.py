@@ -1,6 +1,6 @@
 """Searches anew for the certificates of a claims file, and writes or compares them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -87,7 +87,7 @@ def _examine(entry: Entry, stored_in: Path | None, timeout: float | None) -> Fin
 
 def _each(
     examine: Callable[[Entry], Finding], entries: list[Entry], jobs: int
-) -> Iterator[Finding]:
+) -> Generator[Finding, None, None]:
     """Here Ctrl-C ends everything, since a search that was cut short says nothing of its entry."""
     if jobs > 1:
         with process_pool(min(jobs, len(entries))) as pool:

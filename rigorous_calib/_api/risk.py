@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from .._language import read_classes, read_loss, read_number
-from .._search.claims.draft import explained
 from .._search.claims.risk import convert
 from .._trusted.checker.statements.risk import Noise
 from .._trusted.errors import InputError
@@ -98,8 +97,8 @@ def risk_bound(
         warnings.warn(warning, stacklevel=2)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
         found = convert(problem, surrogate, condition, budget)
-        cause = explained(found.shortfall, budget)
+        cause = budget.explain(found.shortfall)
     statement = {"kind": "risk", "excess": str(surrogate), "upper": str(found.upper)}
     assumed = {"noise": list(map(str, condition))} if condition else {}
-    certificate = certify(statement | assumed, found.draft.steps, found.draft.known)
+    certificate = certify(statement | assumed, found.draft)
     return RiskBound(certificate, cause and f"the bound holds, but may not be the best: {cause}")

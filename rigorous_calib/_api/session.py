@@ -69,11 +69,9 @@ def process_pool(jobs: int) -> Iterator[Executor]:
         pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(listener,))
         try:
             yield pool
-            pool.shutdown(cancel_futures=True)
-        except BaseException:
+        finally:
             abort.send(True)
-            pool.shutdown(wait=False, cancel_futures=True)
-            raise
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager

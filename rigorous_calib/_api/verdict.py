@@ -5,8 +5,9 @@ from fractions import Fraction
 
 from gmpy2 import mpq
 
-from .._search.claims.draft import Draft
-from .._search.claims.floors import rounded
+from .._search.draft import Draft
+from .._search.fractions import rounded
+from .._search.witness import best_step
 from .._trusted.checker.claims.bound import read_bound, read_range
 from .._trusted.checker.model import expected, model_for
 from .._trusted.checker.statements.claim import bound_in_words
@@ -29,10 +30,11 @@ class Counterexample(Witness):
 
     @staticmethod
     def of(failure: dict[str, Json], draft: Draft) -> "Counterexample":
-        step = next(step for step in reversed(draft.steps) if step["rule"] == "witness")
         eps = Fraction(failure["eps"])
-        witness = Witness.of_step(step, eps)
-        model = model_for(draft.known, witness.counts or [1] * witness.classes, step["view"])
+        step, witness = best_step(draft, mpq(eps)), Witness.best(draft, mpq(eps))
+        if step is None or witness is None:
+            raise RuntimeError("a refutation has no witness")
+        model = model_for(draft.known, witness.counts or [1] * witness.classes, "scores")
         risk = expected(model.costs(model.witness(step)), list(map(mpq, witness.p)))
         return Counterexample(
             **vars(witness),

@@ -29,8 +29,8 @@ def _verify_file(file: str, arithmetic: str, expect: str | None) -> Outcome:
     except Rejected as reason:
         return failure(FAILED, f"REJECTED {file}", str(reason))
     if expect not in (None, checked.verdict):
-        reason = f"it is sound, but its verdict is {checked.verdict}, not {expect}:\n{checked}"
-        return failure(FAILED, f"UNEXPECTED {file}", reason)
+        why = f"it is sound, but its verdict is {checked.verdict}, not {expect}:\n{checked}"
+        return failure(FAILED, f"UNEXPECTED {file}", why)
     data = {
         "file": file,
         "verified": True,

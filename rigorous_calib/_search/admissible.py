@@ -1,8 +1,11 @@
 """Shows that a loss is defined and bounded below, or says why it is refused."""
 
+from contextlib import suppress
+
 import numpy as np
 from gmpy2 import mpq
 
+from .._trusted import limits
 from .._trusted.checker.boxes import Box
 from .._trusted.checker.model import Model
 from .._trusted.checker.rules.admissible import undefined_part
@@ -10,17 +13,16 @@ from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import is_symmetric
 from .._trusted.intervals.ends import is_finite
-from .._trusted.problem.problem import Problem
+from .._trusted.problem.problem import Classes, Problem
 from .._trusted.reading import Json
 from .budget import Budget
+from .draft import Draft, has_cover
+from .large import admissible_separable
 from .risk.branching import middle
 from .risk.oracles import Oracle, oracle_for
 
+NO_RULE = "no rule shows that this loss is defined and bounded below for so many classes"
 _DOMAIN_DEPTH, _DOMAIN_BOXES = 24, 2000
-
-
-class NotShown(InputError):
-    """The loss may be admissible, but no proof of that was found."""
 
 
 def _domain(model: Model) -> Json:
@@ -38,8 +40,8 @@ def _domain(model: Model) -> Json:
                 'Restrict the scores (such as --scores positive or --scores "[0,1]"), or change it'
             )
             raise InputError(
-                f"{show(part.formula)} is undefined, or cannot be shown to be defined, where the scores "
-                f"are {model.problem.scores}: its argument must be {part.need}. {fix}."
+                f"{show(part.formula)} is undefined, or cannot be shown to be defined, where "
+                f"the scores are {model.problem.scores}: its argument must be {part.need}. {fix}."
             )
         k = used[depth % len(used)]
         level = middle(box.difference(k, model.size))
@@ -64,7 +66,7 @@ def _least(oracle: Oracle, y: int) -> Json:
         raise InputError(
             f"The loss {show(model.problem.loss)} has no lower bound {where}. {way_out}"
         )
-    raise NotShown(
+    raise InputError(
         f"No lower bound of the loss {show(model.problem.loss)} was found {where}. {way_out}"
     )
 
@@ -87,3 +89,37 @@ def admissible_step(problem: Problem) -> Json:
         "domain": domain,
         "least": least,
     }
+
+
+def _admit_by_form(draft: Draft, classes: Classes) -> bool:
+    draft.add(admissible_separable(draft.problem.with_classes(classes)))
+    return draft.is_admissible(classes) or draft.accepts({"rule": "termwise"})
+
+
+def admit(draft: Draft, classes: Classes) -> bool:
+    """Show that the loss is defined and bounded below. For a few classes, failure is bad input."""
+    if draft.is_admissible(classes):
+        return True
+    if not has_cover(classes):
+        return _admit_by_form(draft, classes)
+    try:
+        draft.add([admissible_step(draft.problem.with_classes(classes))])
+    except InputError:
+        if not _admit_by_form(draft, classes):
+            raise
+    return True
+
+
+def admits(draft: Draft, classes: Classes) -> bool:
+    """The same, but failure is only noted."""
+    with suppress(InputError):
+        if draft.is_admissible(classes) or _admit_by_form(draft, classes) or admit(draft, classes):
+            return True
+    draft.obstacle = "the loss was not shown to be defined and bounded below"
+    return False
+
+
+def require_admissible(draft: Draft) -> None:
+    if not admit(draft, draft.problem.classes):
+        admit(draft.fork(), 2 if draft.problem.classes == "all" else 3)
+        raise InputError(f"{NO_RULE.capitalize()}. Give at most {limits.COVER_CLASSES} classes.")

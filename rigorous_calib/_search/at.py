@@ -7,6 +7,7 @@ from .._trusted.checker.polytopes import Point
 from .._trusted.errors import InputError
 from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
 from .admissible import admissible_step
 from .budget import Attempt, Budget
 from .fractions import texts
@@ -18,7 +19,7 @@ def enclose_at(problem: Problem, eps: mpq, p: Point, tol: mpq, budget: Budget) -
     if len(p) > limits.EXPANDED_CLASSES:
         raise InputError(f"One distribution may have at most {limits.EXPANDED_CLASSES} classes.")
     steps, oracle, accuracy = [admissible_step(problem)], oracle_for(problem), float(tol) / 10
-    step = {"rule": "at", "view": oracle.model.view, "eps": str(eps), "p": texts(p)}
+    step: Json = {"rule": "at", "view": oracle.model.view, "eps": str(eps), "p": texts(p)}
     suboptimal = [j for j, x in enumerate(p) if max(p) - x >= eps]
     if not suboptimal:
         return Attempt([*steps, step])

@@ -4,12 +4,19 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from .._trusted.intervals.ends import HALF, is_finite
+from .._trusted.checker.claims.bands import Bands, Binary
+from .._trusted.formulas.graph import Node, walk
+from .._trusted.intervals.ends import HALF, ONE, bits, is_finite
+from .._trusted.intervals.interval import Interval
 from .._trusted.problem.problem import Problem
 from .admissible import admissible_step
 from .budget import Attempt, Budget
+from .draft import Draft
 from .risk import placing
 from .risk.oracles import oracle_for
+
+_TOL = mpq(1, 10**10)
+_GRAIN = 2**40
 
 
 def binary_steps(
@@ -31,3 +38,17 @@ def binary_steps(
     points = [{"eps": str(e)} | x for e, x in zip(eps_values, entries[1:], strict=True) if x]
     step = {"rule": "binary", "view": oracle.model.view, "centre": entries[0], "points": points}
     return Attempt([admissible, step], shortfall)
+
+
+def values_at(
+    draft: Draft, node: Node, places: list[mpq], budget: Budget, tol: mpq = _TOL
+) -> list[Interval]:
+    """A bound at each eps, after enclosing delta_binary wherever that calls for it."""
+    for call in (x for x in walk([node]) if x.op == "delta_binary"):
+        binary = Binary(draft.known)
+        tops = [min(Bands(binary, e, e)[call.args[0]].whole.hi, ONE) for e in places]
+        short = {x if bits(x) < 100 else mpq(-(-x * _GRAIN // 1), _GRAIN) for x in tops if x > 0}
+        if new := sorted(short - {eps for eps, _ in draft.known.binary_points}):
+            draft.add(binary_steps(draft.problem, new, tol, budget))
+    binary = Binary(draft.known)
+    return [Bands(binary, eps, eps)[node].whole for eps in places]

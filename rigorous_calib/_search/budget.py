@@ -25,8 +25,6 @@ class Budget:
     workers: int = 1
     # Called with float estimates of the lower and upper bound, and the number of open cells.
     progress: Callable[[float, float, int], None] | None = None
-    # Called now and then with a whole proof of the bounds so far.
-    checkpoint: Callable[[list[Json]], None] | None = None
 
     @property
     def remaining(self) -> float:
@@ -38,3 +36,9 @@ class Budget:
 
     def at_most(self, seconds: float) -> "Budget":
         return replace(self, deadline=min(self.deadline, time.monotonic() + seconds))
+
+    def explain(self, shortfall: str | None) -> str | None:
+        """Why a search fell short, if it did. A spent budget outranks the search's own account."""
+        if shortfall and self.spent:
+            return "interrupted" if self.interrupted.is_set() else "time ran out"
+        return shortfall

@@ -1,73 +1,187 @@
-"""Covers the simplex with cells, until a floor is proved under the excess risk."""
+"""Covers the simplex with cells, until a floor is proved under the excess risk.
 
+A small cover is one step. A larger one is refined in further steps, the worst leaves first. Each
+is checked as it arrives, so the proof so far is always whole, wherever its parts were found.
+"""
+
+import heapq
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
+from dataclasses import replace
 
+from .._trusted.checker import polytopes
+from .._trusted.checker.covers import Leaf
+from .._trusted.formulas.tree import is_symmetric
+from .._trusted.intervals.ends import End
 from .._trusted.problem.problem import Problem
-from .._trusted.reading import Json
-from .budget import Attempt, Budget
-from .cells import discrete, smooth
-from .cells.grower import Grower
+from .budget import Budget
+from .cells.tasks import Task, Trees, grow, grow_elsewhere
+from .draft import Draft
 from .fractions import texts
 from .goal import Goal
+from .risk.oracles import oracle_for
 
-_BATCH_VERTICES = 6000
-_MOST_VERTICES = 400_000  # about 1 GB, and a certificate that the checker still accepts
+_FIRST_VERTICES, _TASK_VERTICES = 6000, 6000
+_TASK_CORNERS = 1500  # vertices of the leaves that one task starts from
+_TASK_SECONDS = 15
+_MOST_VERTICES = 400_000  # about 1.5 GB, and a certificate that the checker still accepts
 _CHECKPOINT_SECONDS = 20
 
 
-def _step(grower: Grower) -> Json:
-    """The cover so far. An open cell has its parent's witness, if that gives more than 0."""
-    floor = float(grower.goal.floor[-1][1])
-    for root in grower.roots:
-        cells = [cell for _, _, cell in grower.open if cell.root is root and cell.entry]
-        for cell in cells:
-            if floor + float(cell.margin) <= 0:
-                cell.entry = {}
-        grower.solve(root, [v for cell in cells if cell.entry for v in cell.vertices])
-        for cell in cells:
-            if cell.entry and not all(v.wrong.bound > -1e300 for v in cell.vertices):
-                cell.entry = {}
-    knots, roots = list(map(texts, grower.goal.floor)), [root.to_json() for root in grower.roots]
-    return {"rule": "cover", "view": grower.oracle.model.view, "floor": knots, "roots": roots}
+def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
+    size, symmetric = int(problem.classes), is_symmetric(problem.loss)
+    groups = [
+        [Leaf(polytopes.root(size, i, j, goal.floor[0][0], symmetric), i, j)]
+        for i, j in polytopes.wrong_predictions(size, symmetric)
+    ]
+    # A later step cannot change the shape of the floor.
+    most = (_FIRST_VERTICES, _TASK_SECONDS) if goal.keeps_shape else (_MOST_VERTICES // 2, 1e9)
+    return grow(Task(problem, goal, groups, *most), budget)
 
 
-def grow(grower: Grower, pause: Callable[[], bool]) -> None:
-    is_discrete = discrete.is_discrete(grower)
-    while grower.open and not (grower.goal.done or grower.budget.spent or pause()):
-        for root, cells in grower.take(
-            1 if is_discrete else _BATCH_VERTICES if grower.oracle.convex else 100
-        ).items():
-            if is_discrete:
-                discrete.treat(grower, cells[0])
+class _Refinement:
+    def __init__(self, draft: Draft, goal: Goal, budget: Budget, numbers: Iterable[int]) -> None:
+        self.draft, self.goal, self.budget = draft, goal, budget
+        self.cover = draft.known.cover[0]  # type: ignore[index]
+        self.open: list[tuple[End, int]] = []
+        self.running: dict[Future[Trees], list[int]] = {}
+        self.executor = budget.executor
+        self.gave_up: str | None = None
+        self.reopen(numbers)
+
+    def is_short(self, number: int, by: float = 0) -> bool:
+        sunk = self.goal.floor[0][1] - self.cover.floor[0][1]
+        return bool(sunk - self.cover.leaves[number].clearance > by)
+
+    def reopen(self, numbers: Iterable[int]) -> None:
+        for n in filter(self.is_short, numbers):
+            heapq.heappush(self.open, (self.cover.leaves[n].clearance, n))
+
+    def take(self) -> list[int]:
+        """The worst open leaves of one root: a share of them, so that no worker is left idle."""
+        most = max(len(self.open) // (2 * self.budget.workers - 1), 1)
+        numbers: list[int] = []
+        corners, others = 0, []
+        while self.open and corners < _TASK_CORNERS and len(numbers) < most:
+            n = heapq.heappop(self.open)[1]
+            leaf = self.cover.leaves[n]
+            if numbers and leaf[1:3] != self.cover.leaves[numbers[0]][1:3]:
+                others.append(n)
+            elif self.is_short(n):
+                numbers.append(n)
+                corners += len(leaf.cell.vertices)
+        self.reopen(others)
+        return numbers
+
+    def task(self, numbers: list[int]) -> Task:
+        leaves = [self.cover.leaves[n] for n in numbers]
+        wrong = self.cover.wrong[leaves[0].predicted]
+        proved = {p: wrong[p] for leaf in leaves for p in leaf.cell.vertices if p in wrong}
+        goal, most = replace(self.goal, obstacles=self.goal.obstacles[-1:]), _TASK_VERTICES
+        most += sum(len(leaf.cell.vertices) for leaf in leaves)
+        return Task(self.draft.problem, goal, [leaves], most, _TASK_SECONDS, proved)
+
+    def absorb(self, numbers: list[int], trees: Trees) -> list[int]:
+        """Check the trees. Returns the leaves that were called closed, yet fall clearly short."""
+        for seen in trees.goal.obstacles:
+            if seen not in self.goal.obstacles:
+                self.goal.observe(seen)
+        if self.goal.done:
+            return []
+        first, (part,) = self.cover.count, trees.parts
+        step = {"rule": "refine", "leaves": numbers}
+        self.draft.add([step | {"cells": part["cells"], "vertices": part["vertices"]}])
+        left = {n for n, is_open in enumerate(trees.is_open, first) if is_open}
+        new = range(first, self.cover.count)
+        self.reopen(n for n in new if n in left)
+        self.gave_up = trees.gave_up or self.gave_up
+        return [n for n in new if n not in left and self.is_short(n, 2 * self.goal.slack)]
+
+    def work_here(self, numbers: list[int]) -> None:
+        if numbers:
+            self.absorb(numbers, grow(self.task(numbers), replace(self.budget, progress=None)))
+
+    def submit(self) -> None:
+        while self.executor and len(self.running) <= self.budget.workers and self.open:
+            if numbers := self.take():
+                try:
+                    task, seconds = self.task(numbers), self.budget.remaining
+                    self.running[self.executor.submit(grow_elsewhere, task, seconds)] = numbers
+                except RuntimeError:  # the pool is broken or shut down
+                    self.executor = None
+                    self.reopen(numbers)
+
+    def collect(self) -> None:
+        """What a worker loses, gets wrong or never answers is done here."""
+        waited = self.budget.at_most(4 * _TASK_SECONDS)
+        done: set[Future[Trees]] = set()
+        while not (done or waited.spent):
+            done = wait(self.running, 0.1, FIRST_COMPLETED).done
+        if not (done or self.budget.spent):
+            self.executor = None
+            self.reopen(n for numbers in self.running.values() for n in numbers)
+            self.cancel()
+        for future in list(done)[:1]:
+            numbers = self.running.pop(future)
+            self.submit()
+            with suppress(Exception):
+                numbers = self.absorb(numbers, future.result())
+            self.work_here([n for n in numbers if n in self.cover.leaves])
+
+    def cancel(self) -> None:
+        while self.running:
+            self.running.popitem()[0].cancel()
+
+    def run(self, checkpoint: Callable[[], object] | None) -> str | None:
+        saved = -float("inf")
+        while (self.open or self.running) and not self.goal.done:
+            cells = len(self.open) + sum(map(len, self.running.values()))
+            if self.budget.spent:
+                return f"the search was stopped with {cells} cells open"
+            if sum(map(len, self.cover.wrong)) > _MOST_VERTICES:
+                return f"the cover outgrew its memory with {cells} cells open"
+            if self.budget.progress:
+                lower = max(float(self.cover.proved_floor()[0][1]), 0)
+                self.budget.progress(lower, float(self.goal.floor[0][1]), cells)
+            self.submit()
+            if checkpoint and time.monotonic() > saved + _CHECKPOINT_SECONDS:
+                checkpoint()
+                saved = time.monotonic()
+            if self.running:
+                self.collect()
             else:
-                smooth.treat(grower, root, cells)
+                self.work_here(self.take())
+        return self.gave_up
 
 
-def cover(problem: Problem, goal: Goal, budget: Budget, resume: Json = None) -> Attempt:
-    grower = Grower(problem, goal, budget)
-    for root in grower.roots:
-        grower.reopen(root.top)
-    saved = time.monotonic()
+def _refine(
+    draft: Draft,
+    goal: Goal,
+    budget: Budget,
+    numbers: Iterable[int],
+    checkpoint: Callable[[], object] | None,
+) -> str | None:
+    refinement = _Refinement(draft, goal, budget, numbers)
+    try:
+        return refinement.run(checkpoint)
+    finally:
+        refinement.cancel()
 
-    def is_full() -> bool:
-        return (
-            sum(len(root.vertices) + len(root.imported) for root in grower.roots) > _MOST_VERTICES
-        )
 
-    def pause() -> bool:
-        nonlocal saved
-        if budget.progress:
-            level = float(goal.floor[0][1])
-            budget.progress(max(level + min(grower.open[0][0], 0), 0), level, len(grower.open))
-        if budget.checkpoint and time.monotonic() > saved + _CHECKPOINT_SECONDS:
-            budget.checkpoint([_step(grower)])
-            saved = time.monotonic()
-        return is_full()
-
-    grow(grower, pause)
-    shortfall = grower.gave_up
-    if grower.open and not goal.done:
-        cause = "the cover outgrew its memory" if is_full() else "the search was stopped"
-        shortfall = f"{cause} with {len(grower.open)} cells open"
-    return Attempt([_step(grower)], shortfall)
+def cover(
+    draft: Draft, goal: Goal, budget: Budget, checkpoint: Callable[[], object] | None = None
+) -> str | None:
+    """Add a cover to the draft, or go on with its own. Returns why the floor was not reached."""
+    if draft.known.cover and [e for e, _ in draft.known.cover[0].floor] == [goal.floor[0][0]]:
+        return _refine(draft, goal, budget, list(draft.known.cover[0].leaves), checkpoint)
+    trees = first_cover(draft.problem, goal, budget)
+    if goal.done:
+        return None
+    view, floor = oracle_for(draft.problem).model.view, list(map(texts, goal.floor))
+    draft.add([{"rule": "cover", "view": view, "floor": floor, "roots": trees.parts}])
+    numbers = [n for n, is_open in enumerate(trees.is_open) if is_open]
+    if numbers and not goal.keeps_shape:
+        return f"the cover outgrew its memory with {len(numbers)} cells open"
+    return _refine(draft, goal, budget, numbers, checkpoint) or trees.gave_up

@@ -1,131 +1,104 @@
 """Proposes both ends of delta_max, by the method that suits the loss and the class count."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 from gmpy2 import mpq
 
 from .._trusted import limits
 from .._trusted.checker.claims.bound import expand
-from .._trusted.checker.knowledge import Knowledge
-from .._trusted.checker.separable.form import Separable
-from .._trusted.checker.separable.terms import recognised
-from .._trusted.errors import Rejected
 from .._trusted.intervals.ends import is_finite
-from .._trusted.problem.problem import Problem
-from .._trusted.reading import Json
-from .admissible import admissible_step
-from .at import enclose_at
-from .budget import Attempt, Budget
-from .claims.draft import Draft
+from .admissible import admit
+from .binary import values_at
+from .budget import Budget
 from .cover import cover
-from .estimate import Descent, worst_points
+from .draft import Draft, has_cover
+from .estimate import worst_points
 from .exact import exact_steps
+from .exact.facts import is_llw
 from .fractions import simplest_between
+from .goal import Descent
 from .large import enclose_separable, witness_separable
 from .risk.oracles import oracle_for
-from .upper import witness_alone, witness_at
+from .upper import add_witnesses, witness_at
 
-__all__ = ["enclose", "enclose_at"]
+Checkpoint = Callable[[Draft], object] | None
 
 _QUICK_COVER = 5  # up to here, a cover is quicker than the rules for every K that are not tight
-_SOME_CLASSES = (2, 3, 4, 10, 100)  # where witnesses for the infimum over K are sought
 _NO_RULE = (
     f"a cover reaches {limits.COVER_CLASSES} classes, and beyond that a lower bound needs a loss"
     " of the form psi(s_y) + sum_k phi(s_k)"
 )
 
 
-def by_cover(
-    problem: Problem, eps: mpq, tol: mpq, budget: Budget, resume: list[Json] | None = None
-) -> Attempt:
-    admissible, oracle = admissible_step(problem), oracle_for(problem)
+def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint) -> str | None:
+    problem = draft.problem
+    admit(draft, problem.classes)
+    oracle = oracle_for(problem)
     exact = oracle.exact and oracle.model.view == "scores"
-    goal = Descent(((eps, mpq(10**200)),), float(tol) / 20, width=mpq(0) if exact else tol * 4 / 5)
+    goal = Descent.at(eps, float(tol) / 20, 0 if exact else tol * 4 / 5)
     if not oracle.exact:
-        goal.observe(*worst_points(problem, [eps], budget)[0])
+        goal.observe(worst_points(problem, [eps], budget)[0])
 
-    def whole(steps: list[Json]) -> list[Json]:
+    def with_witness(target: Draft) -> Draft:
         # The upper bound is still owed when time has run out.
-        overtime = Budget().at_most(max(budget.remaining, 1.0))
-        upper = witness_at(problem, goal.worst, eps, tol, overtime) if goal.worst else []
-        return [admissible, *steps, *upper]
+        overtime = Budget().at_most(min(max(budget.remaining, 1.0), 30.0))
+        for worst in goal.obstacles:
+            if worst.excess < target.known.upper(eps):
+                target.add(witness_at(problem, worst, eps, tol, overtime))
+        return target
 
-    save = budget.checkpoint
-    inner = replace(budget, checkpoint=save and (lambda steps: save(whole(steps))))
-    earlier = next((step for step in resume or () if step["rule"] == "cover"), None)
-    covered = cover(problem, goal, inner, earlier)
-    return Attempt(whole(covered.steps), covered.shortfall)
-
-
-def _form(known: Knowledge) -> Separable | None:
-    try:
-        return recognised(known, known.problem.classes).form
-    except Rejected:
-        return None
+    shortfall = cover(draft, goal, budget, save and (lambda: save(with_witness(draft.fork()))))
+    with_witness(draft)
+    return shortfall
 
 
-def _add_exact_bound(draft: Draft, eps: mpq, budget: Budget) -> None:
+def _add_exact_bound(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> None:
     """The value at eps of the best bound that an exact rule gives for every eps."""
     draft.add(exact_steps(draft.problem, budget))
-    values = [
-        draft.values(expand(bound, draft.problem.classes)[0], [eps], budget)[0]
-        for bound, on in draft.known.bounds[:]
-        if on.lo <= eps <= on.hi
-    ]
+    bounds = [bound for bound, on in draft.known.bounds if on.lo <= eps <= on.hi]
+    nodes = [expand(bound, draft.problem.classes)[0] for bound in bounds]
+    values = [values_at(draft, node, [eps], budget, min(tol, 1) / 10)[0] for node in nodes]
     best = max(values, key=lambda value: value.lo, default=None)
     if best is not None and is_finite(best.lo) and best.lo > draft.known.lower(eps):
         level = best.lo if best.is_exact else simplest_between(best.lo - mpq(1, 10**32), best.lo)
         draft.add([{"rule": "compare", "bound": str(level), "eps": [str(eps)] * 2, "cuts": []}])
 
 
-def _add_witnesses(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> None:
-    """Upper bounds where no cover is possible. A loss that fails at a few classes is refused."""
-    problem, known = draft.problem, draft.known
-    if not draft.is_admissible(problem.classes):
-        try:
-            draft.add([{"rule": "termwise"}])
-        except Rejected:
-            draft.admit(2 if problem.classes == "all" else 3)
-    if is_finite(known.upper(eps)):
-        return
-    for classes in _SOME_CLASSES if problem.classes == "all" else (problem.classes,):
-        before = known.upper(eps)
-        if before > 0 and not (budget.spent and is_finite(before)):
-            overtime = Budget().at_most(min(max(budget.remaining / 4, 1.0), 30.0))
-            steps = witness_alone(problem.with_classes(classes), eps, tol, overtime)
-            if draft.fork().add(steps).known.upper(eps) < before:
-                draft.add(steps)
-
-
 def enclose(
-    problem: Problem, eps: mpq, tol: mpq, budget: Budget, resume: list[Json] | None = None
-) -> Attempt:
-    classes, draft = problem.classes, Draft(Knowledge(problem))
-    has_cover = classes != "all" and classes <= limits.COVER_CLASSES
-    form = None if classes == 2 else _form(draft.known)
-    is_small = has_cover and int(classes) <= _QUICK_COVER
-    # Without a fixed sum the excess risk is flat along the other classes, which defeats a cover.
-    if has_cover and (
-        form is None or (is_small and (form.total is not None or oracle_for(problem).exact))
-    ):
-        return by_cover(problem, eps, tol, budget, resume)
+    draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint = None
+) -> str | None:
+    """Add steps for both ends. Returns why they may lie further apart than tol."""
+    problem, classes = draft.problem, draft.problem.classes
 
     def is_done() -> bool:
         return bool(draft.known.upper(eps) - draft.known.lower(eps) <= tol)
 
+    if is_done():
+        return None
+    form = None if classes == 2 or draft.known.cover else draft.form
+    is_small = has_cover(classes) and int(classes) <= _QUICK_COVER
+    if is_small and form is not None:
+        admit(draft, classes)
+    # A cover is slow where the excess risk is flat along the other classes, as it is if their
+    # scores are free. So the rules for every K come first there.
+    if has_cover(classes) and (
+        form is None or (is_small and (is_llw(form) or oracle_for(problem).exact))
+    ):
+        return _by_cover(draft, eps, tol, budget, save)
     shortfall: str | None = _NO_RULE
     if form is not None:
-        _add_exact_bound(draft, eps, budget)
+        _add_exact_bound(draft, eps, tol, budget)
         if draft.known.lower(eps) > 0:
             draft.add(witness_separable(problem, eps, tol, budget))
-        share = budget.at_most(budget.remaining / 2) if has_cover else budget
+        share = budget.at_most(budget.remaining / 2) if has_cover(classes) else budget
         if not is_done() and (found := enclose_separable(problem, eps, tol, share)):
-            draft, shortfall = draft.add(found), found.shortfall
-    if has_cover and not is_done():
-        save, before = budget.checkpoint, draft.steps
-        budget = replace(budget, checkpoint=save and (lambda steps: save(before + steps)))
-        covered = by_cover(problem, eps, tol, budget, resume)
-        return Attempt(before + [x for x in covered.steps if x not in before], covered.shortfall)
+            draft.add(found)
+            shortfall = found.shortfall
+    if has_cover(classes) and not is_done():
+        return _by_cover(draft, eps, tol, budget, save)
     if not is_done():
-        _add_witnesses(draft, eps, tol, budget)
-    return Attempt(draft.steps, None if is_done() else shortfall)
+        if not admit(draft, classes):  # a loss that fails at a few classes is refused
+            admit(draft, 2 if classes == "all" else 3)
+        if not is_finite(draft.known.upper(eps)):
+            add_witnesses(draft, eps, tol, budget)
+    return shortfall

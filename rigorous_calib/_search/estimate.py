@@ -1,8 +1,6 @@
 """Quick guesses at the worst distribution. Nothing here is certified."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -12,30 +10,10 @@ from .._trusted.checker.polytopes import Point
 from .._trusted.formulas.tree import is_symmetric
 from .._trusted.problem.problem import Problem
 from .budget import Budget
-from .cover import cover
-from .goal import Goal
+from .cover import first_cover
+from .goal import Descent, Worst
 from .risk.functions import Array
 from .risk.oracles import Oracle, floats, oracle_for
-
-
-class Worst(NamedTuple):
-    p: Point
-    best: int
-    predicted: int
-    excess: mpq | float
-
-
-@dataclass
-class Descent(Goal):
-    """A constant floor that stays `width` under the least excess risk seen."""
-
-    width: mpq = mpq(0)
-    worst: Worst | None = None
-
-    def observe(self, p: Point, best: int, predicted: int, excess: mpq | float) -> None:
-        if self.worst is None or excess < self.worst.excess:
-            self.worst = Worst(p, best, predicted, excess)
-            self.floor = ((self.floor[0][0], min(self.floor[0][1], mpq(excess) - self.width)),)
 
 
 def _excess(oracle: Oracle, p: Array, predicted: int) -> tuple[Array, Array, Array]:
@@ -55,7 +33,7 @@ def excess_at(oracle: Oracle, ps: Sequence[Point], predicted: int) -> list[float
 def local_minima(
     oracle: Oracle, corners: list[list[Point]], best: int, predicted: int, rounds: int = 10
 ) -> list[Worst]:
-    """Minimises the excess risk over each polytope, by moving weight between pairs of its corners."""
+    """Minimises the excess risk over each polytope, by moving weight between its corners."""
     most = max(map(len, corners))
     padded = [(row * most)[:most] for row in corners]
     v, rows, unit = np.array([floats(row) for row in padded]), np.arange(len(corners)), np.eye(most)
@@ -94,11 +72,11 @@ def worst_points(problem: Problem, eps_values: Sequence[mpq], budget: Budget) ->
     """For each eps, a distribution with a gap of at least eps and a low excess risk."""
     oracle, size, symmetric = oracle_for(problem), int(problem.classes), is_symmetric(problem.loss)
     if oracle.exact:
-        goals = [Descent(((eps, mpq(10**200)),), 1e-12) for eps in eps_values]
+        goals = [Descent.at(eps, 1e-12) for eps in eps_values]
         for goal in goals:
-            cover(problem, goal, Budget().at_most(max(budget.remaining / len(goals), 0.2)))
-        if all(goal.worst for goal in goals):
-            return [goal.worst for goal in goals if goal.worst]
+            first_cover(problem, goal, Budget().at_most(max(budget.remaining / len(goals), 0.2)))
+        if all(goal.obstacles for goal in goals):
+            return [goal.obstacles[-1] for goal in goals]
     by_root = [
         local_minima(
             oracle,

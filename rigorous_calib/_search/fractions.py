@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from math import floor, log10
 
 from gmpy2 import mpq
 
@@ -24,3 +25,11 @@ def simplest_between(lo: mpq, hi: mpq) -> mpq:
     if whole == lo or whole + 1 <= hi:
         return mpq(whole + (whole != lo))
     return whole + 1 / simplest_between(1 / (hi - whole), 1 / (lo - whole))
+
+
+def rounded(x: mpq, up: bool = False, digits: int = 7) -> mpq:
+    """x to so many significant digits, on the safe side. A short fraction is kept."""
+    if x.denominator <= 10**4:
+        return x
+    scale = mpq(10) ** (digits - 1 - floor(log10(min(max(abs(x), 1e-25), 1e25))))
+    return -(-x * scale // 1) / scale if up else (x * scale // 1) / scale

@@ -10,16 +10,20 @@ from .._trusted.checker.polytopes import Point
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas.convexity import is_convex
 from .._trusted.formulas.tree import is_symmetric
-from .._trusted.intervals.ends import ONE, ZERO
+from .._trusted.intervals.ends import ONE, ZERO, is_finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .admissible import admissible_step
 from .budget import Budget
-from .estimate import Worst, excess_at, local_minima, worst_points
+from .draft import Draft
+from .estimate import excess_at, local_minima, worst_points
 from .fractions import nearest
+from .goal import Worst
+from .large import witness_separable
 from .risk.oracles import Oracle, oracle_for
 from .witness import exact_zero_step, witness_step
 
+_SOME_CLASSES = (2, 3, 4, 10, 100)  # where witnesses for the infimum over K are sought
 _SEARCHED_CLASSES = 6  # beyond, only distributions with equal classes are tried
 
 
@@ -49,12 +53,12 @@ def witness_at(
     step, pair = None, (worst.best, worst.predicted)
     if worst.excess <= tol:
         step = exact_zero_step(problem, p, budget, *pair, counts)
-    step = step or witness_step(problem, [p], tol / 10, budget, None, *pair, counts)
+    step = step or witness_step(problem, [p], tol / 10, budget, *pair, counts)
     return [step] if step else []
 
 
 def _corners(counts: tuple[int, ...], eps: mpq) -> list[Point]:
-    """Of the p with a gap of eps or more in which the first group of other classes holds all the rest."""
+    """Of the p with a gap of eps or more, whose third group holds all that the first two leave."""
     n, idle = counts[2], (ZERO,) * (len(counts) - 3)
     level = (1 + eps) / (n + 2)
     full = (level, level - eps, level) if level >= eps else (eps, ZERO, (1 - eps) / n)
@@ -70,9 +74,9 @@ def _groupings(classes: int) -> Iterator[tuple[int, ...]]:
     yield from ((1, 1, n, others - n) for n in (1, 2, 3) if n < others)
 
 
-def grouped_witness(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
+def _grouped_witness(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
     """For a convex loss and any class count: equal classes are listed once."""
-    found = []
+    found: list[tuple[Worst, tuple[int, ...]]] = []
     for counts in _groupings(int(problem.classes)):
         if not (found and budget.spent):
             oracle = oracle_for(problem, counts)
@@ -81,7 +85,7 @@ def grouped_witness(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> lis
     return witness_at(problem, worst, eps, tol, budget, counts)
 
 
-def witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
+def _witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
     """An upper bound for one class count without a cover, if a witness can be checked."""
     classes = int(problem.classes)
     with suppress(Rejected, InputError):
@@ -89,7 +93,7 @@ def witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[
             steps, worst = [admissible_step(problem)], worst_points(problem, [eps], budget)[0]
             return steps + witness_at(problem, worst, eps, tol, budget)
         if is_symmetric(problem.loss) and is_convex(problem.loss, classes):
-            return grouped_witness(problem, eps, tol, budget)
+            return _grouped_witness(problem, eps, tol, budget)
         if classes <= limits.EXPANDED_CLASSES:
             steps, oracle = [admissible_step(problem)], oracle_for(problem)
             corners = [
@@ -102,3 +106,19 @@ def witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[
             worst = min(local_minima(oracle, corners, 0, 1), key=lambda found: found.excess)
             return steps + witness_at(problem, worst, eps, tol, budget)
     return []
+
+
+def add_witnesses(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> None:
+    """An upper bound for many classes, or on the infimum over all class counts."""
+    problem, known = draft.problem, draft.known
+    if draft.form is not None and (found := witness_separable(problem, eps, tol, budget)):
+        draft.add(found)
+        return
+    for classes in _SOME_CLASSES if problem.classes == "all" else (problem.classes,):
+        before = known.upper(eps)
+        if before > 0 and not (budget.spent and is_finite(before)):
+            overtime = Budget().at_most(min(max(budget.remaining / 4, 1.0), 30.0))
+            steps = _witness_alone(problem.with_classes(classes), eps, tol, overtime)
+            after = draft.fork().add(steps).known.upper(eps)
+            if after + tol < before or after <= 0:
+                draft.add(steps)

@@ -5,7 +5,7 @@ from itertools import chain
 
 from gmpy2 import mpq
 
-from .._trusted.checker.knowledge import Knowledge
+from .._trusted.checker.knowledge import Knowledge, interpolate
 from .._trusted.checker.model import Witness, expected
 from .._trusted.checker.polytopes import Point
 from .._trusted.checker.proof import extend
@@ -17,6 +17,7 @@ from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .budget import Budget
+from .draft import Draft
 from .fractions import texts
 from .risk import placing
 from .risk.oracles import Oracle, oracle_for
@@ -40,19 +41,15 @@ def witness_step(
     ps: Sequence[Point],
     tol: mpq | float,
     budget: Budget,
-    scores: Sequence[mpq] | None = None,
     best: int = 0,
     predicted: int = 1,
     counts: Sequence[int] | None = None,
 ) -> Json | None:
-    """One wrong score vector (the best for their mean, unless given) at distributions of rising gap."""
+    """The best wrong scores for the mean of some distributions, whose gaps must rise."""
     oracle, accuracy = oracle_for(problem, counts), float(tol) / 4
-    if scores is None:
-        mean = tuple(sum(column) / len(ps) for column in zip(*ps, strict=True))
-        (wrong,) = oracle.minimise([mean], predicted, accuracy / 10)
-        witness = oracle.witness(wrong.x, predicted, mean, accuracy)
-    else:
-        witness = Witness(tuple(scores))
+    mean = tuple(sum(column) / len(ps) for column in zip(*ps, strict=True))
+    (wrong,) = oracle.minimise([mean], predicted, accuracy / 10)
+    witness = oracle.witness(wrong.x, predicted, mean, accuracy)
     costs = oracle.model.costs(witness)
     points = [
         {"p": texts(p), "least": least.proof}
@@ -108,7 +105,7 @@ def exact_zero_step(
                 continue
             if not oracle.convex and risk.denominator < 10**18:
                 oracle.prove(p, None, least, risk, budget, 200)
-            proofs = [{"least": [[]]}, {"least": least.proof or [[]]}]
+            proofs: Json = [{"least": [[]]}, {"least": least.proof or [[]]}]
             if not witness.direction and (slopes := _subgradient(oracle, p, witness.scores)):
                 proofs.append({"subgradient": texts(slopes)})
         except Rejected:
@@ -121,3 +118,14 @@ def exact_zero_step(
             except Rejected:
                 continue
     return None
+
+
+def best_step(draft: Draft, eps: mpq) -> Json | None:
+    """The step whose ceiling is lowest at eps."""
+    steps = [step for step in draft.steps if step["rule"] in ("witness", "separable_witness")]
+    heights = [
+        (interpolate(knots, eps), i)
+        for i, (_, knots) in enumerate(draft.known.ceilings)
+        if eps <= knots[-1][0]
+    ]
+    return steps[min(heights)[1]] if heights else None

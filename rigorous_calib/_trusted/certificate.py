@@ -94,14 +94,18 @@ def conclude(statement: Json, known: Knowledge) -> Checked:
     return Checked(statement, words, show(problem.loss), str(problem.scores), tuple(known.rules))
 
 
-def check(data: bytes, arithmetic: str = "arb") -> Checked:
-    """The statement that the certificate proves. Whatever goes wrong on the way is a rejection."""
+def examine(data: bytes, arithmetic: str = "arb") -> tuple[Checked, Knowledge]:
+    """What the certificate proves, and all its facts. Whatever goes wrong is a rejection."""
     try:
         with using(arithmetic):
             document = parse(data)
-            statement = document["statement"]
-            return conclude(statement, derive(problem_of(statement), document["proof"]))
+            known = derive(problem_of(document["statement"]), document["proof"])
+            return conclude(document["statement"], known), known
     except Rejected:
         raise
     except Exception as error:
         raise Rejected(f"checking stopped at {ascii(error)[:200]}") from error
+
+
+def check(data: bytes, arithmetic: str = "arb") -> Checked:
+    return examine(data, arithmetic)[0]

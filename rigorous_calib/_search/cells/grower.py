@@ -8,14 +8,12 @@ import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted import limits
-from ..._trusted.checker import polytopes
 from ..._trusted.checker.polytopes import HalfSpace, Point
 from ..._trusted.errors import Rejected
-from ..._trusted.formulas.tree import is_symmetric
 from ..._trusted.intervals.ends import End
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
-from ..goal import Goal
+from ..goal import Goal, Worst
 from ..risk.functions import Array
 from ..risk.oracles import oracle_for
 from .targets import Targets
@@ -23,19 +21,17 @@ from .tree import Cell, Root, Vertex
 
 
 class Grower:
-    def __init__(self, problem: Problem, goal: Goal, budget: Budget) -> None:
-        self.problem, self.goal, self.budget = problem, goal, budget
-        self.oracle, size = oracle_for(problem), int(problem.classes)
-        symmetric, gap = is_symmetric(problem.loss), goal.floor[0][0]
-        self.roots = [
-            Root(i, j, polytopes.root(size, i, j, gap, symmetric))
-            for i, j in polytopes.wrong_predictions(size, symmetric)
-        ]
+    def __init__(self, problem: Problem, roots: list[Root], goal: Goal, budget: Budget) -> None:
+        self.roots, self.goal, self.budget = roots, goal, budget
+        self.oracle = oracle_for(problem)
         exact = self.oracle.exact and self.oracle.model.view == "scores"
         self.slack = 0.0 if exact else max(goal.slack, 1e-14 * self.oracle.solver(None).scale)
         self.open: list[tuple[float, int, Cell]] = []
         self.gave_up: str | None = None  # why a cell was left short of the floor
         self._order, self._targets = count(), Targets(goal.floor)
+        for root in roots:
+            for top in root.tops:
+                self.reopen(top)
 
     @property
     def targets(self) -> Targets:
@@ -81,7 +77,7 @@ class Grower:
         return tries[np.arange(len(new)), risks.argmin(1)]  # type: ignore[no-any-return]
 
     def observe(self, root: Root, p: Point, excess: mpq | float) -> None:
-        self.goal.observe(p, root.best, root.predicted, excess)
+        self.goal.observe(Worst(p, root.best, root.predicted, excess))
 
     def close(self, cell: Cell, needed: Sequence[End]) -> bool:
         """Close the cell with its entry, once G_j is proved to reach `needed` at its vertices."""

@@ -1,10 +1,9 @@
 """The cells of a cover while it grows, and their form in a certificate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
-from gmpy2 import mpq
 
 from ..._trusted.checker.polytopes import HalfSpace, Point, Polytope
 from ..._trusted.intervals.ends import ZERO, End
@@ -36,11 +35,9 @@ class Cell:
     def split(self, cut: HalfSpace) -> tuple["Cell", ...]:
         """The two parts, or nothing if the cut misses the inside of the cell."""
         old = self.polytope
-        halves = old.split(cut) if old else ()
-        if not old or len(old.vertices) in (
-            sum(f >> old.constraints == 0 for f in h.faces) for h in halves
-        ):
+        if old is None:
             return ()
+        halves = old.split(cut)
         if any(all(f >> old.constraints for f in half.faces) for half in halves):
             return ()
         known = {id(v.p): v for v in self.vertices}
@@ -68,18 +65,17 @@ class Cell:
             pending += reversed(cell.parts)
 
 
-def read_cut(entry: Json) -> HalfSpace:
-    return HalfSpace(list(map(mpq, entry["cut"])), mpq(entry["at"]))
-
-
 class Root:
-    """The distributions for one best class and one predicted class."""
+    """Cells for one best class and one predicted class, each with the tree that grows on it."""
 
-    def __init__(self, best: int, predicted: int, polytope: Polytope) -> None:
+    def __init__(self, best: int, predicted: int, cells: Sequence[Polytope]) -> None:
         self.best, self.predicted = best, predicted
         self.vertices: dict[Point, Vertex] = {}
-        self.imported: dict[tuple[str, ...], tuple[float, Json]] = {}  # proofs found elsewhere
-        self.top = Cell(self, polytope, [self.vertex(p, ()) for p in polytope.vertices])
+        self.tops = []
+        for cell in cells:
+            vertices = [self.vertex(p, ()) for p in cell.vertices]
+            shared = Polytope([v.p for v in vertices], cell.faces, cell.constraints)
+            self.tops.append(Cell(self, shared, vertices))
 
     def vertex(self, p: Point, parents: tuple[Vertex, ...]) -> Vertex:
         vertex = self.vertices.get(p)
@@ -87,16 +83,14 @@ class Root:
             vertex = self.vertices[p] = Vertex(p, np.array(list(map(float, p))), parents)
         return vertex
 
-    def proofs(self) -> dict[tuple[str, ...], tuple[float, Json]]:
-        """The best proof for each vertex, with its bound."""
-        proofs = dict(self.imported)
-        for p, vertex in self.vertices.items():
-            if vertex.wrong is not None and vertex.wrong.proof is not None:
-                key, bound = tuple(texts(p)), float(vertex.wrong.bound)
-                if bound > proofs.get(key, (-np.inf,))[0]:
-                    proofs[key] = bound, vertex.wrong.proof
-        return proofs
+    def walk(self) -> Iterator[Cell]:
+        return (cell for top in self.tops for cell in top.walk())
 
-    def to_json(self) -> Json:
-        vertices = [[list(p), proof] for p, (_, proof) in self.proofs().items()]
-        return {"cells": [cell.entry for cell in self.top.walk()], "vertices": vertices}
+    def to_json(self, proved: Mapping[Point, End]) -> Json:
+        """Without the vertices that an earlier step has `proved` as well."""
+        vertices = [
+            [texts(p), vertex.wrong.proof]
+            for p, vertex in self.vertices.items()
+            if vertex.wrong is not None and vertex.wrong.bound > proved.get(p, -np.inf)
+        ]
+        return {"cells": [cell.entry for cell in self.walk()], "vertices": vertices}

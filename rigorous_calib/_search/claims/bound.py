@@ -7,25 +7,27 @@ from gmpy2 import mpq
 
 from ..._trusted.checker.claims.bands import Bands, Binary
 from ..._trusted.checker.claims.bound import expand
-from ..._trusted.checker.knowledge import Knots, Knowledge, interpolate
+from ..._trusted.checker.knowledge import Knots, interpolate
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import INF, ZERO, End, is_finite
 from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.reading import Json
+from ..admissible import NO_RULE, admit
+from ..binary import values_at
 from ..budget import Budget
 from ..cover import cover
+from ..draft import Draft, has_cover
 from ..exact import compare_binary, exact_steps
+from ..fractions import rounded
+from ..goal import Fixed
 from ..large import floor_separable
-from .draft import Draft, has_cover
-from .floors import Fixed, rounded
 from .pieces import compare, grid, middle, simplest
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples, witness
 
 SMALL_CLASSES = (2, 3, 4)  # where a claim for every K is tried first
-NO_RULE = "no rule shows that this loss is defined and bounded below for so many classes"
 _SCAN = [mpq(1, 1000), mpq(1, 100), mpq(1, 20), mpq(19, 20), mpq(99, 100), mpq(1, 3), mpq(2, 3)]
 _SCAN += [mpq(n, 10) for n in range(1, 10)] + [mpq(1, 4), mpq(3, 4)]
 _NOISE = mpq(1, 10**9)  # a smaller difference between samples and the bound has no clear sign
@@ -54,16 +56,16 @@ class Inequality:
         return compare(draft, self.bound, self.lo, self.hi, [eps for eps, _ in hints])
 
     def start(self, problem: Problem) -> Draft:
-        draft = Draft(Knowledge(problem))
+        draft = Draft.of(problem)
         if tree.mentions(self.bound, "delta_binary"):
-            draft.admit(2)
+            admit(draft, 2)
         return draft
 
 
 def _rooms(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> dict[mpq, End]:
     """How far each sample in the range lies above the bound, at the least."""
     places = [eps for eps, _ in samples.knots if eps and claim.lo <= eps <= claim.hi]
-    values = draft.values(claim.node(samples.problem.classes), places, budget)
+    values = values_at(draft, claim.node(samples.problem.classes), places, budget)
     knots = dict(samples.knots)
     return {eps: knots[eps] - value.hi for eps, value in zip(places, values, strict=True)}
 
@@ -87,7 +89,7 @@ def _refute_at(
     def attempt(steps: list[Json], at: mpq) -> Finding | None:
         start = base.fork()
         for ceiling in (trial := start.fork().add(steps)).known.ceilings:
-            start.values(claim.node(ceiling.classes), [at], budget)
+            values_at(start, claim.node(ceiling.classes), [at], budget)
         if not failure(trial.add(start.steps), at):
             return None
         draft = with_simple_scores(start, steps, lambda draft: bool(failure(draft, at)))
@@ -95,7 +97,7 @@ def _refute_at(
 
     if eps not in samples.worst:
         return attempt(samples.proof(eps, budget), eps)
-    base.admit(samples.problem.classes)
+    admit(base, samples.problem.classes)
     worst = samples.worst[eps]
     for near in simpler_distributions(worst, claim.lo):
         at = eps if near.gap == worst.gap else min(near.gap, claim.hi)
@@ -123,7 +125,7 @@ def _outline(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) 
     """
     node, exact = claim.node(samples.problem.classes), samples.are_exact
     if claim.lo == claim.hi:
-        top = draft.values(node, [claim.lo], budget)[0].hi
+        top = values_at(draft, node, [claim.lo], budget)[0].hi
         return ((claim.lo, rounded(top, True, 14)),) if is_finite(top) else None
     rooms = sorted((eps, max(x, ZERO)) for eps, x in _rooms(claim, draft, samples, budget).items())
     pending = list(pairwise(grid(claim.lo, claim.hi, [eps for eps, _ in rooms])))
@@ -131,7 +133,7 @@ def _outline(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) 
     least: dict[mpq, End] = {}
     while pending and len(tops) + len(pending) < _MOST_KNOTS and not budget.spent:
         ends = sorted({end for piece in pending for end in piece if end})
-        least |= {e: x.lo for e, x in zip(ends, draft.values(node, ends, budget), strict=True)}
+        least |= {e: x.lo for e, x in zip(ends, values_at(draft, node, ends, budget), strict=True)}
         binary, knots, finer = Binary(draft.known), samples.knots, []
         if suspects := [e for e in ends if least[e] > interpolate(knots, e) + _NOISE * (not exact)]:
             eps = max(suspects, key=lambda e: least[e] - interpolate(knots, e))
@@ -190,14 +192,14 @@ def _floor(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) ->
             reason = "the rules for many classes do not reach the bound"
             break
         goal = Fixed(floor, float(rooms[tightest]) / 20)
-        attempt = cover(problem, goal, budget)
-        if goal.obstacle is None:
-            if claim.follows(trial.add(attempt), outline):
+        shortfall = cover(trial, goal, budget)
+        if not goal.obstacles:
+            if claim.follows(trial, outline):
                 return Finding("proved", trial)
-            reason = attempt.shortfall or "the cover fell short of the bound"
+            reason = shortfall or "the cover fell short of the bound"
             break
-        eps = min(goal.obstacle.gap, claim.hi)
-        samples.note(eps, goal.obstacle)
+        eps = min(goal.obstacles[0].gap, claim.hi)
+        samples.note(eps, goal.obstacles[0])
         samples.take([eps, simplest(max(claim.lo, eps * mpq(49, 50)), eps)], budget)
         reason = "the cover kept meeting distributions very near the bound"
     return Finding("undecided", reason=reason)
@@ -234,7 +236,7 @@ def _consolation(
 
 def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding:
     base = claim.start(problem)
-    admissible = base.admit(problem.classes)
+    admissible = admit(base, problem.classes)
     draft = base.fork().add(exact_steps(problem, budget))
     admissible = admissible or draft.is_admissible(problem.classes)
     if admissible and claim.follows(trial := draft.fork()):
@@ -242,7 +244,7 @@ def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding
     places = grid(claim.lo, claim.hi, [*_SCAN, middle(claim.lo, claim.hi)])
     for classes in (*SMALL_CLASSES, "all") if problem.classes == "all" else (problem.classes,):
         if has_cover(classes):
-            base.admit(classes)
+            admit(base, classes)
         elif admissible and (exact := _by_exact_rules(claim, draft, budget)):
             return Finding("proved", exact)
         samples = Samples(problem.with_classes(classes))

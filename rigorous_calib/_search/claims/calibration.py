@@ -2,18 +2,19 @@
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.knowledge import Knowledge
 from ..._trusted.checker.statements.claim import is_calibrated
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
+from ..admissible import NO_RULE, admit
 from ..budget import Budget
 from ..cover import cover
+from ..draft import Draft, has_cover
 from ..exact import exact_steps
+from ..fractions import rounded
+from ..goal import Fixed
 from ..large import floor_separable
 from ..witness import exact_zero_step
-from .bound import NO_RULE, SMALL_CLASSES, Inequality, least_eps
-from .draft import Draft, has_cover
-from .floors import Fixed, rounded
+from .bound import SMALL_CLASSES, Inequality, least_eps
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples
 
@@ -26,9 +27,9 @@ def _refute(problem: Problem, samples: Samples, budget: Budget) -> Finding | Non
     noise = ZERO if samples.are_exact else mpq(1, 10**7)
     zeros = [eps for eps, value in sorted(samples.values.items()) if value <= noise * eps]
     for eps in zeros[::-1][:3]:
-        base = Draft(Knowledge(problem))
+        base = Draft.of(problem)
         if eps in samples.worst:
-            base.admit(samples.problem.classes)
+            admit(base, samples.problem.classes)
             nearby = simpler_distributions(samples.worst[eps], ZERO)
             steps = (
                 exact_zero_step(samples.problem, w.p, budget, w.best, w.predicted) for w in nearby
@@ -52,12 +53,10 @@ def _with_line(base: Draft, samples: Samples, budget: Budget) -> Finding | None:
         if slope == 0:
             return _refute(base.problem, samples, budget)
         goal = Fixed(((ZERO, ZERO), (ONE, slope)), 0.0)
-        attempt = cover(base.problem, goal, budget)
-        if goal.obstacle is None:
-            draft = base.fork().add(attempt)
-            proved = Finding("proved", draft)
-            return proved if is_calibrated(draft.known) else None
-        samples.note(goal.obstacle.gap, goal.obstacle)
+        cover(draft := base.fork(), goal, budget)
+        if not goal.obstacles:
+            return Finding("proved", draft) if is_calibrated(draft.known) else None
+        samples.note(goal.obstacles[0].gap, goal.obstacles[0])
     return None
 
 
@@ -75,7 +74,7 @@ def _away_from_zero(base: Draft, samples: Samples, budget: Budget) -> Finding:
         claim, floor = Inequality(level, eps, ONE), ((eps, level),)
         draft = base.fork().add(floor_separable(problem, floor, budget))
         if not claim.follows(draft) and has_cover(problem.classes):
-            draft = base.fork().add(cover(problem, Fixed(floor, float(level) / 20), budget))
+            cover(draft := base.fork(), Fixed(floor, float(level) / 20), budget)
         if not claim.follows(draft):
             break
         found = Finding("undecided", draft, instead=claim.to_json(), reason=reason)
@@ -83,13 +82,13 @@ def _away_from_zero(base: Draft, samples: Samples, budget: Budget) -> Finding:
 
 
 def decide_calibration(problem: Problem, budget: Budget) -> Finding:
-    base = Draft(Knowledge(problem))
-    admissible = base.admit(problem.classes)
+    base = Draft.of(problem)
+    admissible = admit(base, problem.classes)
     if is_calibrated((draft := base.fork().add(exact_steps(problem, budget))).known):
         return Finding("proved", draft)
     for classes in (*SMALL_CLASSES, "all") if problem.classes == "all" else (problem.classes,):
         if has_cover(classes):
-            base.fork().admit(classes)
+            admit(base.fork(), classes)
         samples = Samples(problem.with_classes(classes))
         samples.take(_SCAN, budget)
         if found := _refute(problem, samples, budget):

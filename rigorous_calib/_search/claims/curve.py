@@ -6,17 +6,20 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from ..._trusted.checker.claims.comparison import clearances
-from ..._trusted.checker.knowledge import Knots, Knowledge, interpolate
+from ..._trusted.checker.knowledge import Knots, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
+from ..admissible import require_admissible
 from ..budget import Budget
 from ..cover import cover
+from ..draft import Draft, has_cover
 from ..exact import exact_steps
+from ..fractions import rounded
+from ..goal import Yielding, never_falling
 from ..large import floor_separable
-from .draft import Draft, has_cover
-from .floors import Yielding, lower_curve, never_falling, rounded
+from .floors import lower_curve
 from .pieces import middle
 from .samples import Samples, witness
 
@@ -120,11 +123,9 @@ def _lowered(knots: Knots, tol: mpq) -> Knots:
     return floor[max(sum(y <= 0 for _, y in floor) - 1, 0) :]
 
 
-def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides | None:
-    """None if the loss cannot even be shown to be admissible."""
-    draft, samples = Draft(Knowledge(problem)), Samples(problem)
-    if not draft.admit(problem.classes):
-        return None
+def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
+    draft, samples = Draft.of(problem), Samples(problem)
+    require_admissible(draft)
     upper = _upper(draft, samples, tol, budget.at_most(budget.remaining / 2))
     places = sorted({ZERO, ONE, *(eps for eps, _ in upper)})
     best = Sides(draft, lower_curve(draft, places, budget), upper)
@@ -148,7 +149,8 @@ def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides | None:
     # An unfinished cover is worth little, so a costly one comes after coarser ones.
     for factor in (1,) if samples.are_exact or problem.classes in (2, 3) else (25, 5, 1):
         margin = ZERO if samples.are_exact else tol * factor
-        attempt = cover(problem, Yielding(_lowered(estimates, margin), margin * 2 / 5), budget)
-        if consider(draft.fork().add(attempt), attempt.shortfall) or budget.spent:
+        goal = Yielding.by(_lowered(estimates, margin), margin * 2 / 5, keeps_shape=False)
+        trial = draft.fork()
+        if consider(trial, cover(trial, goal, budget)) or budget.spent:
             break
     return best

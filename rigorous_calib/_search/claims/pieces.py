@@ -10,7 +10,7 @@ from ..._trusted.checker.claims.bound import expand
 from ..._trusted.checker.claims.comparison import Comparison
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
-from .draft import Draft
+from ..draft import Draft
 
 _FINEST = mpq(1, 2**130)
 

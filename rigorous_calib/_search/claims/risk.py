@@ -5,17 +5,20 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.knowledge import Knots, Knowledge, lower_hull
+from ..._trusted.checker.knowledge import Knots, lower_hull
 from ..._trusted.checker.statements.claim import is_calibrated
 from ..._trusted.checker.statements.risk import Noise, follows
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
+from ..admissible import require_admissible
 from ..budget import Budget
 from ..cover import cover
+from ..draft import Draft, has_cover
 from ..exact import exact_steps
+from ..fractions import rounded
+from ..goal import Yielding
 from ..large import floor_separable
-from .draft import Draft, has_cover
-from .floors import Yielding, lower_curve, rounded
+from .floors import lower_curve
 from .pieces import compare, middle
 from .samples import Samples
 
@@ -81,13 +84,9 @@ def _margin(line: Line, noise: Noise | None) -> mpq:
     return rounded(mpq(float(line.slope * line.upper) / share + alpha * float(line.offset)) / 200)
 
 
-def convert(
-    problem: Problem, excess: mpq, noise: Noise | None, budget: Budget
-) -> Conversion | None:
-    """None if the loss cannot even be shown to be admissible."""
-    base, samples = Draft(Knowledge(problem)), Samples(problem)
-    if not base.admit(problem.classes):
-        return None
+def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) -> Conversion:
+    base, samples = Draft.of(problem), Samples(problem)
+    require_admissible(base)
     exact = base.fork().add(exact_steps(problem, budget))
     if excess == 0 and is_calibrated(exact.known):
         return Conversion(exact, ZERO)
@@ -120,9 +119,8 @@ def convert(
         if not has_cover(problem.classes):
             consider(exact.fork().add(floor_separable(problem, floor, budget)), best.shortfall)
             break
-        goal = Yielding(floor, margin * 4 / 5, straight=True)
-        attempt = cover(problem, goal, budget)
-        if consider(base.fork().add(attempt), attempt.shortfall) or budget.spent:
+        goal, trial = Yielding.by(floor, margin * 4 / 5, keeps_shape=True), base.fork()
+        if consider(trial, cover(trial, goal, budget)) or budget.spent:
             break
         # The cover may have met distributions that the samples missed.
         for worst in goal.obstacles:

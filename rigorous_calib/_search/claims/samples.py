@@ -2,34 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.knowledge import Knots, Knowledge
+from ..._trusted.checker.knowledge import Knots
 from ..._trusted.intervals.ends import ZERO, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
+from ..draft import Draft, has_cover
 from ..estimate import worst_points
-from ..large import witness_separable
+from ..goal import Worst
+from ..upper import add_witnesses
 from ..witness import witness_step
-from .draft import Draft, has_cover
 
 WITNESS_TOL = mpq(1, 10**10)
-
-
-class Worst(NamedTuple):
-    """A distribution, a wrong prediction for it, and about how much that costs."""
-
-    p: tuple[mpq, ...]
-    best: int
-    predicted: int
-    excess: mpq | float  # exact for a piecewise-linear loss
-
-    @property
-    def gap(self) -> mpq:
-        return self.p[self.best] - self.p[self.predicted]
 
 
 @dataclass
@@ -64,14 +51,12 @@ class Samples:
             return
         if has_cover(self.problem.classes):
             for eps, found in zip(new, worst_points(self.problem, new, budget), strict=False):
-                self.note(eps, Worst(*found))
+                self.note(eps, found)
             return
-        base = Draft(Knowledge(self.problem))
         for eps in new:
-            found = (
-                None if budget.spent else witness_separable(self.problem, eps, WITNESS_TOL, budget)
-            )
-            trial = base.fork().add(found)
+            trial = Draft.of(self.problem)
+            if not budget.spent:
+                add_witnesses(trial, eps, WITNESS_TOL, budget)
             if is_finite(value := trial.known.upper(eps)):
                 self.values[eps], self.steps[eps] = value, trial.steps
 

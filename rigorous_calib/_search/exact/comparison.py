@@ -19,7 +19,7 @@ from ..._trusted.formulas.tree import Formula
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Attempt, Budget
-from .draft import Draft
+from ..draft import Draft
 from .facts import add_facts, cores
 from .points import stated
 
@@ -77,12 +77,12 @@ def compare_binary(
     problem: Problem, bound: Formula, lo: mpq, hi: mpq, budget: Budget
 ) -> Attempt | None:
     """A whole proof of delta_max >= bound from lo to hi, if delta_binary has a closed form."""
-    draft = Draft(problem, budget)
-    add_facts(draft)
+    draft = Draft.of(problem)
+    add_facts(draft, budget)
     if any(given == bound for given, _ in draft.known.bounds):
         return Attempt(draft.steps)
     # The comparison is made on an open range, so one eps gets some room to its left.
     lo = lo if lo < hi else lo * mpq(1023, 1024)
     names = ("decoupled", "margin") if draft.known.bounds else ()
-    found = any(draft.first(_steps(draft, name, bound, lo, hi)) for name in names)
+    found = any(draft.first(_steps(draft, name, bound, lo, hi), budget) for name in names)
     return Attempt(draft.steps) if found else None

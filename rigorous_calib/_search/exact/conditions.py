@@ -20,9 +20,10 @@ from ..._trusted.formulas.univariate import inner_point, smooth_pieces
 from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, End, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
+from ..admissible import admits
 from ..binary import binary_steps
 from ..budget import Attempt, Budget
-from .draft import Draft
+from ..draft import Draft
 from .facts import add_facts, is_llw
 from .points import minimiser, samples, simple
 
@@ -46,7 +47,7 @@ def _levels(phi: Node) -> list[mpq]:
     return [x for x in dict.fromkeys(_LEVELS + suspects) if x > 0]
 
 
-def _against_condition7(draft: Draft) -> Iterator[Json]:
+def _against_condition7(draft: Draft, budget: Budget) -> Iterator[Json]:
     phi = convex_llw(draft.known)
     for p in _PROBABILITIES:
         origin = partial(_height, parted(phi, p, ZERO))
@@ -54,7 +55,7 @@ def _against_condition7(draft: Draft) -> Iterator[Json]:
         for level in _levels(phi):
             raised = partial(_height, parted(phi, p, level))
             best = minimiser(raised, NEG_INF, INF)
-            if draft.budget.spent or not is_finite(raised(ZERO)):
+            if budget.spent or not is_finite(raised(ZERO)):
                 continue
             if raised(ZERO) - raised(best) < origin(ZERO) - origin(shift):
                 for size in (10, 100, 10**4, 10**6):  # the shortest numbers that pass
@@ -79,19 +80,20 @@ def _pairs(form: Separable, eps: mpq, means: list[mpq]) -> Json:
     return {"rule": "pairs", "eps": str(eps), "means": list(map(str, means)), "scores": scores}
 
 
-def _against_condition8(draft: Draft, form: Separable) -> None:
+def _against_condition8(draft: Draft, form: Separable, budget: Budget) -> None:
     """The last mean is 1/2 where possible, which refutes Condition 4 as well."""
     trials = [(mpq(1, 4), [mpq(1, 4), HALF]), (mpq(1, 8), [mpq(n, 16) for n in range(2, 9)])]
     trials.append((mpq(1, 128), [mpq(n, 128) for n in (1, 2, *range(4, 65, 4))]))
     for eps, means in trials:
-        if "condition8" in draft.known.properties or draft.budget.spent:
+        if "condition8" in draft.known.properties or budget.spent:
             return
-        draft.first(_pairs(form, x, means) for x in [eps])
-        if "condition8" not in draft.known.properties and draft.steps[-1]["rule"] == "pairs":
-            draft.steps.pop()
+        trial = draft.fork()
+        step = trial.first((_pairs(form, x, means) for x in [eps]), budget)
+        if "condition8" in trial.known.properties:
+            draft.add([step])
 
 
-def _decide(draft: Draft, name: str) -> None:
+def _decide(draft: Draft, name: str, budget: Budget) -> None:
     form, classes = draft.form, draft.problem.classes
     if name == "condition7" and (form is None or not is_llw(form)):
         draft.obstacle = "the rules for Condition 7 need an LLW loss on sum-zero scores"
@@ -100,17 +102,17 @@ def _decide(draft: Draft, name: str) -> None:
     elif form is not None and name not in draft.known.properties:
         obstacle = draft.obstacle
         if name == "condition7":
-            draft.first(_against_condition7(draft))
-        elif draft.admits(classes):
-            _against_condition8(draft, form)
+            draft.first(_against_condition7(draft, budget), budget)
+        elif admits(draft, classes):
+            _against_condition8(draft, form, budget)
         draft.obstacle = f"{obstacle}, and no counterexample was found"
 
 
 def condition_steps(problem: Problem, name: str, budget: Budget) -> Attempt:
     """A proof or a refutation of "condition7" or "condition8"."""
-    draft = Draft(problem, budget)
-    add_facts(draft)
-    _decide(draft, name)
+    draft = Draft.of(problem)
+    add_facts(draft, budget)
+    _decide(draft, name, budget)
     return Attempt(draft.steps, None if name in draft.known.properties else draft.obstacle)
 
 
@@ -147,14 +149,14 @@ def _concavity(draft: Draft, form: Separable) -> Iterator[Json]:
 
 def table_steps(problem: Problem, eps: mpq, p: tuple[mpq, ...], budget: Budget) -> Attempt:
     """Whatever can be shown of the conditions, with the quantities at eps and p."""
-    draft = Draft(problem, budget)
-    admitted = draft.admits(problem.classes)
+    draft = Draft.of(problem)
+    admitted = admits(draft, problem.classes)
     if admitted:
-        add_facts(draft)
+        add_facts(draft, budget)
     else:
-        draft.first(_rays(problem))
+        draft.first(_rays(problem), budget)
     for name in ("condition7", "condition8"):
-        _decide(draft, name)
+        _decide(draft, name, budget)
     for step in ({"rule": "lemma", "form": name} for name in LEMMAS):
         if step not in draft.steps:
             draft.accepts(step)
@@ -162,9 +164,9 @@ def table_steps(problem: Problem, eps: mpq, p: tuple[mpq, ...], budget: Budget) 
     if form is not None and form.total is None:
         count = 0 if draft.known.properties.get("condition8") or eps == 1 else _MEANS
         means = [eps / 2 + (1 - eps) * mpq(n, 2 * count) for n in range(count)] + [HALF]
-        draft.first(_pairs(form, x, means) for x in [eps])
-        draft.first(_concavity(draft, form))
-    elif draft.known.properties.get("condition6") and draft.admits(2):
+        draft.first((_pairs(form, x, means) for x in [eps]), budget)
+        draft.first(_concavity(draft, form), budget)
+    elif draft.known.properties.get("condition6") and admits(draft, 2):
         gaps = [rescaling(eps, ZERO)[1], rescaling(*rivals(p, eps))[1], eps]
         for step in binary_steps(problem, sorted(set(gaps)), _WIDTH / 2, budget).steps:
             draft.accepts(step)

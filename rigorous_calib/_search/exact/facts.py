@@ -13,8 +13,9 @@ from ..._trusted.formulas.univariate import smooth_pieces
 from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ZERO, End, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
+from ..admissible import admits
 from ..budget import Attempt, Budget
-from .draft import Draft
+from ..draft import Draft
 from .points import crossing, samples, stated
 
 
@@ -71,27 +72,30 @@ def is_llw(form: Separable) -> bool:
     return is_free and form.total == 0 and not add(form.psi, form.phi).variables
 
 
-def add_facts(draft: Draft) -> None:
+def add_facts(draft: Draft, budget: Budget) -> None:
     classes, form = draft.problem.classes, draft.form
-    applies = form is not None and (form.total is None or is_llw(form))
-    if not ((applies or classes == 2) and draft.admits(classes) and draft.admits(2)):
+    on_simplex = form is not None and form.total == 1 and not form.phi.variables
+    applies = form is not None and (form.total is None or is_llw(form) or on_simplex)
+    if not ((applies or classes == 2) and admits(draft, classes) and admits(draft, 2)):
         return
     if form is not None and form.total is None:
-        if not draft.first(_shaped_steps(form)):
-            draft.first(_with_cores({"rule": "decoupled", "shape": "any"}, lambda: form))
-    elif form is not None and applies and not draft.first(_harmonic_steps(form.phi)):
+        if not draft.first(_shaped_steps(form), budget):
+            draft.first(_with_cores({"rule": "decoupled", "shape": "any"}, lambda: form), budget)
+    elif on_simplex:
+        draft.accepts({"rule": "power"})
+    elif form is not None and applies and not draft.first(_harmonic_steps(form.phi), budget):
         obstacle = draft.obstacle
         draft.accepts({"rule": "lemma", "form": "rising llw"})
         draft.obstacle = obstacle
     if classes == 2 and all(bound != DELTA_BINARY for bound, _ in draft.known.bounds):
         step = {"rule": "margin"}
-        if not draft.first(_with_cores(step, lambda: margin(draft.known))):
+        if not draft.first(_with_cores(step, lambda: margin(draft.known)), budget):
             draft.accepts(step)
 
 
 def exact_steps(problem: Problem, budget: Budget) -> Attempt | None:
     """Steps, admissibility included, for whichever exact bounds hold, and for calibration."""
-    draft = Draft(problem, budget)
-    add_facts(draft)
+    draft = Draft.of(problem)
+    add_facts(draft, budget)
     useful = draft.known.bounds or draft.known.properties.get("calibrated")
     return Attempt(draft.steps) if useful else None

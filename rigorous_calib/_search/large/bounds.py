@@ -6,7 +6,6 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from ..._trusted.checker.knowledge import Knots, Knowledge, interpolate
-from ..._trusted.checker.proof import extend
 from ..._trusted.checker.rules.separable_floor import first_share
 from ..._trusted.checker.separable.terms import recognised
 from ..._trusted.errors import Rejected
@@ -14,7 +13,8 @@ from ..._trusted.intervals.ends import ONE
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Attempt, Budget
-from .groups import Worst, excess, spread, two_classes, worst
+from ..draft import Draft
+from .groups import Spread, excess, spread, two_classes, worst
 from .numbers import Stuck, simple
 from .shadow import Shadow
 from .slabs import Slab, reach, reach_at
@@ -28,19 +28,13 @@ _NOT_TIGHT = "the bound that serves every class count is not tight for this loss
 _NO_FLOOR = "the bound that serves every class count gives nothing above 0 for this loss"
 
 
-class _Proof:
-    """Keeps only steps that the checker accepts."""
+class _Proof(Draft):
+    """A draft, with the terms of its loss in floats."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.known = problem, Knowledge(problem)
+        super().__init__(Knowledge(problem))
         self.shadow = Shadow(recognised(self.known, problem.classes))
-        self.steps: list[Json] = []
-        self.add(admissible_step(self.shadow, problem.classes))
-
-    def add(self, step: Json | None) -> None:
-        if step is not None:
-            extend(self.known, [step])
-            self.steps.append(step)
+        self.add([admissible_step(self.shadow, problem.classes)])
 
     @property
     def has_floor(self) -> bool:
@@ -49,7 +43,7 @@ class _Proof:
             return terms.psi_falls
         return terms.convex and (not terms.form.term(ONE).variables or terms.psi_falls)
 
-    def two_classes_are_worst(self, eps: mpq, tol: float) -> Worst | None:
+    def two_classes_are_worst(self, eps: mpq, tol: float) -> Spread | None:
         """The distribution on two classes, unless the floor falls short of it at a glance."""
         classes = self.problem.classes
         found = two_classes(self.shadow, classes, float(eps))
@@ -61,13 +55,13 @@ class _Proof:
                 return found
         return None
 
-    def add_witness(self, eps: mpq, found: Worst) -> None:
+    def add_witness(self, eps: mpq, found: Spread) -> None:
         second = (
             min(max(simple(found.second), 0), (1 - eps) / 2) if found.holders else (1 - eps) / 2
         )
         groups = spread(eps, mpq(second), found.holders, found.classes)
         self.known.cache["separable", found.classes] = self.shadow.terms
-        self.add(witness_step(self.shadow, self.problem.scores, groups))
+        self.add([witness_step(self.shadow, self.problem.scores, groups)])
 
 
 def _start(problem: Problem) -> _Proof | None:
@@ -78,7 +72,7 @@ def _start(problem: Problem) -> _Proof | None:
 
 def admissible_separable(problem: Problem) -> list[Json] | None:
     proof = _start(problem)
-    return proof and proof.steps
+    return proof.steps if proof else None
 
 
 def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
@@ -119,7 +113,8 @@ def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
             margin = (best - goal) / best / 2 if tight else 1 / 500
             patience = 4000 if proof.shadow.total is None else 200 + int(20 / eps)
             slab = Slab(proof.shadow, classes, {eps: goal}, {eps: best})
-            proof.add(slab.step(margin, patience, budget))
+            step = slab.step(margin, patience, budget)
+            proof.add(step and [step])
     lower = proof.known.lower(eps)
     if proof.known.upper(eps) - lower <= tol:
         return Attempt(proof.steps)
@@ -164,7 +159,7 @@ def floor_separable(problem: Problem, floor: Knots, budget: Budget) -> Attempt |
                 pending[:0] = [(middle, high, depth + 1), (low, middle, depth + 1)]
                 continue
             met &= reached
-            proof.add(step)
+            proof.add(step and [step])
     if budget.spent and pending:
         return Attempt(proof.steps, "time ran out")
     return Attempt(proof.steps, None if met and not pending else _NOT_TIGHT)

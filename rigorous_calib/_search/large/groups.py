@@ -28,7 +28,7 @@ def spread(gap: Any, second: Any, holders: int, classes: int) -> Groups:
 
 
 def pooled(groups: Groups) -> Groups:
-    """The best wrong scores are the best scores for this: likelier classes share with the second."""
+    """The best wrong scores are best for this, where likelier classes share with the second."""
     mass, count = groups.p[1], 1
     for q, n in sorted(zip(*groups, strict=True), reverse=True):
         if q > mass / count:
@@ -75,19 +75,19 @@ def excess(shadow: Shadow, groups: Groups) -> float:
     return least(pooled(groups), multiplier)[0] - best
 
 
-class Worst(NamedTuple):
+class Spread(NamedTuple):
     excess: float
     second: float
     holders: int
     classes: int
 
 
-def two_classes(shadow: Shadow, classes: Classes, gap: float) -> Worst:
+def two_classes(shadow: Shadow, classes: Classes, gap: float) -> Spread:
     count, second = 2 if classes == "all" else classes, (1 - gap) / 2
-    return Worst(excess(shadow, spread(gap, second, 0, count)), second, 0, count)
+    return Spread(excess(shadow, spread(gap, second, 0, count)), second, 0, count)
 
 
-def worst(shadow: Shadow, classes: Classes, gap: float, turns: int) -> Worst:
+def worst(shadow: Shadow, classes: Classes, gap: float, turns: int) -> Spread:
     """A local search over the second probability and the number of classes that hold the rest."""
     found = {0: two_classes(shadow, classes, gap)}
     most = (_MOST_CLASSES if classes == "all" else classes) - 2
@@ -98,9 +98,9 @@ def worst(shadow: Shadow, classes: Classes, gap: float, turns: int) -> Worst:
         value, second = scan(
             lambda x: excess(shadow, spread(gap, x, n, count)), least, (1 - gap) / 2, 4, turns
         )
-        found[n] = Worst(value, second, n, count)
+        found[n] = Spread(value, second, n, count)
 
-    def best() -> Worst:
+    def best() -> Spread:
         """Rounding must not tell against the simplest distribution."""
         return min(found.values(), key=lambda w: w.excess - 1e-12 * (w.holders == 0))
 

@@ -140,7 +140,7 @@ class Shadow:
         if slope(rows[self._centre]) > 0:
             i = bisect_left(rows, True, 0, self._centre, key=lambda row: slope(row) > 0)
         else:
-            i = bisect_left(rows, 0, self._centre, key=slope)
+            i = bisect_left(rows, 0.0, self._centre, key=slope)
         if i in (0, len(rows)) or slope(rows[i]) == 0:
             return [rows[min(i, len(rows) - 1)][0]]
         return [self._between(q, multiplier, i - 1)]

@@ -139,7 +139,7 @@ class Cells:
         }
 
     def close(self) -> tuple[Json, list[Pair]]:
-        """The proof, and the vertices at which it needs h. Raises Stuck if the strip is too wide."""
+        """The proof, and the vertices at which it needs h. Raises Stuck on too wide a strip."""
         shadow, strip, proof, path = self._shadow, self._strip, {}, [0.0, 0.0]
         if shadow.total is None:
             self._room(0.0)

@@ -164,8 +164,9 @@ class Branching:
             switch = (
                 x.args[0] if x.op == "step" else subtract(*x.args[:2]) if x.op == "max" else None
             )
-            if switch and (form := box.as_difference(switch)) and box[switch].lo < 0:
-                if box[switch].hi > 0 or (x.op == "step" and not box[x].is_exact):
+            if switch and (form := box.as_difference(switch)):
+                jumps = x.op == "step" and not box[x].is_exact
+                if box[switch].lo < 0 and (box[switch].hi > 0 or jumps):
                     return form[2], form[3], -form[0] / form[1]
         axes = [axis for x in nodes for axis in self.axes[x]]
         a, b = max(axes, key=lambda axis: _width(box.difference(*axis)), default=(0, 0))

@@ -9,7 +9,7 @@ from ..._trusted.checker.boxes import Box
 from ..._trusted.checker.slopes import Risk
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.ranges import Ranges
-from ..._trusted.intervals.ends import ONE, ZERO, is_finite
+from ..._trusted.intervals.ends import ONE, ZERO, End, is_finite
 from .linear import LinearProgram, Sparse
 
 # Every row may be broken, at this price, so that any point is a feasible start.
@@ -54,8 +54,9 @@ class Relaxation:
                 if is_finite(end):
                     rows.append(({k: sign * a for k, a in form.items()}, sign * end))
                     self.walls.append((multiplier, sign))
-        for sign in (1, -1) if box.total is not None else ():
-            rows.append(({k: mpq(sign * m) for k, m in enumerate(box.counts)}, sign * box.total))
+        total: End = box.total
+        for sign in (1, -1) if total is not None else ():
+            rows.append(({k: mpq(sign * m) for k, m in enumerate(box.counts)}, sign * total))
             self.walls.append((len(box.pairs), sign))
         breach = n + len(self.column)
         rows = [(row | {breach: ONE}, level) for row, level in rows] + [({breach: ONE}, ZERO)]

@@ -1,6 +1,7 @@
 """What one node pays in the slope rule: a lower bound on weight * node - slopes . arguments."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import product
 
 from gmpy2 import mpq
@@ -8,6 +9,7 @@ from gmpy2 import mpq
 from ..formulas.graph import Node
 from ..formulas.primitives import Primitive
 from ..formulas.ranges import Ranges, combine
+from ..intervals.arithmetic import current
 from ..intervals.elementary import power, x_log_x
 from ..intervals.ends import NEG_INF, ZERO, End
 from ..intervals.interval import Interval, point
@@ -16,13 +18,14 @@ _MOST_CORNER_ARGUMENTS = 8
 
 
 def conjugate(node: Node, weight: mpq, slopes: Sequence[mpq], ranges: Ranges) -> End:
+    if node.op == "apply" and weight and slopes and slopes[0]:
+        u, sign = ranges[node.args[0]], 1 if weight > 0 else -1
+        return _tilted(node.data, slopes[0] / weight, sign, u.lo, u.hi, current()).least(weight)
     if not any(slopes):
         return ranges[node].least(weight)
     args = [ranges[argument] for argument in node.args]
     if weight == 0:
         return sum(u.least(-a) for a, u in zip(slopes, args, strict=True))
-    if node.op == "apply":
-        return _primitive(node.data, weight, slopes[0], args[0])
     if node.op == "max" and weight < 0:
         return _negated_max(weight, slopes, args)
     if node.op == "product" or weight < 0:
@@ -32,14 +35,16 @@ def conjugate(node: Node, weight: mpq, slopes: Sequence[mpq], ranges: Ranges) ->
     return _dual(node, weight, slopes, ranges[node])
 
 
-def _primitive(f: Primitive, weight: mpq, slope: mpq, u: Interval) -> End:
-    r = slope / weight
-    if weight * f.curvature(u) > 0:
+@lru_cache(maxsize=2**15)
+def _tilted(f: Primitive, r: mpq, sign: int, lo: End, hi: End, arithmetic: str) -> Interval:
+    """Holds the infimum (sign 1) or the supremum (-1) of f(t) - r t. Neighbours share slopes."""
+    u = Interval(lo, hi)
+    if sign * f.curvature(u) > 0:
         # A convex function is least where it is stationary, so its ends need no look.
         for where, value in f.critical(r):
-            if u.lo <= where.lo and where.hi <= u.hi and where.is_bounded:
-                return value.least(weight)
-    return f.tilted(r, u).least(weight)
+            if lo <= where.lo and where.hi <= hi and where.is_bounded:
+                return value
+    return f.tilted(r, u)
 
 
 def _dual(node: Node, weight: mpq, slopes: Sequence[mpq], values: Interval) -> End:

@@ -67,6 +67,8 @@ class Knowledge:
     bounds: list[tuple[Formula, Interval]] = field(default_factory=list)
     # Named properties, such as "calibrated" and "condition7", that were proved or refuted.
     properties: dict[str, bool] = field(default_factory=dict)
+    # The last cover, which later steps may refine, and the place of its floor among the floors.
+    cover: tuple[Any, int] | None = None
     # The rules used, in order of first use.
     rules: list[str] = field(default_factory=list)
     # Work that rules share, such as the loss written out for one class count.

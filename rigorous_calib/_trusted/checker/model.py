@@ -36,7 +36,7 @@ class Witness(NamedTuple):
 
 
 class Model:
-    """counts[g] classes share score g. Unless all counts are 1, bounds hold for such scores only."""
+    """counts[g] classes share score g. Unless all counts are 1, bounds are for such scores only."""
 
     def __init__(self, problem: Problem, counts: Sequence[int], view: str = "scores") -> None:
         self.problem, self.counts, self.view = problem, tuple(counts), view

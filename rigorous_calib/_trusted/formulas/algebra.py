@@ -161,14 +161,11 @@ def power(u: Node, p: mpq) -> Node:
 
 def _as_power(node: Node) -> tuple[Node, mpq]:
     """(u, n) with node = u^n and n an integer."""
-    if _is_power(node) and node.data.p.denominator == 1:
-        if node.data.left == (-1 if node.data.p.numerator % 2 else 1):
-            return node.args[0], node.data.p
-    return node, ONE
+    return (node.args[0], node.data.p) if _is_power(node) and node.data.is_whole else (node, ONE)
 
 
 def multiply(*factors: Node) -> Node:
-    weight, rest = ONE, []
+    weight, rest = ONE, list[Node]()
     for factor in factors:
         if factor.rational is not None:
             weight *= factor.rational
@@ -233,9 +230,8 @@ def sparsemax(entries: Sequence[Node]) -> Node:
 def apply(primitive: Primitive, u: Node) -> Node:
     """The primitive at u, in normal form."""
     if isinstance(primitive, Power):
-        p, left = primitive.p, primitive.left
-        whole = p.denominator == 1 and left == (-1 if p.numerator % 2 else 1)
-        return power(u, p) if whole or is_positive(u) else _apply(primitive, u)
+        plain = primitive.is_whole or is_positive(u)
+        return power(u, primitive.p) if plain else _apply(primitive, u)
     builders = {"exp": exp, "log": log, "softplus": softplus, "sigmoid": sigmoid}
     return builders[primitive.name](u) if primitive.name in builders else _apply(primitive, u)
 

@@ -189,6 +189,11 @@ class Power(Primitive):
     def key(self) -> tuple[Any, ...]:
         return (self.name, self.p, self.left)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether this is an ordinary integer power, on both sides of 0."""
+        return bool(self.p.denominator == 1 and self.left == (-1) ** (self.p.numerator % 2))
+
     def at(self, t: End) -> Interval:
         return power(t, self.p) if t >= 0 else power(-t, self.p) * mpq(self.left)
 

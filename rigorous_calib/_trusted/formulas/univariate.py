@@ -100,8 +100,7 @@ def _switches(node: Node) -> list[Node]:
     if node.op == "step":
         return [node.args[0]]
     if node.op == "apply" and isinstance(node.data, Power):
-        p, left = node.data.p, node.data.left
-        return [] if p.denominator == 1 and left == (-1) ** (p.numerator % 2) else [node.args[0]]
+        return [] if node.data.is_whole else [node.args[0]]
     if node.op == "norm" and node.data != 2:
         return list(node.args)
     if node.op == "norm" and not any(x.rational for x in node.args):
@@ -137,7 +136,7 @@ def _branch(node: Node, lo: End, hi: End) -> Node:
 
 def smooth_pieces(node: Node, domain: Interval) -> list[Piece]:
     """Splits the domain at the kinks and jumps of a function that is defined inside it."""
-    pieces = []
+    pieces: list[Piece] = []
     pending: list[tuple[End, End, dict[Node, Node]]] = [(domain.lo, domain.hi, {})]
     order = walk([node])
     while pending:

@@ -53,6 +53,10 @@ def using(name: str) -> Iterator[None]:
         _current.reset(token)
 
 
+def current() -> str:
+    return _current.get()
+
+
 def enclose(function: str, x: mpq) -> Bounds:
     """Rationals around function(x). The caller keeps x in the domain and exp(x) of modest size."""
-    return ARITHMETICS[_current.get()](function, x)
+    return ARITHMETICS[current()](function, x)

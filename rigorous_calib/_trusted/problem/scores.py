@@ -54,7 +54,7 @@ class ScoreSet:
     @staticmethod
     def from_json(value: Json) -> "ScoreSet":
         value = reading.record(value, "", "min max sum open")
-        ends = {key: reading.rational(value[key]) for key in value if key != "open"}
+        ends: Json = {key: reading.rational(value[key]) for key in value if key != "open"}
         require(value.get("open", True) is True, "'open' is either true or left out")
         lo, hi = ends.get("min", NEG_INF), ends.get("max", INF)
         require(lo < hi, "the interval of scores is empty or a single point")

@@ -1,6 +1,8 @@
 """Encloses a bound between two lines on a piece [a, b] of eps. The error is of second order."""
 
+from bisect import bisect_left
 from functools import reduce
+from itertools import pairwise
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -65,13 +67,18 @@ class Binary:
     def __init__(self, known: Knowledge) -> None:
         # For a symmetric loss the concave H is largest at (1/2, 1/2).
         self.least = ZERO if tree.is_symmetric(known.problem.loss) else NEG_INF
-        self.lines = [(self.least, ZERO), *known.binary_lines]
+        # The lines that are highest somewhere, by rising slope, and where each takes over.
+        hull = lower_hull([(slope, -offset) for offset, slope in known.binary_lines])
+        self.lines = [(-height, slope) for slope, height in hull]
+        self.turns = [(b[1] - a[1]) / (b[0] - a[0]) for a, b in pairwise(hull)]
         self.chords = lower_hull(known.binary_points)
 
     def of(self, u: Band) -> Band:
         inside = u.whole & _UNIT
         lo, hi, middle = inside.lo, inside.hi, (inside.lo + inside.hi) / 2
-        offset, slope = max(self.lines, key=lambda line: line[0] + line[1] * middle)
+        place = bisect_left(self.turns, middle)
+        lines = [(self.least, ZERO), *self.lines[place : place + 1]]
+        offset, slope = max(lines, key=lambda line: line[0] + line[1] * middle)
         top: End = INF
         r = ZERO
         if hi <= self.chords[-1][0]:

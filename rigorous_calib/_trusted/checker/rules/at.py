@@ -25,7 +25,7 @@ def apply(step: Json, known: Knowledge) -> None:
     right = model.witness(reading.record(step["right"], "scores", "direction"))
     witness, j = model.witness(step), reading.integer(step["predicted"], 0, model.size - 1)
     require(j in suboptimal and witness.predicts(j), "the witness does not predict a wrong class")
-    known.values["at", eps, p] = Interval(
-        max(ZERO, wrong - expected(model.costs(right), p)),
+    known.values["at", eps, p] = known.values.get(("at", eps, p), Interval(ZERO, INF)) & Interval(
+        wrong - expected(model.costs(right), p),
         expected(model.costs(witness), p) - model.least(p, step["least"]),
     )

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ... import reading
+from ... import limits, reading
 from ...errors import require
 from ...intervals.interval import Interval
 from ...reading import Json
@@ -11,14 +11,12 @@ from ..claims.comparison import Comparison
 from ..claims.definition import require_defined
 from ..knowledge import Knowledge
 
-MOST_CUTS = 5000
-
 
 def apply(step: Json, known: Knowledge) -> None:
     reading.record(step, "rule bound eps cuts")
     bound, (lo, hi) = read_bound(step["bound"]), read_range(step["eps"])
     cuts = reading.rationals(step["cuts"])
-    require(len(cuts) <= MOST_CUTS, f"a comparison has over {MOST_CUTS} cuts")
+    require(len(cuts) <= limits.KNOTS, f"a comparison has over {limits.KNOTS} cuts")
     pieces = list(pairwise([lo, *cuts, hi]))
     require(not cuts or all(a < b for a, b in pieces), "the cuts do not increase inside the range")
     node = require_defined(known, bound, known.problem.classes, lo, hi)

@@ -1,4 +1,4 @@
-"""Interval arithmetic on the formula shows, for every K, that a loss is defined and bounded below."""
+"""Interval arithmetic shows, for every K at once, that a loss is defined and bounded below."""
 
 from gmpy2 import mpq
 

@@ -134,7 +134,7 @@ class _Conversion:
         if not isinstance(primitive, Power):
             raise Rejected(f"{primitive.name} has no exact form")
         p, left = primitive.p, primitive.left
-        if p > 0 and (f.is_zero or (p.denominator == 1 and left == (-1) ** (p.numerator % 2))):
+        if p > 0 and (f.is_zero or primitive.is_whole):
             return f if f.is_zero else _whole_power(f, int(p))
         if sign(f) > 0:
             return _whole_power(f, int(p)) if p.denominator == 1 else self.power(f, p)

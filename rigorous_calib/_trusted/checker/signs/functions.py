@@ -99,6 +99,9 @@ def strict_sign(values: Interval) -> int:
 class Function:
     """top / bottom, in lowest terms."""
 
+    top: Polynomial
+    bottom: Polynomial
+
     def __init__(self, field: Field, top: Polynomial, bottom: Polynomial = None) -> None:
         if bottom is None:
             bottom = RING.constant(1)

@@ -30,7 +30,7 @@ def is_monotone(node: Node, way: int, lo: End, hi: End) -> bool:
 
 
 def jumps(node: Node, order: int, lo: End, hi: End) -> dict[mpq, Interval]:
-    """The rise of that derivative at each kink. Term by term, so that smooth terms add exactly 0."""
+    """The rise of that derivative at each kink. Term by term, so smooth terms add exactly 0."""
     found: dict[mpq, Interval] = {}
     for weight, term in node.parts[1]:
         for left, right in pairwise(derivatives(term, order, lo, hi)):

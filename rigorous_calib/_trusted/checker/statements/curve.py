@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ... import reading
+from ... import limits, reading
 from ...errors import require
 from ...reading import Json
 from ..claims.bound import line
@@ -10,11 +10,11 @@ from ..claims.comparison import Comparison, clearances
 from ..knowledge import Knots, Knowledge
 from .claim import classes_in_words
 
-MOST_KNOTS = 5000
-
 
 def _knots(value: Json) -> Knots:
-    require(2 <= len(reading.array(value)) <= MOST_KNOTS, f"a curve has 2 to {MOST_KNOTS} knots")
+    require(
+        2 <= len(reading.array(value)) <= limits.KNOTS, f"a curve has 2 to {limits.KNOTS} knots"
+    )
     knots = tuple((eps, y) for eps, y in (reading.rationals(knot, 2) for knot in value))
     rising = all(left[0] < right[0] for left, right in pairwise(knots))
     require(rising and knots[0][0] == 0 and knots[-1][0] <= 1, "the knots do not rise from eps = 0")
