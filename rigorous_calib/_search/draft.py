@@ -78,3 +78,10 @@ class Draft:
 
     def is_admissible(self, classes: Classes) -> bool:
         return bool({classes, "all"} & self.known.admissible)
+
+
+def prefers_cover(draft: Draft) -> bool:
+    """Whether a floor over a range of eps is sooner had from a cover than from a separable form."""
+    classes, form = draft.problem.classes, draft.form
+    few = has_cover(classes) and int(classes) <= (3 if form is None or form.total is None else 4)
+    return few or (has_cover(classes) and form is None)

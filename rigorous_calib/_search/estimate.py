@@ -40,7 +40,11 @@ def local_minima(
     pairs = [(unit[a] + unit[b]) / 2 for a in range(most) for b in range(a + 1)]
     tries = np.array([*pairs, np.full(most, 1 / most)])
     values = _excess(oracle, (tries @ v).reshape(-1, v.shape[2]), predicted)[0].reshape(len(v), -1)
-    mixture, reach = tries[values.argmin(1)], np.ones(len(v))
+    # On a face the minimisers are not unique, so slopes there may hide a dip just inside.
+    nearby = (tries[values.argmin(1), None] * 31 + np.vstack([unit, tries[-1]])) / 32
+    nearby = np.concatenate([tries[values.argmin(1), None], nearby], 1)
+    values = _excess(oracle, (nearby @ v).reshape(-1, v.shape[2]), predicted)[0].reshape(len(v), -1)
+    mixture, reach = nearby[rows, values.argmin(1)], np.ones(len(v))
     value, slope, bend = _excess(oracle, (mixture[:, None] @ v)[:, 0], predicted)
     for _ in range(rounds):
         moves = v[:, :, None] - v[:, None]  # to one corner from another

@@ -83,9 +83,12 @@ def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]
 
 
 def _cuts(
-    root: Root, p: Array, mixture: Array, response: Array, concavity: float
+    root: Root, p: Array, mixture: Array, response: Array, concavity: float, sag: float
 ) -> Iterator[HalfSpace]:
-    """Across the axes that explain most of the cell's error, near the worst point."""
+    """Across the axes that explain most of the cell's error, near the worst point.
+
+    The error comes from the concavity of G, and from the sag of the floor along the gap.
+    """
     unit = np.eye(p.shape[1])
     axes = np.vstack([unit[root.best] - unit[root.predicted], unit])
     offsets = p - mixture @ p
@@ -96,7 +99,8 @@ def _cuts(
         / (variance * (axes**2).sum(1) + 1e-300)
         / 2
     )
-    ranking = gain if gain.max() > 0.05 * concavity else variance
+    gain[0] += sag
+    ranking = gain if gain.max() > 0.05 * (concavity + sag) else variance
     ranking[0] *= 1.001
     for a in np.argsort(-ranking):
         heights = p @ axes[a]
@@ -128,6 +132,7 @@ def treat(grower: Grower, root: Root, cells: list[Cell]) -> None:
     deficits = (batch.risks(right.losses) - batch.allowed).max(1)
     short = np.flatnonzero(~(deficits < 0))
     errors, responses = np.zeros(len(cells)), np.zeros_like(right.response)
+    sags = np.zeros(len(cells))
     if len(short):
         mixture = right.mixture[short] = np.nan_to_num(
             right.mixture[short], nan=1 / batch.p.shape[1]
@@ -154,6 +159,7 @@ def treat(grower: Grower, root: Root, cells: list[Cell]) -> None:
             if clearance[i] < (np.inf if rank == 0 else 2 * slack) and not grower.goal.done:
                 grower.observe(root, _mixed(batch, short[i], mixture[i]), float(excess[i]))
         batch.aim()
+        sags[short] = (mixture * batch.floor_at(batch.p[short])).sum(1) - batch.floor_at(worst)
         deficits = (batch.risks(right.losses) - batch.allowed).max(1)
     entries, risks = _witnesses(batch, right.x, np.where(deficits < 0, 0, 1.1 * deficits))
     for row, cell in enumerate(cells):
@@ -165,11 +171,12 @@ def treat(grower: Grower, root: Root, cells: list[Cell]) -> None:
         if not deficits[row] < 0:
             at_bump = grower.targets.bump(cell)[1]
             cuts = [at_bump] if at_bump and batch.bumps[row] > deficits[row] / 2 else []
-            hopeless = (
-                errors[row] < slack / 4 and right.converged[row] and right.error[row] < slack / 4
-            )
+            sag = max(sags[row], 0)
+            hopeless = right.converged[row] and max(errors[row] + sag, right.error[row]) < slack / 4
             if not hopeless:
-                cuts += _cuts(root, batch.p[row], right.mixture[row], responses[row], errors[row])
+                cuts += _cuts(
+                    root, batch.p[row], right.mixture[row], responses[row], errors[row], sag
+                )
             if grower.cut(cell, cuts):
                 continue
             if deficits[row] > slack / 2:

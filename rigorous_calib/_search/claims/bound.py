@@ -18,7 +18,7 @@ from ..admissible import NO_RULE, admit
 from ..binary import values_at
 from ..budget import Budget
 from ..cover import cover
-from ..draft import Draft, has_cover
+from ..draft import Draft, has_cover, prefers_cover
 from ..exact import compare_binary, exact_steps
 from ..fractions import rounded
 from ..goal import Fixed
@@ -185,9 +185,10 @@ def _floor(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) ->
         if rooms[tightest] < _NOISE / 10 and not samples.are_exact:
             place = f"at eps = {tightest}" if tightest else "as eps -> 0"
             return Finding("undecided", reason=f"the two sides meet {place}, or very nearly")
-        separable = trial.fork().add(floor_separable(problem, floor, budget))
-        if claim.follows(separable, outline):
-            return Finding("proved", separable)
+        if not prefers_cover(draft):
+            separable = trial.fork().add(floor_separable(problem, floor, budget))
+            if claim.follows(separable, outline):
+                return Finding("proved", separable)
         if not has_cover(problem.classes):
             reason = "the rules for many classes do not reach the bound"
             break

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.claims.comparison import clearances
-from ..._trusted.checker.knowledge import Knots, interpolate
+from ..._trusted.checker.knowledge import Knots, clearances, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem

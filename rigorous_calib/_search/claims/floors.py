@@ -6,8 +6,7 @@ from gmpy2 import mpq
 
 from ..._trusted.checker.claims.bands import Bands, Binary
 from ..._trusted.checker.claims.bound import expand
-from ..._trusted.checker.claims.comparison import clearances
-from ..._trusted.checker.knowledge import Knots, interpolate
+from ..._trusted.checker.knowledge import Knots, clearances, interpolate
 from ..._trusted.intervals.ends import ZERO, is_finite
 from ..binary import values_at
 from ..budget import Budget

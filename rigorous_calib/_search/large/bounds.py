@@ -55,13 +55,14 @@ class _Proof(Draft):
                 return found
         return None
 
-    def add_witness(self, eps: mpq, found: Spread) -> None:
-        second = (
-            min(max(simple(found.second), 0), (1 - eps) / 2) if found.holders else (1 - eps) / 2
-        )
+    def add_witness(self, eps: mpq, tol: mpq, found: Spread) -> None:
+        second = simple(found.second)
+        if second.denominator > 10**5:
+            second = mpq(round(second * 10**8), 10**8)
+        second = min(max(second, 0), (1 - eps) / 2) if found.holders else (1 - eps) / 2
         groups = spread(eps, mpq(second), found.holders, found.classes)
         self.known.cache["separable", found.classes] = self.shadow.terms
-        self.add([witness_step(self.shadow, self.problem.scores, groups)])
+        self.add([witness_step(self.shadow, self.problem.scores, groups, float(tol) / 50)])
 
 
 def _start(problem: Problem) -> _Proof | None:
@@ -81,7 +82,9 @@ def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
         with suppress(*_FAILURES):
             found = proof.two_classes_are_worst(eps, float(tol) / 2)
             turns = 0 if budget.spent else 30
-            proof.add_witness(eps, found or worst(proof.shadow, problem.classes, float(eps), turns))
+            proof.add_witness(
+                eps, tol, found or worst(proof.shadow, problem.classes, float(eps), turns)
+            )
             return Attempt(proof.steps)
     return None
 
@@ -105,7 +108,7 @@ def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
         small = classes != "all" and classes <= _COVER_CLASSES
         if found is None and small and not _may_be_tight(proof, eps, float(tol)):
             return Attempt(proof.steps, _NOT_TIGHT)
-        proof.add_witness(eps, found or worst(proof.shadow, classes, float(eps), 30))
+        proof.add_witness(eps, tol, found or worst(proof.shadow, classes, float(eps), 30))
         goal = float(proof.known.upper(eps) - tol * mpq(15, 16))
         if goal > 0 and proof.has_floor:
             best = found.excess if found else reach(proof.shadow, classes, eps)

@@ -15,6 +15,8 @@ from .groups import Groups, first_multiplier, multipliers, pooled
 from .numbers import Stuck, short, simple
 from .shadow import Shadow
 
+_INSIDE = mpq(1, 10**9)
+
 
 def _points(shadow: Shadow, q: mpq, multiplier: mpq) -> list[mpq]:
     """The minimiser if it is a simple fraction, which keeps h exact, or else a bracket."""
@@ -67,33 +69,59 @@ def _best_coordinates(shadow: Shadow, groups: Groups) -> list[float]:
     return [b if a == b else up * a + down * b for a, b in zip(high, low, strict=True)]
 
 
-def _scores(shadow: Shadow, scores: ScoreSet, groups: Groups) -> list[mpq]:
-    """The best scores that predict the second class, in the user's own score set."""
-    coordinates, sharpness = _best_coordinates(shadow, pooled(groups)), shadow.terms.form.sharpness
-    if sharpness is None:
-        found = [shadow.exact(t) for t in coordinates]
-    else:
-        found = [mpq(short(math.log(t / max(coordinates)), 50)) / sharpness for t in coordinates]
-    found = [min(s, found[1]) for s in found]
+def _placed(shadow: Shadow, scores: ScoreSet, counts: Sequence[int], near: list[mpq]) -> list[mpq]:
+    """Scores near these, with the second on top and the user's fixed sum."""
+    found = [min(s, near[1]) for s in near]
     if scores.total is None:
         return found
-    over = sum(n * s for n, s in zip(groups.counts, found, strict=True)) - scores.total
-    if sharpness is not None:
-        return [s - over / sum(groups.counts) for s in found]
+    over = sum(n * s for n, s in zip(counts, found, strict=True)) - scores.total
+    if shadow.terms.form.sharpness is not None:
+        return [s - over / sum(counts) for s in found]
     # Rounding is undone by the classes with one score: those with the most room.
     level = max(found, key=lambda s: min(s - scores.lo, scores.hi - s))
-    sharing = sum(n for n, s in zip(groups.counts, found, strict=True) if s == level)
+    sharing = sum(n for n, s in zip(counts, found, strict=True) if s == level)
     return [s - over / sharing if s == level else s for s in found]
 
 
-def witness_step(shadow: Shadow, scores: ScoreSet, groups: Groups) -> Json:
+def _risk(shadow: Shadow, groups: Groups, scores: list[mpq]) -> float:
+    t, sharpness = list(map(float, scores)), shadow.terms.form.sharpness
+    if sharpness is not None:
+        t = [math.exp(sharpness * (s - max(t))) for s in t]
+        t = [x / sum(n * x for n, x in zip(groups.counts, t, strict=True)) for x in t]
+    if scores[1] < max(scores) or not all(shadow.lo < x < shadow.hi for x in t):
+        return math.inf
+    return sum(n * shadow.value(float(q), 0, x) for q, n, x in zip(*groups, t, strict=True))
+
+
+def _scores(shadow: Shadow, scores: ScoreSet, groups: Groups, tol: float) -> list[mpq]:
+    """The shortest scores that predict the second class at about the least risk."""
+    coordinates, sharpness = _best_coordinates(shadow, pooled(groups)), shadow.terms.form.sharpness
+    if sharpness is None:
+        near = [shadow.exact(t) for t in coordinates]
+    else:
+        near = [mpq(short(math.log(t / max(coordinates)), 50)) / sharpness for t in coordinates]
+    best = _placed(shadow, scores, groups.counts, near)
+    for scale in (10**n for n in range(12)):
+        rough = [s if s.denominator <= 1000 else mpq(round(s * scale), scale) for s in near]
+        # A score that tends to an end of its interval must stay inside.
+        rough = [
+            min(max(s, scores.lo + _INSIDE / scale**2), scores.hi - _INSIDE / scale**2)
+            for s in rough
+        ]
+        placed = _placed(shadow, scores, groups.counts, rough)
+        if _risk(shadow, groups, placed) <= _risk(shadow, groups, best) + tol < math.inf:
+            return placed
+    return best
+
+
+def witness_step(shadow: Shadow, scores: ScoreSet, groups: Groups, tol: float) -> Json:
     least = _least(shadow, groups, _candidates(shadow, groups))
     return {
         "rule": "separable_witness",
         "classes": sum(groups.counts),
         "best": 0,
         "predicted": 1,
-        "scores": list(map(str, _scores(shadow, scores, groups))),
+        "scores": list(map(str, _scores(shadow, scores, groups, tol))),
         "counts": list(groups.counts),
         "points": [{"p": list(map(str, groups.p)), "least": least}],
     }

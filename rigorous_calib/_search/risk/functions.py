@@ -28,6 +28,8 @@ def primitive(f: Primitive, u: Array) -> Jet:
         side, size = np.where(u >= 0, 1.0, f.left), np.abs(u)
         away = np.maximum(size, 1e-40)
         slope = np.where(u >= 0, p, -p * f.left) * (size if p > 1 else away) ** (p - 1)
+        if p > 1:  # infinite curvature at 0 would pass for convergence
+            away = np.maximum(size, 1e-9)
         return side * size**p, slope, side * p * (p - 1) * away ** (p - 2)
     if f.name in ("log", "xlogx"):
         away = np.maximum(u, _TINY)

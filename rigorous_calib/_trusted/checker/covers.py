@@ -10,7 +10,7 @@ from .. import limits, reading
 from ..errors import require
 from ..intervals.ends import NEG_INF, ZERO, End, is_finite
 from ..reading import Json
-from .knowledge import Knots, interpolate, lower_hull
+from .knowledge import Knots, clearances, lower_hull
 from .model import Model, expected
 from .polytopes import HalfSpace, Point, Polytope
 
@@ -22,13 +22,6 @@ class Leaf(NamedTuple):
     best: int
     predicted: int
     clearance: End = NEG_INF
-
-
-def clearance(points: list[tuple[mpq, mpq]], floor: Knots) -> mpq:
-    """How far the lower convex hull of the points (gap, bound) stays above the floor."""
-    hull = lower_hull(points)
-    corners = [e for e, _ in hull] + [e for e, _ in floor if hull[0][0] < e < hull[-1][0]]
-    return min(interpolate(hull, e) - interpolate(floor, e) for e in corners)
 
 
 class Cover:
@@ -72,7 +65,7 @@ class Cover:
         if len(self.floor) == 1:
             return min(bounds) - self.floor[0][1]
         points = [(v[i] - v[j], bound) for v, bound in zip(vertices, bounds, strict=True)]
-        return clearance(points, self.floor)
+        return -max(clearances(self.floor, lower_hull(points)))
 
     def divide(self, tops: Sequence[Leaf], part: dict[str, Json]) -> None:
         """Add the leaves of one tree over each top. A part of a cell keeps the cell's bound."""

@@ -25,6 +25,13 @@ def interpolate(knots: Knots, eps: mpq) -> mpq:
     return v0 + (v1 - v0) * (eps - e0) / (e1 - e0)
 
 
+def clearances(knots: Knots, other: Knots) -> list[mpq]:
+    """One function less another, at each place in the other's range where that can be extreme."""
+    first, last = (bisect_right(knots, other[i][0], key=lambda knot: knot[0]) for i in (0, -1))
+    at_knots = [value - interpolate(other, eps) for eps, value in knots[first:last]]
+    return at_knots + [interpolate(knots, eps) - value for eps, value in other]
+
+
 def lower_hull(points: list[tuple[mpq, mpq]]) -> Knots:
     """The greatest convex function below the points."""
     hull: list[tuple[mpq, mpq]] = []

@@ -1,23 +1,13 @@
 """Compares delta_max with a function on one piece of eps, from the facts known so far."""
 
-from bisect import bisect_left
-
 from gmpy2 import mpq
 
 from ...formulas import algebra
 from ...formulas.graph import Node
 from ...intervals.ends import is_finite
-from ..knowledge import Knots, Knowledge, interpolate
+from ..knowledge import Knowledge, clearances
 from .bands import Bands, Binary
 from .bound import expand
-
-
-def clearances(knots: Knots, chord: Knots) -> list[mpq]:
-    """The function through the knots less a chord, at each place where that can be extreme."""
-    a, b = chord[0][0], chord[-1][0]
-    first, last = (bisect_left(knots, end, key=lambda knot: knot[0]) for end in (a, b))
-    places = [a, b, *(eps for eps, _ in knots[first:last])]
-    return [interpolate(knots, eps) - interpolate(chord, eps) for eps in places]
 
 
 class Comparison:

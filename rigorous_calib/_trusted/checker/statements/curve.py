@@ -6,8 +6,8 @@ from ... import limits, reading
 from ...errors import require
 from ...reading import Json
 from ..claims.bound import line
-from ..claims.comparison import Comparison, clearances
-from ..knowledge import Knots, Knowledge
+from ..claims.comparison import Comparison
+from ..knowledge import Knots, Knowledge, clearances
 from .claim import classes_in_words
 
 
