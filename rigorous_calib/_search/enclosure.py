@@ -75,10 +75,12 @@ def enclose(
 
     if is_done():
         return None
-    form = None if classes == 2 or draft.known.cover else draft.form
+    form = None if draft.known.cover else draft.form
     is_small = has_cover(classes) and int(classes) <= _QUICK_COVER
     if is_small and form is not None:
         admit(draft, classes)
+        if classes == 2 and oracle_for(problem).convex:
+            form = None
     # A cover is slow where the excess risk is flat along the other classes, as it is if their
     # scores are free. So the rules for every K come first there.
     if has_cover(classes) and (

@@ -39,12 +39,19 @@ def local_minima(
     v, rows, unit = np.array([floats(row) for row in padded]), np.arange(len(corners)), np.eye(most)
     pairs = [(unit[a] + unit[b]) / 2 for a in range(most) for b in range(a + 1)]
     tries = np.array([*pairs, np.full(most, 1 / most)])
-    values = _excess(oracle, (tries @ v).reshape(-1, v.shape[2]), predicted)[0].reshape(len(v), -1)
+    noise = 1e-10 * oracle.solver(None).scale
+
+    def best_of(mixtures: Array) -> Array:
+        """Of equals, the one with most mass on the two classes, so that neighbours agree."""
+        p = mixtures @ v
+        values = _excess(oracle, p.reshape(-1, p.shape[2]), predicted)[0].reshape(len(v), -1)
+        values -= 10 * noise * (p[..., best] + p[..., predicted])
+        return mixtures[rows, values.argmin(1)]  # type: ignore[no-any-return]
+
+    start = best_of(np.broadcast_to(tries, (len(v), *tries.shape)))[:, None]
     # On a face the minimisers are not unique, so slopes there may hide a dip just inside.
-    nearby = (tries[values.argmin(1), None] * 31 + np.vstack([unit, tries[-1]])) / 32
-    nearby = np.concatenate([tries[values.argmin(1), None], nearby], 1)
-    values = _excess(oracle, (nearby @ v).reshape(-1, v.shape[2]), predicted)[0].reshape(len(v), -1)
-    mixture, reach = nearby[rows, values.argmin(1)], np.ones(len(v))
+    nearby = (start * 31 + np.vstack([unit, tries[-1]])) / 32
+    mixture, reach = best_of(np.concatenate([start, nearby], 1)), np.ones(len(v))
     value, slope, bend = _excess(oracle, (mixture[:, None] @ v)[:, 0], predicted)
     for _ in range(rounds):
         moves = v[:, :, None] - v[:, None]  # to one corner from another
@@ -59,7 +66,7 @@ def local_minima(
             unit[to] - unit[source]
         )
         new = _excess(oracle, (trial[:, None] @ v)[:, 0], predicted)
-        better = new[0] < value
+        better = new[0] < value - noise / 20
         reach = np.where(better, 1, reach / 4)
         for kept, found in zip((mixture, value, slope, bend), (trial, *new), strict=True):
             kept[better] = found[better]

@@ -43,7 +43,7 @@ class Sides:
 
 
 def _allowance(tol: mpq, eps: mpq) -> mpq:
-    return tol if eps < REACH else 5 * tol
+    return tol if eps <= REACH else 5 * tol
 
 
 def _joined(left: list[Json], centre: list[Json], right: list[Json]) -> list[Json]:
@@ -100,7 +100,7 @@ def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Knots:
                 continue
             found[b] = best
             error = max(interpolate(best[0], e) - interpolate(knots, e) for e in (a, centre, b))
-            if error > _allowance(tol, a) / 4 and b - a > tol / 50 and len(found) < _MOST_KNOTS:
+            if error > _allowance(tol, b) / 4 and b - a > tol / 50 and len(found) < _MOST_KNOTS:
                 finer += [(a, centre), (centre, b)]
         pending = finer
     heights: dict[mpq, mpq] = {}
@@ -129,7 +129,7 @@ def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
     places = sorted({ZERO, ONE, *(eps for eps, _ in upper)})
     best = Sides(draft, lower_curve(draft, places, budget), upper)
 
-    def consider(trial: Draft, shortfall: str | None) -> bool:
+    def consider(trial: Draft, shortfall: str | None, places: list[mpq] = places) -> bool:
         nonlocal best
         sides = Sides(trial, lower_curve(trial, places, budget), upper, shortfall)
         if sum(interpolate(sides.lower, e) - interpolate(best.lower, e) for e in places) > 0:
@@ -138,7 +138,13 @@ def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
         return best.width is not None and best.width <= tol
 
     exact = draft.fork().add(exact_steps(problem, budget))
-    if consider(exact, "the rules for many classes come no closer"):
+    # An exact bound is drawn through its tangents, which need shorter pieces.
+    quarters = [a + (b - a) * n / 4 for a, b in pairwise(places) for n in range(4)] + [ONE]
+    if consider(
+        exact,
+        "the rules for many classes come no closer",
+        quarters[:: 1 if exact.known.bounds else 4],
+    ):
         return best
     estimates = tuple((eps, interpolate(samples.knots, eps)) for eps in places)
     if not has_cover(problem.classes):

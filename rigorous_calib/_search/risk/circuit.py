@@ -80,7 +80,7 @@ class Circuit:
         return matrix, offset
 
     def forward(self, x: Array, wanted: Array | None = None) -> Sweep:
-        """Each lifted maximum is the least value that leaves the wanted slacks (by default 0)."""
+        """Each lifted maximum leaves about the wanted slacks, which by default are 0."""
         batch = len(x)
         values, slacks = np.zeros((batch, self.width)), np.zeros((batch, self.constraints))
         values[:, : self.size] = x
@@ -95,8 +95,12 @@ class Circuit:
                 values[:, layer.columns] = np.clip(jet[0], -1e150, 1e150)
             else:
                 room = 0 if wanted is None else wanted[:, layer.slacks].reshape(u.shape)
-                top = values[:, layer.columns] = (u + room).max(-1)
-                slacks[:, layer.slacks] = np.maximum(top[..., None] - u, room).reshape(batch, -1)
+                # A curved argument may use up some of its slack before it pushes the maximum.
+                top = np.maximum((u + room).min(-1), (u + room * 0.5).max(-1))
+                values[:, layer.columns] = top
+                slacks[:, layer.slacks] = np.maximum(top[..., None] - u, room * 0.5).reshape(
+                    batch, -1
+                )
             arguments.append(u)
             jets.append(jet)
         return Sweep(values, values @ self.matrix + self.offset, slacks, arguments, jets)

@@ -87,7 +87,8 @@ class Solver:
         self.circuit, self.convex = circuit, convex
         self.region = Region(model, circuit, predicted)
         probes = self.region.centre + np.outer([0, 0.2], self.region.basis[: model.size, 0])
-        self.scale = float(np.abs(circuit.losses(probes)).min(0).max()) or 1.0
+        level = float(np.abs(circuit.losses(probes)).min(0).max())
+        self.scale = level if level > 1e-100 else 1.0
         self.scale = max(
             self.scale, min(float(np.ptp(circuit.losses(probes), axis=0).max()), 1e6 * self.scale)
         )
