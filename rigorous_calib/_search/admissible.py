@@ -1,8 +1,9 @@
 """Shows that a loss is defined and bounded below, or says why it is refused."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations, product
 
-import numpy as np
 from gmpy2 import mpq
 
 from .._trusted import limits
@@ -12,6 +13,7 @@ from .._trusted.checker.rules.admissible import undefined_part
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import is_symmetric
+from .._trusted.formulas.univariate import inner_point
 from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Classes, Problem
 from .._trusted.reading import Json
@@ -50,6 +52,20 @@ def _domain(model: Model) -> Json:
     return entries
 
 
+def rays(problem: Problem) -> Iterator[Json]:
+    """Steps that may show the loss to tend to minus infinity."""
+    scores = problem.scores
+    for classes in (2, 3) if problem.classes == "all" else (problem.classes,):
+        if classes <= limits.COVER_CLASSES:
+            level = scores.centre(classes)
+            start = [str(inner_point(scores.lo, scores.hi) if level is None else level)] * classes
+            pairs = [*permutations((1, 0, -1), 2), (1, 1), (-1, -1)]
+            for label, pair in product((0, 1), pairs):
+                direction = [*map(str, pair), *["0"] * (classes - 2)]
+                ray = {"scores": start, "direction": direction}
+                yield {"rule": "unbounded", "classes": classes, "label": label} | ray
+
+
 def _least(oracle: Oracle, y: int) -> Json:
     model = oracle.model
     p = tuple(mpq(int(k == y)) for k in range(model.size))
@@ -62,13 +78,9 @@ def _least(oracle: Oracle, y: int) -> Json:
         return least.proof
     way_out = 'Bound the scores (such as --scores "[-1,1]"), or change the loss.'
     where = f"for K = {model.size} and scores that are {model.problem.scores}"
-    if oracle.convex or np.abs(least.x).max() > 1e6:
-        raise InputError(
-            f"The loss {show(model.problem.loss)} has no lower bound {where}. {way_out}"
-        )
-    raise InputError(
-        f"No lower bound of the loss {show(model.problem.loss)} was found {where}. {way_out}"
-    )
+    is_shown = Draft.of(model.problem).first(rays(model.problem), Budget())
+    lacks = "no lower bound" if is_shown else "no lower bound that could be found"
+    raise InputError(f"The loss {show(model.problem.loss)} has {lacks} {where}. {way_out}")
 
 
 def admissible_step(problem: Problem) -> Json:

@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import permutations, product
 
 from gmpy2 import mpq
 
-from ..._trusted import limits
 from ..._trusted.checker.exact.core import read_core
 from ..._trusted.checker.exact.forms import convex_llw
 from ..._trusted.checker.rules.against_condition7 import parted
@@ -16,11 +14,11 @@ from ..._trusted.checker.separable.form import Separable
 from ..._trusted.checker.signs.pieces import derivatives
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.ranges import span
-from ..._trusted.formulas.univariate import inner_point, smooth_pieces
+from ..._trusted.formulas.univariate import smooth_pieces
 from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, End, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
-from ..admissible import admits
+from ..admissible import admits, rays
 from ..binary import binary_steps
 from ..budget import Attempt, Budget
 from ..draft import Draft
@@ -116,19 +114,6 @@ def condition_steps(problem: Problem, name: str, budget: Budget) -> Attempt:
     return Attempt(draft.steps, None if name in draft.known.properties else draft.obstacle)
 
 
-def _rays(problem: Problem) -> Iterator[Json]:
-    scores = problem.scores
-    for classes in (2, 3) if problem.classes == "all" else (problem.classes,):
-        if classes <= limits.COVER_CLASSES:
-            level = scores.centre(classes)
-            start = [str(inner_point(scores.lo, scores.hi) if level is None else level)] * classes
-            pairs = [*permutations((1, 0, -1), 2), (1, 1), (-1, -1)]
-            for label, pair in product((0, 1), pairs):
-                direction = [*map(str, pair), *["0"] * (classes - 2)]
-                ray = {"scores": start, "direction": direction}
-                yield {"rule": "unbounded", "classes": classes, "label": label} | ray
-
-
 def _concavity(draft: Draft, form: Separable) -> Iterator[Json]:
     for stated in [step["core"] for step in draft.steps if step["rule"] == "decoupled"]:
         core = read_core(stated, form)
@@ -154,7 +139,7 @@ def table_steps(problem: Problem, eps: mpq, p: tuple[mpq, ...], budget: Budget) 
     if admitted:
         add_facts(draft, budget)
     else:
-        draft.first(_rays(problem), budget)
+        draft.first(rays(problem), budget)
     for name in ("condition7", "condition8"):
         _decide(draft, name, budget)
     for step in ({"rule": "lemma", "form": name} for name in LEMMAS):

@@ -98,6 +98,8 @@ class Rounder:
                     ease = np.minimum(room, np.sqrt(np.abs(weight * jet[2])) + 1e-9 * weight)
                 elif jet is not None and node.op == "norm":
                     ratio = np.round(jet[1] * (1 - max(snap, 1e-13)) * 2.0**50) / 2.0**50
+                    on_axis = np.abs(jet[1]).max(-1, keepdims=True) > 1 - snap
+                    ratio = np.where(on_axis, np.round(jet[1]), ratio)
                     room = ease = weight[..., None] * np.full(u.shape, 0.1)
                 else:
                     share = (

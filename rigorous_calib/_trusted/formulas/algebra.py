@@ -148,6 +148,8 @@ def power(u: Node, p: mpq) -> Node:
     offset, terms = u.parts
     if p == -1 and offset == 1 and len(terms) == 1 and terms[0][0] == 1 and _is(terms[0][1], EXP):
         return sigmoid(scale(-1, terms[0][1].args[0]))
+    if 0 < p < 1 and terms and is_positive(u) and all(_is(term, EXP) for _, term in terms):
+        return exp(scale(p, log(u)))
     if 0 < p < 1 and (found := _sum_of_powers(u)):
         return power(make("norm", found[0], in_order(found[1])), found[0] * p)
     if p > 0 and (inner := _magnitude_of(u)):
