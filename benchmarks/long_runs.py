@@ -39,7 +39,10 @@ def lines(file: Path) -> Iterator[list[object]]:
     for loss, classes, width, counts in RUNS:
         for jobs in counts:
             options = ["--tol", width, "--jobs", jobs, "--timeout", 900, "-o", file, "--json"]
-            bound, check = run("bound", loss, "-K", classes, "--eps", "1/4", *options), run("verify", file)
+            bound, check = (
+                run("bound", loss, "-K", classes, "--eps", "1/4", *options),
+                run("verify", file),
+            )
             if json.loads(bound.output)["stopped"] or "VERIFIED" not in check.output:
                 raise SystemExit(bound.output)
             yield [

@@ -1,5 +1,6 @@
 """Runs one command, prints its outcome and gives the exit status."""
 
+import gc
 import io
 import json
 import os
@@ -51,6 +52,7 @@ def _outcome(words: Sequence[str]) -> Outcome:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    gc.set_threshold(100_000)  # proofs are millions of objects, with hardly a cycle
     words = sys.argv[1:] if words is None else words
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

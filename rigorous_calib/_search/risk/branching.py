@@ -11,7 +11,6 @@ from gmpy2 import mpq
 from ..._trusted import limits
 from ..._trusted.checker.boxes import Box
 from ..._trusted.checker.model import Model
-from ..._trusted.checker.slopes import Term
 from ..._trusted.formulas.algebra import subtract
 from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.intervals.ends import ZERO, End, is_finite
@@ -143,7 +142,7 @@ class Branching:
             for exact, where in tried.items():
                 at = mpq(float(significant(np.array(where), 16)))
                 numbers = [*exact, at, at] if node.op == "curve" else exact
-                level = self.risk.paid(Term(node, mpq(sign), numbers), box)
+                level = self.risk.paid((node, mpq(sign), numbers), box)
                 if is_finite(level) and abs(level) < 1e15:
                     short = level if level.denominator < 2**50 else mpq(float(level))
                     planes.append(Plane(node, sign, exact, short, at))

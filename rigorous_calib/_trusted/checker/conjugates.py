@@ -20,7 +20,8 @@ _MOST_CORNER_ARGUMENTS = 8
 def conjugate(node: Node, weight: mpq, slopes: Sequence[mpq], ranges: Ranges) -> End:
     if node.op == "apply" and weight and slopes and slopes[0]:
         u, sign = ranges[node.args[0]], 1 if weight > 0 else -1
-        return _tilted(node.data, slopes[0] / weight, sign, u.lo, u.hi, current()).least(weight)
+        r = (slopes[0] / weight).as_integer_ratio()  # quicker to hash
+        return weight * _tilted(node.data, r, sign, u.lo, u.hi, current())
     if not any(slopes):
         return ranges[node].least(weight)
     args = [ranges[argument] for argument in node.args]
@@ -36,15 +37,16 @@ def conjugate(node: Node, weight: mpq, slopes: Sequence[mpq], ranges: Ranges) ->
 
 
 @lru_cache(maxsize=2**15)
-def _tilted(f: Primitive, r: mpq, sign: int, lo: End, hi: End, arithmetic: str) -> Interval:
-    """Holds the infimum (sign 1) or the supremum (-1) of f(t) - r t. Neighbours share slopes."""
-    u = Interval(lo, hi)
+def _tilted(f: Primitive, ratio: tuple[int, int], sign: int, lo: End, hi: End, _: str) -> End:
+    """Beyond the infimum (sign 1) or supremum (-1) of f(t) - r t. Cached for each arithmetic."""
+    r, u = mpq(*ratio), Interval(lo, hi)
     if sign * f.curvature(u) > 0:
         # A convex function is least where it is stationary, so its ends need no look.
         for where, value in f.critical(r):
             if lo <= where.lo and where.hi <= hi and where.is_bounded:
-                return value
-    return f.tilted(r, u)
+                return value.lo if sign > 0 else value.hi
+    values = f.tilted(r, u)
+    return values.lo if sign > 0 else values.hi
 
 
 def _dual(node: Node, weight: mpq, slopes: Sequence[mpq], values: Interval) -> End:

@@ -1,6 +1,7 @@
 """The slope rule: a lower bound on a risk over a box of scores, from exact slopes."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -10,20 +11,15 @@ from ..errors import require
 from ..formulas.graph import Node, make, walk
 from ..formulas.ranges import Limits
 from ..formulas.univariate import T, derivative
-from ..intervals.ends import INF, ZERO, End, bits
+from ..intervals.ends import INF, ZERO, End, bits, is_finite
 from ..intervals.interval import Interval
 from ..reading import Json
 from .boxes import Box, leaves
 from .conjugates import conjugate
 from .curves import Curve
 
-
-class Term(NamedTuple):
-    """weight * node - slopes . arguments. For a curve, two points follow the slope."""
-
-    node: Node
-    weight: mpq
-    slopes: Sequence[mpq]
+# (node, weight, slopes) is weight * node - slopes . arguments. Curves add two points.
+Term = tuple[Node, mpq, Sequence[mpq]]
 
 
 class Split(NamedTuple):
@@ -47,8 +43,19 @@ class Risk:
         self.losses, self.whole = losses, whole
         # Users come before their arguments, so a node's weight is final when it is reached.
         self.nodes = [x for x in reversed(walk(losses)) if x.op not in ("linear", "variable")]
-        self.size = sum(map(slope_count, self.nodes))
-        self._parts = {x: x.parts for x in walk(losses)}
+        self._ends = list(accumulate(map(slope_count, self.nodes), initial=0))
+        self.size = self._ends[-1]
+        # Weights are kept in a list: the nodes', the scores', and last that of the constant 1.
+        n = len(self.nodes)
+        place = {x: i for i, x in enumerate(self.nodes)}
+
+        def parts(node: Node) -> list[tuple[int, mpq]]:
+            offset, terms = node.parts
+            found = [(n + x.data if x.op == "variable" else place[x], w) for w, x in terms]
+            return found + [(-1, offset)] * (offset != 0)
+
+        self._outputs = list(map(parts, losses))
+        self._inputs = [list(map(parts, x.args)) for x in self.nodes]
         self.curves = {x: Curve(x.data, whole[x.args[0]]) for x in self.nodes if x.op == "curve"}
 
     def split(self, p: Sequence[mpq], box: Box, numbers: Sequence[mpq]) -> Split:
@@ -59,32 +66,21 @@ class Risk:
         require(
             len(numbers) == length, f"a box has {len(numbers)} slopes where {length} are needed"
         )
-        constant = ZERO
-        weights: dict[Node, mpq] = {}
-
-        def pass_on(weight: mpq, node: Node) -> None:
-            nonlocal constant
-            offset, parts = self._parts[node]
-            constant += weight * offset
-            for coefficient, part in parts:
-                weights[part] = weights.get(part, ZERO) + weight * coefficient
-
-        for probability, count, loss in zip(p, box.counts, self.losses, strict=True):
-            pass_on(probability * count, loss)
-        terms, start = [], 0
-        for node in self.nodes:
-            slopes = numbers[start : start + slope_count(node)]
-            start += len(slopes)
-            weight = weights.pop(node, ZERO)
-            if weight or any(slopes):
-                terms.append(Term(node, weight, slopes))
-                for slope, argument in zip(slopes, node.args, strict=False):
-                    pass_on(slope, argument)
-        left = [ZERO] * n
-        for x, weight in weights.items():
-            left[x.data] = weight
+        weights = [ZERO] * (len(self.nodes) + n + 1)
+        for probability, count, parts in zip(p, box.counts, self._outputs, strict=True):
+            for k, coefficient in parts:
+                weights[k] += probability * count * coefficient
+        terms = []
+        for i, node in enumerate(self.nodes):
+            slopes = numbers[self._ends[i] : self._ends[i + 1]]
+            if weights[i] or any(slopes):
+                terms.append((node, weights[i], slopes))
+                for slope, parts in zip(slopes, self._inputs[i], strict=False):
+                    for k, coefficient in parts:
+                        weights[k] += slope * coefficient
+        *left, constant = weights[len(self.nodes) :]
         differences = []
-        for multiplier, (a, b) in zip(numbers[start:], box.pairs, strict=False):
+        for multiplier, (a, b) in zip(numbers[self.size :], box.pairs, strict=False):
             differences.append((multiplier, a, b))
             left[a] -= multiplier
             left[b] += multiplier
@@ -104,9 +100,10 @@ class Risk:
         for weight, a, b in differences:
             if weight:
                 total += box.difference(a, b).least(weight)
-        for term in terms:
+        for i, term in enumerate(terms):
             total += self.paid(term, box)
-            require(type(total) is not mpq or bits(total) <= 8 * limits.BITS, "a bound is too long")
+            if i % 16 == 15 and is_finite(total):
+                require(bits(total) <= 8 * limits.BITS, "a bound is too long")
         return total
 
     def least(self, p: Sequence[mpq], root: Box, proof: Json) -> End:
@@ -122,9 +119,10 @@ class Risk:
             w * (x[a] - x[b]) - self.whole.difference(a, b).least(w) for w, a, b in differences
         )
         for term in terms:
-            if term.node.variables and not self._touches(term, at):
-                value: Interval = at[term.node] * term.weight
-                for slope, argument in zip(term.slopes, term.node.args, strict=False):
+            node, weight, slopes = term
+            if node.variables and not self._touches(term, at):
+                value: Interval = at[node] * weight
+                for slope, argument in zip(slopes, node.args, strict=False):
                     value -= at[argument] * slope
                 require(value.is_bounded, "the risk of the scores is infinite")
                 total += value.hi - self.paid(term, self.whole)

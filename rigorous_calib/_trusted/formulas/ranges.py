@@ -40,10 +40,11 @@ _RISING: dict[str, Callable[[Sequence[End]], Interval]] = {
 def combine(node: Node, args: Sequence[Interval]) -> Interval:
     """The range of the node's operation when its arguments range over `args`."""
     if node.op == "linear":
-        total = point(node.data[0])
+        lo = hi = node.data[0]
         for weight, x in zip(node.data[1], args, strict=True):
-            total += x * weight
-        return total
+            low, high = (x.lo, x.hi) if weight > 0 else (x.hi, x.lo)
+            lo, hi = lo + low * weight, hi + high * weight
+        return Interval(lo, hi)
     if node.op == "apply":
         return node.data.over(args[0])  # type: ignore[no-any-return]
     if node.op == "curve":
@@ -93,6 +94,8 @@ class Limits(Ranges):
             start = offset + sum(weight * self.box[x.data].lo for weight, x in terms)
             return point(INF * speed if speed else start)
         args = [self[argument] for argument in node.args]
+        if node.op == "linear":
+            return combine(node, args)
         if node.op == "product":
             require(all(x.is_bounded for x in args), "a product has an infinite factor")
         if node.op == "apply" and isinstance(node.data, Power) and node.data.p < 0:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
 
 import flint
 import gmpy2
@@ -20,7 +19,6 @@ def _dyadic(mantissa: int, exponent: int) -> mpq:
     return mpq(mantissa << exponent) if exponent >= 0 else mpq(mantissa, 1 << -exponent)
 
 
-@lru_cache(maxsize=2**14)
 def _arb(function: str, x: mpq) -> Bounds:
     previous, flint.ctx.prec = flint.ctx.prec, PRECISION
     try:
@@ -35,7 +33,6 @@ def _arb(function: str, x: mpq) -> Bounds:
 _DIRECTED = [gmpy2.context(precision=PRECISION, round=r) for r in (gmpy2.RoundDown, gmpy2.RoundUp)]
 
 
-@lru_cache(maxsize=2**14)
 def _mpfr(function: str, x: mpq) -> Bounds:
     # All three functions increase, so the argument is rounded the same way as the result.
     low, high = (getattr(way, function)(gmpy2.mpfr(x, PRECISION, way)) for way in _DIRECTED)

@@ -1,12 +1,13 @@
 """Elementary functions at one end. At an infinity or a pole they give the limit."""
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from gmpy2 import iroot, mpq
 
 from .. import limits
 from ..errors import require
-from .arithmetic import enclose
+from .arithmetic import current, enclose
 from .ends import HALF, INF, NEG_INF, ONE, ZERO, End, bits, is_finite
 from .interval import Interval, point
 
@@ -44,8 +45,16 @@ def log1p(x: mpq) -> Interval:
     return Interval(*enclose("log1p", x)) if x else point(ZERO)
 
 
+@lru_cache(maxsize=2**12)
+def _softplus_tail(size: End, _: str) -> Interval:
+    """Cached for each arithmetic, since losses tend to hold both softplus(x) and softplus(-x)."""
+    small = exp(-size)
+    low = log1p(small.lo)
+    return Interval(low.lo, low.hi + small.hi - small.lo)  # the slope of log1p is at most 1
+
+
 def softplus(x: End) -> Interval:
-    return rising(log1p, exp(-abs(x))) + max(x, ZERO)
+    return _softplus_tail(abs(x), current()) + max(x, ZERO)
 
 
 def sigmoid(x: End) -> Interval:
