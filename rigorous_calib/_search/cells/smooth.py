@@ -93,12 +93,14 @@ def _cuts(
     axes = np.vstack([unit[root.best] - unit[root.predicted], unit])
     offsets = p - mixture @ p
     spread = (offsets.T * mixture) @ offsets @ axes.T  # how p moves with each axis
-    variance = np.einsum("ak,ka->a", axes, spread) / (axes**2).sum(1)
-    gain = (
-        np.einsum("ka,kl,la->a", spread, response, spread)
-        / (variance * (axes**2).sum(1) + 1e-300)
-        / 2
-    )
+    lengths = (axes**2).sum(1)
+    variance = np.einsum("ak,ka->a", axes, spread) / lengths
+    # An axis must matter both by itself and with all that moves along with it.
+    alone = np.einsum("ak,kl,al->a", axes, response, axes) / lengths * variance
+    along = np.einsum("ka,kl,la->a", spread, response, spread) / (variance * lengths + 1e-300)
+    gain = np.sqrt(np.abs(alone)) * np.sqrt(np.abs(along)) / 2
+    # With many classes, cuts near the middle let more neighbours share their vertices.
+    edge = 0.1 if p.shape[1] < 6 else 0.4
     gain[0] += sag
     ranking = gain if gain.max() > 0.05 * (concavity + sag) else variance
     ranking[0] *= 1.001
@@ -106,7 +108,7 @@ def _cuts(
         heights = p @ axes[a]
         lo, width = heights.min(), np.ptp(heights)
         if width > 1e-14 * abs(lo) + 1e-60:
-            level = np.clip(mixture @ heights, lo + 0.02 * width, lo + 0.98 * width)
+            level = np.clip(mixture @ heights, lo + edge * width, lo + (1 - edge) * width)
             grid = 2 ** (2 - math.floor(math.log2(min(level - lo, lo + width - level))))
             yield HalfSpace([int(x) for x in axes[a]], mpq(round(level * grid), grid))
 
