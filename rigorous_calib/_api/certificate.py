@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from .._trusted import certificate as trusted
+from .._trusted import limits
 from .._trusted.certificate import Checked
-from .._trusted.errors import InputError
+from .._trusted.errors import InputError, require
 from .._trusted.intervals.arithmetic import ARITHMETICS
 from .._trusted.reading import Json
 from .files import PathLike, read_bytes, write_files
@@ -42,7 +43,7 @@ class Certificate:
 
 
 def _lines(value: Json, depth: int) -> str:
-    """Compact JSON, with a line for each entry of the outer levels so that files diff well."""
+    """Compact JSON, with a line for each entry of the outer levels, for people to read."""
     if depth and type(value) is dict and value:
         entries = [
             f"{json.dumps(key)}:{_lines(x, 0 if key in ('loss', 'scores') else depth - 1)}"
@@ -57,9 +58,12 @@ def _lines(value: Json, depth: int) -> str:
 def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
     """Conclude the statement from what the steps established. Its problem is filled in."""
     statement = {"kind": statement["kind"]} | draft.problem.to_json() | statement
-    document = {"format": trusted.FORMAT, "statement": statement, "proof": draft.steps}
-    data = f"{_lines(document, 4)}\n".encode()
-    return Certificate(data, trusted.conclude(trusted.parse(data)["statement"], draft.known))
+    checked = trusted.conclude(json.loads(json.dumps(statement)), draft.known)
+    head = _lines({"format": trusted.FORMAT, "statement": statement}, 3).removesuffix("\n}")
+    steps = ",\n".join(json.dumps(step, separators=(",", ":")) for step in draft.steps)
+    data = f'{head},\n"proof":[\n{steps}\n]\n}}\n'.encode()
+    require(len(data) <= limits.FILE_BYTES and bool(steps), "the proof is too long, or empty")
+    return Certificate(data, checked)
 
 
 def contents(source: Certificate | PathLike) -> bytes:

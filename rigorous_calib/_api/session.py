@@ -58,6 +58,8 @@ def _start_worker(abort: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     use_one_blas_thread()
+    if hasattr(os, "nice"):
+        os.nice(10)  # the parent checks every part, and must not wait for a core
     threading.Thread(target=watch, daemon=True).start()
 
 

@@ -23,8 +23,8 @@ from .fractions import texts
 from .goal import Goal
 from .risk.oracles import oracle_for
 
-_FIRST_VERTICES, _TASK_VERTICES = 6000, 6000
-_TASK_CORNERS = 1500  # vertices of the leaves that one task starts from
+_FIRST_VERTICES, _TASK_VERTICES = 6000, 3000
+_TASK_CORNERS = 800  # vertices of the leaves that one task starts from
 _TASK_SECONDS = 15
 _MOST_VERTICES = 400_000  # about 1.5 GB, and a certificate that the checker still accepts
 _CHECKPOINT_SECONDS = 20
@@ -37,7 +37,8 @@ def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
         for i, j in polytopes.wrong_predictions(size, symmetric)
     ]
     # A later step cannot change the shape of the floor.
-    most = (_FIRST_VERTICES, _TASK_SECONDS) if goal.keeps_shape else (_MOST_VERTICES // 2, 1e9)
+    first = _FIRST_VERTICES // 6 if budget.executor else _FIRST_VERTICES
+    most = (first, _TASK_SECONDS) if goal.keeps_shape else (_MOST_VERTICES // 2, 1e9)
     return grow(Task(problem, goal, groups, *most), budget)
 
 
@@ -60,19 +61,17 @@ class _Refinement:
             heapq.heappush(self.open, (self.cover.leaves[n].clearance, n))
 
     def take(self) -> list[int]:
-        """The worst open leaves of one root: a share of them, so that no worker is left idle."""
-        most = max(len(self.open) // (2 * self.budget.workers - 1), 1)
-        numbers: list[int] = []
-        corners, others = 0, []
-        while self.open and corners < _TASK_CORNERS and len(numbers) < most:
-            n = heapq.heappop(self.open)[1]
-            leaf = self.cover.leaves[n]
-            if numbers and leaf[1:3] != self.cover.leaves[numbers[0]][1:3]:
-                others.append(n)
-            elif self.is_short(n):
-                numbers.append(n)
-                corners += len(leaf.cell.vertices)
-        self.reopen(others)
+        """Some of the worst open leaves of one root. Workers share the very worst among them."""
+        stride = min(2 * self.budget.workers, len(self.open) // 4 + 1) if self.executor else 1
+        worst: list[int] = []
+        corners = 0
+        while self.open and corners < stride * _TASK_CORNERS:
+            if self.is_short(n := heapq.heappop(self.open)[1]):
+                worst.append(n)
+                corners += len(self.cover.leaves[n].cell.vertices)
+        classes = [self.cover.leaves[n][1:3] for n in worst]
+        numbers = [n for n, x in zip(worst, classes, strict=True) if x == classes[0]][::stride]
+        self.reopen(set(worst) - set(numbers))
         return numbers
 
     def task(self, numbers: list[int]) -> Task:
@@ -104,7 +103,7 @@ class _Refinement:
             self.absorb(numbers, grow(self.task(numbers), replace(self.budget, progress=None)))
 
     def submit(self) -> None:
-        while self.executor and len(self.running) <= self.budget.workers and self.open:
+        while self.executor and len(self.running) < 4 * self.budget.workers and self.open:
             if numbers := self.take():
                 try:
                     task, seconds = self.task(numbers), self.budget.remaining
