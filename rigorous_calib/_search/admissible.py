@@ -18,7 +18,7 @@ from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Classes, Problem
 from .._trusted.reading import Json
 from .budget import Budget
-from .draft import Draft, has_cover
+from .draft import FEW_CLASSES, Draft, has_cover
 from .large import admissible_separable
 from .risk.branching import middle
 from .risk.oracles import Oracle, oracle_for
@@ -113,7 +113,10 @@ def admit(draft: Draft, classes: Classes) -> bool:
     if draft.is_admissible(classes):
         return True
     if not has_cover(classes):
-        return _admit_by_form(draft, classes)
+        if _admit_by_form(draft, classes):
+            return True
+        if classes == "all" or classes > limits.COVER_CLASSES:
+            return False
     try:
         draft.add([admissible_step(draft.problem.with_classes(classes))])
     except InputError:
@@ -134,4 +137,4 @@ def admits(draft: Draft, classes: Classes) -> bool:
 def require_admissible(draft: Draft) -> None:
     if not admit(draft, draft.problem.classes):
         admit(draft.fork(), 2 if draft.problem.classes == "all" else 3)
-        raise InputError(f"{NO_RULE.capitalize()}. Give at most {limits.COVER_CLASSES} classes.")
+        raise InputError(f"{NO_RULE.capitalize()}. Give at most {FEW_CLASSES} classes.")

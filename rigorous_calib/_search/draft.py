@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 
-from .._trusted import limits
 from .._trusted.checker.knowledge import Knowledge
 from .._trusted.checker.proof import extend
 from .._trusted.checker.separable.form import Separable
@@ -14,9 +13,15 @@ from .._trusted.problem.problem import Classes, Problem
 from .._trusted.reading import Json
 from .budget import Attempt, Budget
 
+FEW_CLASSES = 8  # with more, the cover of a smooth loss outgrows any memory
+NO_FLOOR = (
+    f"a cover reaches {FEW_CLASSES} classes, and beyond that a lower bound needs a loss"
+    " of the form psi(s_y) + sum_k phi(s_k)"
+)
+
 
 def has_cover(classes: Classes) -> bool:
-    return classes != "all" and classes <= limits.COVER_CLASSES
+    return classes != "all" and classes <= FEW_CLASSES
 
 
 @dataclass

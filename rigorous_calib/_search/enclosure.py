@@ -11,7 +11,7 @@ from .admissible import admit
 from .binary import values_at
 from .budget import Budget
 from .cover import cover
-from .draft import Draft, has_cover
+from .draft import NO_FLOOR, Draft, has_cover
 from .estimate import worst_points
 from .exact import exact_steps
 from .exact.facts import is_llw
@@ -24,10 +24,7 @@ from .upper import add_witnesses, witness_at
 Checkpoint = Callable[[Draft], object] | None
 
 _QUICK_COVER = 5  # up to here, a cover is quicker than the rules for every K that are not tight
-_NO_RULE = (
-    f"a cover reaches {limits.COVER_CLASSES} classes, and beyond that a lower bound needs a loss"
-    " of the form psi(s_y) + sum_k phi(s_k)"
-)
+_TRIAL_SECONDS = 4
 
 
 def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint) -> str | None:
@@ -75,6 +72,7 @@ def enclose(
 
     if is_done():
         return None
+    is_resumed = bool(draft.steps)
     form = None if draft.known.cover else draft.form
     is_small = has_cover(classes) and int(classes) <= _QUICK_COVER
     if is_small and form is not None:
@@ -87,7 +85,7 @@ def enclose(
         form is None or (is_small and (is_llw(form) or oracle_for(problem).exact))
     ):
         return _by_cover(draft, eps, tol, budget, save)
-    shortfall: str | None = _NO_RULE
+    shortfall: str | None = NO_FLOOR
     if form is not None:
         _add_exact_bound(draft, eps, tol, budget)
         if draft.known.lower(eps) > 0:
@@ -103,4 +101,13 @@ def enclose(
             admit(draft, 2 if classes == "all" else 3)
         if not is_finite(draft.known.upper(eps)):
             add_witnesses(draft, eps, tol, budget)
+    # A few more classes are worth a try if the loss is piecewise linear, or on request.
+    if not is_done() and classes != "all" and classes <= limits.COVER_CLASSES:
+        if is_resumed:
+            return _by_cover(draft, eps, tol, budget, save)
+        if oracle_for(problem).exact:
+            trial = draft.fork()
+            _by_cover(trial, eps, tol, budget.at_most(_TRIAL_SECONDS), None)
+            if trial.known.lower(eps) > draft.known.lower(eps):
+                draft.add(trial.steps[len(draft.steps) :])
     return shortfall

@@ -18,7 +18,7 @@ from ..admissible import NO_RULE, admit
 from ..binary import values_at
 from ..budget import Budget
 from ..cover import cover
-from ..draft import Draft, has_cover, prefers_cover
+from ..draft import NO_FLOOR, Draft, has_cover, prefers_cover
 from ..exact import compare_binary, exact_steps
 from ..fractions import rounded
 from ..goal import Fixed
@@ -96,7 +96,8 @@ def _refute_at(
         return Finding("refuted", draft, failure(draft, at))
 
     if eps not in samples.worst:
-        return attempt(samples.proof(eps, budget), eps)
+        is_admissible = admit(base, problem.classes)
+        return attempt(samples.proof(eps, budget), eps) if is_admissible else None
     admit(base, samples.problem.classes)
     worst = samples.worst[eps]
     for near in simpler_distributions(worst, claim.lo):
@@ -175,6 +176,11 @@ def _floor(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) ->
         if found := _refute(claim, trial.fork(), samples, budget):
             return found
         if outline is None:
+            rooms = _rooms(claim, trial, samples, budget)
+            if meetings := [eps for eps, room in rooms.items() if room < _NOISE]:
+                reason = f"the two sides meet at eps = {max(meetings)}, or very nearly"
+            elif claim.lo == 0:
+                reason = "no rule reaches eps -> 0, or the bound cannot be enclosed closely enough"
             break
         floor = _positive_part(outline)
         rooms = {e: y - interpolate(floor, e) for e, y in samples.knots if e >= floor[0][0]}
@@ -243,7 +249,8 @@ def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding
     if admissible and claim.follows(trial := draft.fork()):
         return Finding("proved", trial)
     places = grid(claim.lo, claim.hi, [*_SCAN, middle(claim.lo, claim.hi)])
-    for classes in (*SMALL_CLASSES, "all") if problem.classes == "all" else (problem.classes,):
+    tried: list[Classes] = [*SMALL_CLASSES, *[10, 1000] * tree.mentions(claim.bound, "K"), "all"]
+    for classes in tried if problem.classes == "all" else (problem.classes,):
         if has_cover(classes):
             admit(base, classes)
         elif admissible and (exact := _by_exact_rules(claim, draft, budget)):
@@ -256,6 +263,8 @@ def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding
         return Finding("undecided", reason=NO_RULE)
     if has_cover(problem.classes) and (exact := _by_exact_rules(claim, draft, budget)):
         return Finding("proved", exact)
+    if not has_cover(problem.classes) and draft.form is None:
+        return Finding("undecided", reason=NO_FLOOR)
     # A share of the time is kept for a weaker statement.
     found = _floor(claim, base, samples, budget.at_most(budget.remaining * 0.85))
     if found.verdict == "undecided" and (weaker := _consolation(claim, base, samples, budget)):

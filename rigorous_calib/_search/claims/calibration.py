@@ -37,6 +37,8 @@ def _refute(problem: Problem, samples: Samples, budget: Budget) -> Finding | Non
             proof = [step] if (step := next(filter(None, steps), None)) else []
         else:
             proof = samples.proof(eps, budget)
+            if not admit(base, problem.classes):
+                return None
         for classes, knots in base.fork().add(proof).known.ceilings:
             gap, excess = knots[0]
             if excess <= 0 < gap:

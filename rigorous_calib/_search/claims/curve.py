@@ -13,7 +13,7 @@ from ..._trusted.reading import Json
 from ..admissible import require_admissible
 from ..budget import Budget
 from ..cover import cover
-from ..draft import Draft, has_cover
+from ..draft import NO_FLOOR, Draft, has_cover
 from ..exact import exact_steps
 from ..fractions import rounded
 from ..goal import Yielding, never_falling
@@ -62,7 +62,7 @@ class _Ceilings:
         self.proofs: dict[mpq, list[Json]] = {}
 
     def _proof(self, eps: mpq, after: mpq) -> list[Json]:
-        precision, worst = self.tol / 100, self.samples.worst.get(after)
+        precision, worst = min(self.tol / 100, mpq(1, 10**4)), self.samples.worst.get(after)
         if eps == 0 and worst:
             p = list(worst.p)
             p[worst.best] = p[worst.predicted] = p[worst.best] - worst.gap / 2
@@ -100,7 +100,10 @@ def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Knots:
                 continue
             found[b] = best
             error = max(interpolate(best[0], e) - interpolate(knots, e) for e in (a, centre, b))
-            if error > _allowance(tol, b) / 4 and b - a > tol / 50 and len(found) < _MOST_KNOTS:
+            # A witness at one end only is of first order, and for many classes also slow to find.
+            is_slow = len(best[1][-1]["points"]) == 1 and not has_cover(draft.problem.classes)
+            finest = mpq(1, 40) if is_slow else tol / 50
+            if error > _allowance(tol, b) / 4 and b - a > finest and len(found) < _MOST_KNOTS:
                 finer += [(a, centre), (centre, b)]
         pending = finer
     heights: dict[mpq, mpq] = {}
@@ -125,6 +128,9 @@ def _lowered(knots: Knots, tol: mpq) -> Knots:
 def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
     draft, samples = Draft.of(problem), Samples(problem)
     require_admissible(draft)
+    if not has_cover(problem.classes) and draft.form is None:
+        upper = _upper(draft, samples, mpq(10**30), budget)
+        return Sides(draft, ((ZERO, ZERO), (ONE, ZERO)), upper, NO_FLOOR)
     upper = _upper(draft, samples, tol, budget.at_most(budget.remaining / 2))
     places = sorted({ZERO, ONE, *(eps for eps, _ in upper)})
     best = Sides(draft, lower_curve(draft, places, budget), upper)

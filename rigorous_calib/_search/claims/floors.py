@@ -5,7 +5,8 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from ..._trusted.checker.claims.bands import Bands, Binary
-from ..._trusted.checker.claims.bound import expand
+from ..._trusted.checker.claims.bound import expand, line
+from ..._trusted.checker.claims.comparison import Comparison
 from ..._trusted.checker.knowledge import Knots, clearances, interpolate
 from ..._trusted.intervals.ends import ZERO, is_finite
 from ..binary import values_at
@@ -38,7 +39,7 @@ def lower_curve(draft: Draft, places: list[mpq], budget: Budget) -> Knots:
     for i, eps in enumerate(places):
         before, after = ends[max(i - 1, 0)][i > 0], ends[min(i, len(ends) - 1)][i == len(ends)]
         curve.append((eps, rounded(min(before, after))))
-    return _at_least_zero(curve)
+    return _checked(Comparison(known), _at_least_zero(curve))
 
 
 def _at_least_zero(knots: list[tuple[mpq, mpq]]) -> Knots:
@@ -51,3 +52,14 @@ def _at_least_zero(knots: list[tuple[mpq, mpq]]) -> Knots:
     return tuple(
         sorted((dict(knots) | {e: ZERO for e, y in knots if y < 0} | dict(crossings)).items())
     )
+
+
+def _checked(comparison: Comparison, knots: Knots) -> Knots:
+    """A piece that was cut at a crossing is enclosed anew, and may have to sink a little."""
+    heights = dict(knots)
+    for a, b in pairwise(heights):
+        for share in (mpq(1, 10**6), mpq(1, 1000), mpq(1, 10), mpq(1, 2), 1):
+            if comparison.holds(line((a, heights[a]), (b, heights[b])), a, b):
+                break
+            heights |= {eps: rounded(heights[eps] * (1 - share)) for eps in (a, b)}
+    return tuple(heights.items())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import product
 
 from gmpy2 import mpq
 
@@ -51,16 +52,18 @@ def with_simple_scores(base: Draft, steps: list[Json], refutes: Callable[[Draft]
         total = base.problem.scores.total
         start = base.fork().add(first)
         if counts is None and total is None and base.problem.scores.ignores_shifts:
-            variants = [[x - max(scores) for x in scores], scores]
+            depths = (2, 8, max(scores) - min(scores))
+            variants = [*([max(x - max(scores), -d) for x in scores] for d in depths), scores]
         else:
             variants = [scores]
-        for denominator in _DENOMINATORS:
-            for variant in variants:
+        plain = {key: value for key, value in last.items() if key != "direction"}
+        for step in [plain, last][: 1 + ("direction" in last)]:
+            for denominator, variant in product(_DENOMINATORS, variants):
                 near = [mpq(round(x * denominator), denominator) for x in variant]
                 if total is not None:
                     near = _with_sum(near, counts or [1] * len(near), total)
                 try:
-                    trial = start.fork().add([last | {"scores": list(map(str, near))}])
+                    trial = start.fork().add([step | {"scores": list(map(str, near))}])
                 except Rejected:
                     continue  # the rounded scores left the set, or predict another class
                 if refutes(trial):

@@ -13,7 +13,7 @@ from ..._trusted.problem.problem import Problem
 from ..admissible import require_admissible
 from ..budget import Budget
 from ..cover import cover
-from ..draft import Draft, has_cover
+from ..draft import NO_FLOOR, Draft, has_cover
 from ..exact import exact_steps
 from ..fractions import rounded
 from ..goal import Yielding
@@ -90,6 +90,8 @@ def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) 
     exact = base.fork().add(exact_steps(problem, budget))
     if excess == 0 and is_calibrated(exact.known):
         return Conversion(exact, ZERO)
+    if not has_cover(problem.classes) and base.form is None:
+        return Conversion(base, ONE, NO_FLOOR)
     best = Conversion(base, ONE, "no line under delta_max was found")
     aim = _estimate(samples, excess, noise, budget.at_most(budget.remaining / 2))
 

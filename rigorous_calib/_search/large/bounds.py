@@ -13,7 +13,7 @@ from ..._trusted.intervals.ends import ONE
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Attempt, Budget
-from ..draft import Draft
+from ..draft import Draft, has_cover
 from .groups import Spread, excess, spread, two_classes, worst
 from .numbers import Stuck, simple
 from .shadow import Shadow
@@ -22,7 +22,6 @@ from .witness import admissible_step, witness_step
 
 # A hypothesis fails, floats find no root, or they overflow.
 _FAILURES = (Rejected, Stuck, ArithmeticError)
-_COVER_CLASSES = 8  # up to here, a cover does better than a bound that is not tight
 _LEAST_GAP = mpq(1, 128)  # the work for a floor grows like 1 / gap
 _NOT_TIGHT = "the bound that serves every class count is not tight for this loss"
 _NO_FLOOR = "the bound that serves every class count gives nothing above 0 for this loss"
@@ -105,8 +104,7 @@ def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
         return None
     with suppress(*_FAILURES):
         found = proof.two_classes_are_worst(eps, float(tol) / 2)
-        small = classes != "all" and classes <= _COVER_CLASSES
-        if found is None and small and not _may_be_tight(proof, eps, float(tol)):
+        if found is None and has_cover(classes) and not _may_be_tight(proof, eps, float(tol)):
             return Attempt(proof.steps, _NOT_TIGHT)
         proof.add_witness(eps, tol, found or worst(proof.shadow, classes, float(eps), 30))
         goal = float(proof.known.upper(eps) - tol * mpq(15, 16))

@@ -10,7 +10,8 @@ from gmpy2 import mpq
 from ... import limits
 from ...errors import require
 from ...formulas import tree
-from ...formulas.graph import Node
+from ...formulas.algebra import multiply
+from ...formulas.graph import Node, linear
 from ...formulas.primitives import Primitive
 from ...formulas.ranges import combine
 from ...intervals.ends import INF, NEG_INF, ONE, ZERO, End, bits, is_finite
@@ -106,6 +107,18 @@ class Bands(dict[Node, Band]):
         require(all(bits(end) <= 4 * limits.BITS for end in ends), "a bound's value is too long")
         self[node] = Band(left, right, whole)
         return self[node]
+
+    def majorant(self, node: Node) -> Node:
+        """A bound that is no lower. In a term f(K) g(eps) with g >= 0, f gives way to its worst."""
+        offset, terms = node.parts
+        for i, (weight, term) in enumerate(terms):
+            factors = term.args if term.op == "product" else (term,)
+            f = multiply(*(x for x in factors if x.variables == K.variables))
+            g = multiply(*(x for x in factors if x.variables != K.variables))
+            most = (self[f].whole * weight).hi
+            if f.variables and is_finite(most) and self[g].whole.lo >= 0:
+                terms[i] = most, g
+        return linear(terms, offset)
 
     def _enclose(self, node: Node, args: list[Band]) -> Band:
         if node.op == "delta_binary":

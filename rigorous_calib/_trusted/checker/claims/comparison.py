@@ -27,6 +27,7 @@ class Comparison:
                 return True
         # Terms that the two bounds share cancel before anything is enclosed.
         return any(
-            on.lo <= a and b <= on.hi and bands[algebra.subtract(node, other)].whole.hi <= 0
+            on.lo <= a and b <= on.hi and bands[algebra.subtract(side, other)].whole.hi <= 0
             for other, on in self.bounds
+            for side in {node, bands.majorant(node)}
         )

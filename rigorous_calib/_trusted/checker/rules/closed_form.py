@@ -11,6 +11,7 @@ from ...formulas.univariate import T, replace
 from ...intervals.ends import HALF, ONE, ZERO, is_finite
 from ...intervals.interval import Interval
 from ...reading import Json
+from ..claims.bands import Bands, Binary
 from ..claims.bound import read_bound, read_range
 from ..claims.definition import require_defined
 from ..exact.core import read_core
@@ -58,6 +59,7 @@ def apply(step: Json, known: Knowledge) -> None:
     require(len(cuts) <= _MOST_CUTS, f"a comparison has over {_MOST_CUTS} cuts")
     known.require_admissible(2)
     sides = [require_defined(known, b, known.problem.classes, lo, hi) for b in (given, bound)]
+    sides[1] = Bands(Binary(known), lo, hi).majorant(sides[1])
     difference, binary = algebra.subtract(*sides), _delta_binary(step, known)
 
     explicit: dict[Node, Node] = {}
