@@ -2,7 +2,6 @@
 
 from ... import reading
 from ...errors import require
-from ...intervals.ends import is_finite
 from ...intervals.interval import Interval
 from ...reading import Json
 from ..enclosure import KEYS, eps_of, in_words, stated_around
@@ -20,7 +19,7 @@ def conclude(statement: dict[str, Json], known: Knowledge) -> str:
     if known.admissible & {classes, "all"}:
         return in_words(quantity, stated)
     # A witness bounds the infimum from above by itself, and no excess risk is negative.
-    if not (stated.lo <= 0 and is_finite(stated.hi)):
+    if not stated.lo <= 0:
         known.require_admissible(classes)
     return f"{in_words(quantity, stated)}, provided that the loss is defined and bounded below"
 
