@@ -33,7 +33,7 @@ def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint
     oracle = oracle_for(problem)
     exact = oracle.exact and oracle.model.view == "scores"
     goal = Descent.at(eps, float(tol) / 20, 0 if exact else tol * 4 / 5)
-    if not oracle.exact:
+    if not oracle.discrete:
         goal.observe(worst_points(problem, [eps], budget)[0])
 
     def with_witness(target: Draft) -> Draft:

@@ -82,7 +82,7 @@ def local_minima(
 def worst_points(problem: Problem, eps_values: Sequence[mpq], budget: Budget) -> list[Worst]:
     """For each eps, a distribution with a gap of at least eps and a low excess risk."""
     oracle, size, symmetric = oracle_for(problem), int(problem.classes), is_symmetric(problem.loss)
-    if oracle.exact:
+    if oracle.discrete:
         goals = [Descent.at(eps, 1e-12) for eps in eps_values]
         for goal in goals:
             first_cover(problem, goal, Budget().at_most(max(budget.remaining / len(goals), 0.2)))

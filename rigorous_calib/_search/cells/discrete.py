@@ -8,21 +8,11 @@ from gmpy2 import mpq
 from ..._trusted.checker.model import Witness, expected
 from ..._trusted.checker.polytopes import HalfSpace, Point
 from ..._trusted.intervals.ends import is_finite
-from ..fractions import nearest
+from ..fractions import nearest, snapped
 from ..risk import placing
 from ..risk.oracles import Minimum, floats
 from .grower import Grower
 from .tree import Cell
-
-
-def is_discrete(grower: Grower) -> bool:
-    """Whether the best scores seem to have only a few, rational, vectors of losses."""
-    oracle = grower.oracle
-    if oracle.convex:
-        return oracle.exact
-    p = np.random.default_rng(0).dirichlet(np.ones(oracle.model.size), 24)
-    losses = oracle.descend(p, None, 1e-11).losses
-    return all(abs(x - nearest(x, 1000)) < 1e-10 for x in losses.ravel())
 
 
 def _best(grower: Grower, p: Point, least: Minimum) -> tuple[Witness, list[mpq]]:
@@ -50,7 +40,7 @@ def treat(grower: Grower, cell: Cell) -> None:
     witness, costs = _best(grower, centre, oracle.minimise([centre], None, grower.slack / 10)[0])
     risks = [expected(costs, v.p) for v in vertices]
     # Float estimates are snapped, so that a claim can be proved with no slack.
-    wrong = [v.wrong.value if oracle.exact else _snapped(v.wrong.value) for v in vertices]
+    wrong = [v.wrong.value if oracle.exact else snapped(v.wrong.value) for v in vertices]
     cuts: list[HalfSpace] = []
     for i in sorted(range(len(vertices)), key=lambda i: wrong[i] - risks[i]):
         vertex = vertices[i]
@@ -59,7 +49,7 @@ def treat(grower: Grower, cell: Cell) -> None:
         right = vertex.right = (
             vertex.right or oracle.minimise([vertex.p], None, grower.slack / 10)[0]
         )
-        least = right.value if oracle.exact else _snapped(right.value)
+        least = right.value if oracle.exact else snapped(right.value)
         grower.observe(root, vertex.p, wrong[i] - least)
         if wrong[i] - risks[i] < grower.targets.under(cell)[i] and risks[i] > least + mpq(
             grower.slack
@@ -77,11 +67,6 @@ def treat(grower: Grower, cell: Cell) -> None:
     if cell.margin < 0:
         grower.gave_up = "the excess risk falls below the floor"
     grower.close(cell, [min(pair) for pair in zip(needed, wrong, strict=True)])
-
-
-def _snapped(value: float) -> mpq:
-    short = nearest(value, 10**5)
-    return short if abs(short - value) < 1e-13 else mpq(value)
 
 
 def _halving(cell: Cell) -> list[HalfSpace]:

@@ -56,7 +56,7 @@ def grow(task: Task, budget: Budget) -> Trees:
         Grower(task.problem, roots, task.goal, budget),
         budget.at_most(task.most_seconds),
     )
-    is_discrete, started = discrete.is_discrete(grower), time.monotonic()
+    is_discrete, started = grower.oracle.discrete, time.monotonic()
     batch = 1 if is_discrete else _BATCH_VERTICES if grower.oracle.convex else 100
     while grower.open and not (task.goal.done or pause.spent):
         if sum(len(root.vertices) for root in roots) > task.most_vertices:

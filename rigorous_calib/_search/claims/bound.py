@@ -20,10 +20,10 @@ from ..budget import Budget
 from ..cover import cover
 from ..draft import NO_FLOOR, Draft, has_cover, prefers_cover
 from ..exact import compare_binary, exact_steps
-from ..fractions import rounded
+from ..fractions import rounded, simplest_between
 from ..goal import Fixed
 from ..large import floor_separable
-from .pieces import compare, grid, middle, simplest
+from .pieces import compare, grid, middle
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples, witness
 
@@ -207,7 +207,7 @@ def _floor(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) ->
             break
         eps = min(goal.obstacles[0].gap, claim.hi)
         samples.note(eps, goal.obstacles[0])
-        samples.take([eps, simplest(max(claim.lo, eps * mpq(49, 50)), eps)], budget)
+        samples.take([eps, simplest_between(max(claim.lo, eps * mpq(49, 50)), eps)], budget)
         reason = "the cover kept meeting distributions very near the bound"
     return Finding("undecided", reason=reason)
 

@@ -11,19 +11,14 @@ from ..._trusted.checker.claims.comparison import Comparison
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
 from ..draft import Draft
+from ..fractions import simplest_between
 
 _FINEST = mpq(1, 2**130)
 
 
-def simplest(lo: mpq, hi: mpq) -> mpq:
-    """The fraction with the least denominator in [lo, hi], for lo >= 0."""
-    whole = mpq(-(-lo // 1))
-    return whole if whole <= hi else whole - 1 + 1 / simplest(1 / (hi % 1), 1 / (lo % 1))
-
-
 def middle(a: mpq, b: mpq) -> mpq:
     """A simple fraction near the middle, so that repeated cuts land on a rational kink."""
-    return simplest(a + (b - a) * 2 / 5, b - (b - a) * 2 / 5)
+    return simplest_between(a + (b - a) * 2 / 5, b - (b - a) * 2 / 5)
 
 
 def grid(lo: mpq, hi: mpq, inner: Iterable[mpq]) -> list[mpq]:

@@ -22,8 +22,9 @@ from ..admissible import admits, rays
 from ..binary import binary_steps
 from ..budget import Attempt, Budget
 from ..draft import Draft
+from ..fractions import nearest
 from .facts import add_facts, is_llw
-from .points import minimiser, samples, simple
+from .points import minimiser, samples
 
 _PROBABILITIES = [mpq(p) for p in ("1/2", "1/5", "9/10", "1/100")]
 _LEVELS = [mpq(x) for x in ("1", "1/2", "1/5", "1/10", "2", "1/50", "5", "1/1000")]
@@ -57,8 +58,8 @@ def _against_condition7(draft: Draft, budget: Budget) -> Iterator[Json]:
                 continue
             if raised(ZERO) - raised(best) < origin(ZERO) - origin(shift):
                 for size in (10, 100, 10**4, 10**6):  # the shortest numbers that pass
-                    step = {"p": p, "shift": simple(shift, size), "level": level}
-                    bracket = [str(simple(best, size)), str(mpq(2, size))]
+                    step = {"p": p, "shift": nearest(shift, size), "level": level}
+                    bracket = [str(nearest(best, size)), str(mpq(2, size))]
                     numbers = {key: str(x) for key, x in step.items()}
                     yield {"rule": "against_condition7", **numbers, "bracket": bracket}
 
@@ -68,7 +69,7 @@ def _near_best(form: Separable, q: mpq) -> list[str]:
     lo, hi, height = form.interval.lo, form.interval.hi, partial(_height, form.term(q))
     t = minimiser(height, lo, hi, 50)
     kinks = [piece.lo for piece in smooth_pieces(form.term(q), form.interval)]
-    t = min((x for x in (*kinks, simple(t, 10**3), t) if lo < x < hi), key=height)
+    t = min((x for x in (*kinks, nearest(t, 10**3), t) if lo < x < hi), key=height)
     reach = min(max(abs(t), ONE), t - lo, hi - t) / 2**24
     return [str(x) for x in (t - reach, t, t + reach)]
 
@@ -124,10 +125,10 @@ def _concavity(draft: Draft, form: Separable) -> Iterator[Json]:
 
         ends = [t for t in (core.lo, core.hi) if is_finite(t)]
         inner = minimiser(weight, core.lo, core.hi, 50)
-        t = min([*ends, *samples(core.lo, core.hi, 5), simple(inner, 1000), inner], key=weight)
+        t = min([*ends, *samples(core.lo, core.hi, 5), nearest(inner, 1000), inner], key=weight)
         least = core.w.limit(t)
         slacks = (mpq(1, 10**n) for n in (9, 4, 1, 0)) if least.is_bounded else ()
-        tries = [simple(least.lo * (1 - slack), 10**12) for slack in slacks]
+        tries = [nearest(least.lo * (1 - slack), 10**12) for slack in slacks]
         for value in [least.lo] * least.is_exact + tries:
             yield {"rule": "concavity", "core": stated, "least": str(value), "at": str(t)}
 

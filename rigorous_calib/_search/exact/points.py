@@ -1,7 +1,6 @@
 """Rational points at which a function of one variable crosses 0, or is least."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -9,16 +8,13 @@ from gmpy2 import mpq
 from ..._trusted.checker.signs.functions import Function, strict_sign
 from ..._trusted.formulas.univariate import inner_point
 from ..._trusted.intervals.ends import End, is_finite
+from ..fractions import nearest
 
 _GOLDEN = mpq(49, 128)
 
 
 def stated(end: End) -> str | None:
     return str(end) if is_finite(end) else None
-
-
-def simple(x: mpq, denominator: int) -> mpq:
-    return mpq(Fraction(int(x.numerator), int(x.denominator)).limit_denominator(denominator))
 
 
 def samples(lo: End, hi: End, rounds: int) -> Iterator[mpq]:
@@ -41,11 +37,11 @@ def crossing(f: Function, inside: mpq, end: End) -> End:
             inside = middle
         else:
             outside = middle
-    root = simple(outside, 10**6)
+    root = nearest(outside, 10**6)
     if f.field.lo < root < f.field.hi and f.limit(root).lo == f.limit(root).hi == 0:
         return root
     beyond = root + mpq(1 if end > inside else -1, 10**5)
-    return simple(beyond, 10**6) if f.field.lo < beyond < f.field.hi else outside
+    return nearest(beyond, 10**6) if f.field.lo < beyond < f.field.hi else outside
 
 
 def minimiser(f: Callable[[mpq], End], lo: End, hi: End, rounds: int = 40) -> mpq:
@@ -56,7 +52,7 @@ def minimiser(f: Callable[[mpq], End], lo: End, hi: End, rounds: int = 40) -> mp
         a, b = (lo, best) if best - lo > hi - best else (best, hi)
         if is_finite(a) and is_finite(b):
             t = best + _GOLDEN * ((a if b is best else b) - best)
-            t = simple(t, int(1000 / (b - a)) + 1)
+            t = nearest(t, int(1000 / (b - a)) + 1)
             rounds -= 1
         else:
             t = inner_point(a, b)

@@ -14,8 +14,9 @@ from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Attempt, Budget
 from ..draft import Draft, has_cover
+from ..fractions import snapped
 from .groups import Spread, excess, spread, two_classes, worst
-from .numbers import Stuck, simple
+from .numbers import Stuck
 from .shadow import Shadow
 from .slabs import Slab, reach, reach_at
 from .witness import admissible_step, witness_step
@@ -55,7 +56,7 @@ class _Proof(Draft):
         return None
 
     def add_witness(self, eps: mpq, tol: mpq, found: Spread) -> None:
-        second = simple(found.second)
+        second = snapped(found.second)
         if second.denominator > 10**5:
             second = mpq(round(second * 10**8), 10**8)
         second = min(max(second, 0), (1 - eps) / 2) if found.holders else (1 - eps) / 2

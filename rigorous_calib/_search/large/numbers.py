@@ -2,9 +2,6 @@
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
-
-from gmpy2 import mpq
 
 Function = Callable[[float], float]
 
@@ -80,9 +77,3 @@ def short(x: float, bits: int = 30) -> float:
     """x to this many significant bits."""
     mantissa, exponent = math.frexp(x)
     return math.ldexp(round(math.ldexp(mantissa, bits)), exponent - bits)
-
-
-def simple(x: float, within: float = 1e-13) -> mpq:
-    """A fraction with a small denominator if one is this near, or else x itself."""
-    guess = Fraction(x).limit_denominator(10**5)
-    return mpq(guess) if abs(guess - x) <= within * max(abs(x), 1) else mpq(x)

@@ -12,7 +12,8 @@ from ..._trusted.checker.separable.terms import Terms
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.primitives import Power
 from ..._trusted.intervals.ends import ONE, ZERO
-from .numbers import Function, narrow, short, simple
+from ..fractions import snapped
+from .numbers import Function, narrow, short
 
 _PRIMITIVES: dict[str, Function] = {
     "exp": math.exp,
@@ -154,7 +155,7 @@ class Shadow:
 
     def exact(self, t: float) -> mpq:
         """A rational for t, which is the kink or simple fraction that t seems to be."""
-        guess = self._kinks[t] if t in self._kinks else simple(t)
+        guess = self._kinks[t] if t in self._kinks else snapped(t)
         return guess if self.lo < guess < self.hi else mpq(t)
 
     def brackets(self, q: mpq, multiplier: mpq, bits: int) -> list[mpq]:

@@ -11,8 +11,9 @@ from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Classes
 from ..._trusted.problem.scores import ScoreSet
 from ..._trusted.reading import Json
+from ..fractions import snapped
 from .groups import Groups, first_multiplier, multipliers, pooled
-from .numbers import Stuck, short, simple
+from .numbers import Stuck, short
 from .shadow import Shadow
 
 _INSIDE = mpq(1, 10**9)
@@ -44,7 +45,7 @@ def _least(shadow: Shadow, groups: Groups, candidates: Sequence[mpq]) -> Json:
 def _candidates(shadow: Shadow, groups: Groups) -> list[mpq]:
     start = first_multiplier(shadow, sum(groups.counts))
     below, above = multipliers(shadow, groups, start, 1e-15)
-    return [simple(below), mpq(below), mpq(above)]
+    return [snapped(below), mpq(below), mpq(above)]
 
 
 def admissible_step(shadow: Shadow, classes: Classes) -> Json:

@@ -188,7 +188,7 @@ class Branching:
             return plain
         errors = []
         for node, weight, _ in self.risk.split(p, box, numbers).terms:
-            if node.variables:
+            if node.variables and not box[node].is_exact:
                 u = np.array([_clip(relaxation.value(a)) for a in node.args])
                 jet = (
                     self.jets[node](u)

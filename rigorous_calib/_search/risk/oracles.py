@@ -18,7 +18,7 @@ from ..._trusted.intervals.ends import INF, NEG_INF, End, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
-from ..fractions import texts
+from ..fractions import nearest, texts
 from . import placing, shape
 from .branching import Branching
 from .circuit import Circuit
@@ -56,6 +56,16 @@ class Oracle:
             self.circuit
             if self.model.view == "scores"
             else Circuit(self.model.losses, self.model.size, False)
+        )
+
+    @cached_property
+    def discrete(self) -> bool:
+        """Whether the best scores seem to have only a few, rational, vectors of losses."""
+        if self.convex:
+            return self.exact
+        p = np.random.default_rng(0).dirichlet(np.ones(self.model.size), 24)
+        return all(
+            abs(x - nearest(x, 1000)) < 1e-10 for x in self.descend(p, None, 1e-11).losses.flat
         )
 
     @cached_property
