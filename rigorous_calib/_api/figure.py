@@ -22,6 +22,14 @@ _METADATA = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this, whether or not pyplot was ever imported."""
+        file = io.BytesIO()
+        self.savefig(file, format="png", dpi=110, metadata={"Software": None})
+        return file.getvalue()
+
+
 def _xy(knots: Knots) -> tuple[list[float], list[float]]:
     return [float(eps) for eps, _ in knots], [float(y) for _, y in knots]
 
@@ -32,7 +40,7 @@ def _literal(text: str) -> str:
 
 
 def draw(curves: "Curves") -> Figure:
-    figure = Figure(figsize=(5.2, 3.9), layout="constrained")
+    figure = _Figure(figsize=(5.2, 3.9), layout="constrained")
     axes = figure.subplots()
     handles, styles = [], {}
     for i, curve in enumerate(curves):

@@ -69,7 +69,7 @@ def text(x: End | Fraction | float, exact: bool = False) -> str | None:
 
 def vector(values: Iterable[mpq | Fraction], counts: Iterable[int] | None = None) -> str:
     """Entries in brackets. Equal classes are listed once, with their count."""
-    shown = [numeral(mpq(x)) for x in values]
+    shown = [str(x) if x.denominator <= 200 else numeral(mpq(x)) for x in values]
     if counts is not None:
         shown = [x if n == 1 else f"{x} [{n} times]" for x, n in zip(shown, counts, strict=True)]
     return f"({', '.join(shown)})"

@@ -1,8 +1,10 @@
 """Proposes scores that predict a wrong class at little cost: upper bounds and counterexamples."""
 
 from collections.abc import Sequence
-from itertools import chain
+from contextlib import suppress
+from itertools import chain, islice
 
+import numpy as np
 from gmpy2 import mpq
 
 from .._trusted.checker.knowledge import Knowledge, interpolate
@@ -20,7 +22,7 @@ from .budget import Budget
 from .draft import Draft
 from .fractions import texts
 from .risk import placing
-from .risk.oracles import Oracle, oracle_for
+from .risk.oracles import Minimum, Oracle, floats, oracle_for
 from .risk.relaxation import Plane, Relaxation, maximum_planes
 
 
@@ -52,7 +54,7 @@ def witness_step(
     witness = oracle.witness(wrong.x, predicted, mean, accuracy)
     costs = oracle.model.costs(witness)
     points = [
-        {"p": texts(p), "least": least.proof}
+        {"p": texts(p), "least": _exact_proof(oracle, p, least) or least.proof}
         for p, least in zip(ps, oracle.settle_all(ps, None, accuracy, budget), strict=True)
         if is_finite(least.bound) and is_finite(expected(costs, p))
     ]
@@ -76,6 +78,21 @@ def _subgradient(oracle: Oracle, p: Point, scores: Sequence[mpq]) -> list[mpq] |
             Plane(node, s, [s * slope.lo], s * (at[node].lo - slope.lo * u)) for s in (1, -1)
         ]
     return Relaxation(risk, oracle.model.box(), planes).leaf(p)
+
+
+def _exact_proof(oracle: Oracle, p: Point, least: Minimum) -> Json | None:
+    """A proof of H(p) itself, if p and its best scores are short fractions."""
+    if oracle.exact or not oracle.convex or oracle.model.view != "scores":
+        return None
+    if max(x.denominator for x in p) > 100:
+        return None
+    with suppress(Rejected):
+        for scores, _ in islice(placing.roundings(oracle.model, least.x, None), 3):
+            is_near = np.allclose(floats([scores]), least.x, rtol=0, atol=1e-5)
+            if is_near and (slopes := _subgradient(oracle, p, scores)):
+                bound = oracle.model.risk.on_box(p, oracle.model.box(), slopes)
+                return [texts(slopes)] if bound >= least.bound else None
+    return None
 
 
 def exact_zero_step(
