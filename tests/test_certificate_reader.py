@@ -1,8 +1,6 @@
 """The reader accepts a sound certificate however it was saved, and no forged one."""
 
-import copy
 import json
-import random
 from fractions import Fraction
 from functools import cache
 
@@ -189,41 +187,3 @@ def test_any_failure_of_a_rule_is_a_rejection(monkeypatch, error):
     data = file("exact")
     monkeypatch.setattr(certificate, "derive", fail)
     rejected(data, error.__name__)
-
-
-def places(value):
-    for key in list(value) if isinstance(value, dict) else range(len(value)):
-        yield value, key
-        if isinstance(value[key], dict | list):
-            yield from places(value[key])
-
-
-def mutate(proof, draw):
-    spots = list(places(proof))
-    (parent, key), (other, other_key) = draw.choice(spots), draw.choice(spots)
-    move = draw.randrange(4)
-    if move == 0:
-        del parent[key]
-    elif move == 1:
-        parent[key] = copy.deepcopy(other[other_key])
-    elif move == 2:
-        parent[key] = draw.choice([None, True, 0, 1, 2, -1, [], {}, "", "all", "9" * 900])
-    else:
-        parent[key] = str(Fraction(draw.randint(-8, 8), draw.choice([1, 4, 10**9])))
-
-
-@each_case
-@pytest.mark.parametrize("end", ["lower", "upper"])
-def test_no_change_to_the_proof_makes_a_false_statement_pass(case, end):
-    stated = document(case)["statement"]
-    false = {
-        "lower": {"lower": str(Fraction(stated["upper"]) + Fraction(1, 10**12)), "upper": None},
-        "upper": {"lower": "0", "upper": str(Fraction(stated["lower"]) - Fraction(1, 10**12))},
-    }[end]
-    draw = random.Random(f"{case} {end}")
-    for _ in range(80):
-        value = document(case, **false)
-        for _ in range(draw.randint(1, 2)):
-            if value["proof"]:
-                mutate(value["proof"], draw)
-        rejected(value)

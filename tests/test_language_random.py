@@ -87,7 +87,7 @@ TEXTS = st.one_of(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=400, database=None)
+@settings(max_examples=400)
 @given(TEXTS)
 def test_any_text_is_read_or_refused(text):
     for loss in (text, f"ww({text})"):

@@ -3,17 +3,15 @@
 from fractions import Fraction
 
 from gmpy2 import mpq
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from rigorous_calib._api import numbers
 from rigorous_calib._trusted.intervals.ends import INF
 
-seeded = settings(derandomize=True, deadline=None)
 rationals = st.fractions(-1000, 1000, max_denominator=10**40).map(mpq)
 
 
-@seeded
 @given(rationals, st.fractions(0, 2, max_denominator=10**30).map(mpq), st.integers(0, 30))
 def test_outward_encloses_and_keeps_the_width(lo, share, digits):
     tol = mpq(1, 10**digits)
@@ -33,7 +31,6 @@ def test_outward_is_short_and_keeps_what_is_exact():
     assert numbers.outward(mpq(1, 3), INF, tol) == (mpq(1, 3), INF)
 
 
-@seeded
 @given(rationals | st.decimals(-10, 10, places=12).map(Fraction).map(mpq))
 def test_text_reads_back_exactly(x):
     assert Fraction(numbers.text(x)) == x

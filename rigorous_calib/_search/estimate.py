@@ -79,8 +79,13 @@ def local_minima(
     return found
 
 
-def worst_points(problem: Problem, eps_values: Sequence[mpq], budget: Budget) -> list[Worst]:
-    """For each eps, a distribution with a gap of at least eps and a low excess risk."""
+def worst_points(
+    problem: Problem, eps_values: Sequence[mpq], budget: Budget, width: float = 0
+) -> list[Worst]:
+    """For each eps, a distribution with a gap of at least eps and a low excess risk.
+
+    A `width` asks for more care, to come that close to the least.
+    """
     oracle, size, symmetric = oracle_for(problem), int(problem.classes), is_symmetric(problem.loss)
     if oracle.discrete:
         goals = [Descent.at(eps, 1e-12) for eps in eps_values]
@@ -97,4 +102,12 @@ def worst_points(problem: Problem, eps_values: Sequence[mpq], budget: Budget) ->
         )
         for i, j in polytopes.wrong_predictions(size, symmetric)
     ]
-    return [min(column, key=lambda worst: worst.excess) for column in zip(*by_root, strict=True)]
+    found = [min(column, key=lambda worst: worst.excess) for column in zip(*by_root, strict=True)]
+    if width and oracle.circuit.constraints and size <= 3:
+        # Kinks trap a local search, and here a rough cover is cheap.
+        for i, eps in enumerate(eps_values):
+            goal = Descent.at(eps, width / 20, mpq(width))
+            goal.observe(found[i])
+            first_cover(problem, goal, budget)
+            found[i] = goal.obstacles[-1]
+    return found

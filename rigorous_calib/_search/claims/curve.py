@@ -126,7 +126,7 @@ def _lowered(knots: Knots, tol: mpq) -> Knots:
 
 
 def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
-    draft, samples = Draft.of(problem), Samples(problem)
+    draft, samples = Draft.of(problem), Samples(problem, float(tol) / 20)
     require_admissible(draft)
     if not has_cover(problem.classes) and draft.form is None:
         upper = _upper(draft, samples, mpq(10**30), budget)

@@ -22,6 +22,7 @@ WITNESS_TOL = mpq(1, 10**10)
 @dataclass
 class Samples:
     problem: Problem
+    width: float = 0  # if given, about how close a sample should come
     values: dict[mpq, mpq] = field(default_factory=dict)
     worst: dict[mpq, Worst] = field(default_factory=dict)  # where a cover is possible
     steps: dict[mpq, list[Json]] = field(default_factory=dict)  # elsewhere: proofs of the values
@@ -50,7 +51,9 @@ class Samples:
         if not new:
             return
         if has_cover(self.problem.classes):
-            for eps, found in zip(new, worst_points(self.problem, new, budget), strict=False):
+            for eps, found in zip(
+                new, worst_points(self.problem, new, budget, self.width), strict=False
+            ):
                 self.note(eps, found)
             return
         for eps in new:

@@ -24,8 +24,7 @@ from .witness import admissible_step, witness_step
 # A hypothesis fails, floats find no root, or they overflow.
 _FAILURES = (Rejected, Stuck, ArithmeticError)
 _LEAST_GAP = mpq(1, 128)  # the work for a floor grows like 1 / gap
-_NOT_TIGHT = "the bound that serves every class count is not tight for this loss"
-_NO_FLOOR = "the bound that serves every class count gives nothing above 0 for this loss"
+_NOT_TIGHT = "the bound that serves every class count comes no closer for this loss"
 
 
 class _Proof(Draft):
@@ -120,9 +119,7 @@ def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
     lower = proof.known.lower(eps)
     if proof.known.upper(eps) - lower <= tol:
         return Attempt(proof.steps)
-    return Attempt(
-        proof.steps, "time ran out" if budget.spent else _NOT_TIGHT if lower else _NO_FLOOR
-    )
+    return Attempt(proof.steps, "time ran out" if budget.spent else _NOT_TIGHT)
 
 
 def _goals(floor: Knots, low: mpq, high: mpq) -> dict[mpq, float]:

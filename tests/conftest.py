@@ -1,0 +1,10 @@
+import os
+
+import mpmath
+from hypothesis import settings
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+mpmath.mp.dps = 120

@@ -1,0 +1,168 @@
+"""The normal form, its enclosures and its derivatives agree with the formula as it was typed."""
+
+import math
+import random
+import re
+
+import pytest
+from formula_values import value
+from gmpy2 import mpq
+from mpmath import mp
+from proofs import function, holds, problem, real
+
+from rigorous_calib._trusted.checker.curves import Curve
+from rigorous_calib._trusted.checker.model import Model, Witness
+from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.formulas.convexity import is_convex
+from rigorous_calib._trusted.formulas.ranges import Limits, Ranges, span
+from rigorous_calib._trusted.formulas.univariate import derivative, smooth_pieces
+from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
+from rigorous_calib._trusted.intervals.interval import REALS, Interval
+
+# Each rewriting of the normal form, and its near misses. a and b are two scores.
+SPELLINGS = """
+exp(2 log(1+a^2) - log(2+b^2)); exp(1 + log(1+a^2)); log(3 e^a); log(-2*(-1-a^2)); log(sigmoid(a))
+log(e^a sigmoid(b)); log(a*b*a*b + 1); log(softplus(a)^3); log(a^2); log(a^2*b^2)
+log(1 - sigmoid(a))
+log(2 - sigmoid(a)); log(1 - sigmoid(a)/2); log(2 + 3 e^a + e^b); log(100 - e^a); log(e^a + a^2)
+sigmoid(-a); softplus(0) + a; step(a - a); step(a); (-2a)^3; (4 a^2)^(1/2); (-2*(-1-a^2))^(1/2)
+(e^a)^(3/2); (a b)^3; (a^2 b^2)^(1/2); (a^2)^(3/2); (a^3)^2; (max(0,a)^2)^(1/2); (a^-2)^(1/2)
+1/(1 + e^a); 1/(2 + e^a); 1/(1 + 2 e^a); (1 + e^a)^-2; sqrt(e^a + 2 e^b); sqrt(100 - e^a)
+sqrt(a^2 + 4 b^2 + 1); sqrt(a^2 + b^4); (abs(a)^3 + max(0,b)^3)^(1/3); (a^3 + b^3 + 99)^(1/3)
+sqrt(99 - a^2); sqrt(99 + a^2 - b^2); (abs(a)^(1/2) + abs(b)^(1/2))^(1/2); sqrt(a^2 + 1 - 1/100)
+abs(a - b)^3; max(a, b)^2; max(0, a)^3; max(1, a)^2; max(0, a, b)^2; (1 - a)^3; (9 - a)^(1/2)
+e^a e^b; a a^2 / a; a abs(a)^3; (1 + a^2) log(1 + a^2); (1 + a^2) log(1 + b^2); max(1, 2, a)
+max(e^a, e^b); max(softplus(a), softplus(b)); max(e^a, softplus(b)); min(a, b, 1); max(max(a, 1), b)
+logsumexp(s); log(e^a + e^(b^2)); q[y]; sparsemax(s); max(s[k] for k != y); ww(logistic); brier
+"""
+LOSSES = [
+    re.sub(r"(?<![a-z])b(?![a-z])", "s[1]", re.sub(r"(?<![a-z])a(?![a-z])", "s[y]", text.strip()))
+    for text in re.split("[;\n]", SPELLINGS.strip())
+]
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_graph_has_the_value_of_the_formula_and_encloses_it(loss):
+    given, draw = problem(loss), random.Random(loss)
+    node = Model(given, [1, 1, 1]).losses[0]
+    for _ in range(12):
+        s = [mpq(draw.choice([-1, 1]) * draw.randint(2, 30), 10) for _ in range(3)]
+        true, found = value(given.loss, list(map(float, s)), 0), Limits(s)[node]
+        assert math.isclose(found.lo, true, rel_tol=1e-9, abs_tol=1e-9) and found.lo <= found.hi
+        box = [Interval(x - mpq(draw.randint(0, 3), 2), x + mpq(draw.randint(0, 3), 2)) for x in s]
+        around = Ranges(box)[node]
+        assert around.meets(found)
+
+
+@pytest.mark.parametrize(
+    "loss", ["softmax", "ww(exp)", "cs(hinge)", "brier", "sum(s[k]*ww(exp) for k)"]
+)
+def test_equal_classes_listed_once(loss):
+    grouped = Model(problem(loss, 5), [2, 3])
+    s = [mpq(1, 2), mpq(-1)]
+    true = [value(problem(loss).loss, [0.5, 0.5, -1, -1, -1], y) for y in (0, 4)]
+    assert list(map(float, grouped.costs(Witness(s)))) == pytest.approx([2 * true[0], 3 * true[1]])
+
+
+@pytest.mark.parametrize(
+    "loss", ["s[0] + s[y]", "entry(y, 1, 2)*s[y]", "sparsemax", "entry(y, 1, 2, 3, 4)*s[y]"]
+)
+def test_groups_are_refused_where_they_would_change_the_loss(loss):
+    with pytest.raises(Rejected):
+        Model(problem(loss, 4), [1, 3])
+
+
+@pytest.mark.parametrize("loss", ["s[3]", "entry(y, 1, 2, 3, 4)*s[y]", "exp(s[y])^(1001K)"])
+def test_formula_that_does_not_fit_the_class_count(loss):
+    with pytest.raises(Rejected):
+        Model(problem(loss), [1, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("loss", "start", "direction", "cost"),
+    [
+        ("exp(s[y])", (0, 0), (-1, 0), 0),
+        ("exp(s[y])", (0, 0), (1, 0), INF),
+        ("max(0, 1 + s[1] - s[y])", (0, 2), (1, 1), 3),
+        ("exp(s[y])*(2 + s[1]^2)", (0, 0), (-1, 1), INF),
+        ("1 - step(-exp(s[y]))", (0, 0), (-1, 0), 1),
+        ("-1/s[y]", (0, 1), None, INF),
+        ("exp(s[y]) - exp(s[1])", (0, 0), (1, 1), INF),
+    ],
+)
+def test_cost_of_a_limit_is_never_too_low(loss, start, direction, cost):
+    witness = Witness(tuple(map(mpq, start)), direction and tuple(map(mpq, direction)))
+    assert Model(problem(loss, 2), [1, 1]).costs(witness)[0] == cost
+
+
+CURVES = {
+    "max(0, 1 + T)^2 + abs(T - 1)": lambda t: max(0, 1 + t) ** 2 + abs(t - 1),
+    "min(1, max(0, 1 + T))": lambda t: min(1, max(0, 1 + t)),
+    "T^4 - 3 T^2": lambda t: t**4 - 3 * t**2,
+    "sigmoid(T) + softplus(-T)": lambda t: 1 / (1 + mp.exp(-t)) + mp.log1p(mp.exp(-t)),
+    "T e^T": lambda t: t * mp.exp(t),
+    "log(1 + T^2)": lambda t: mp.log(1 + t * t),
+    "(1 + T^2) log(1 + T^2)": lambda t: (1 + t * t) * mp.log(1 + t * t),
+    "sqrt(1 + T^2) + abs(T)^(3/2)": lambda t: mp.sqrt(1 + t * t) + abs(t) ** 1.5,
+    "(1 + abs(T)^3)^(1/3)": lambda t: mp.cbrt(1 + abs(t) ** 3),
+    "log(1 + e^T + e^(2T))": lambda t: mp.log(1 + mp.exp(t) + mp.exp(2 * t)),
+    "step(T) + step(-T) - 3 step(T - 1) step(1 - T)": lambda t: (t >= 0) + (t <= 0) - 3 * (t == 1),
+}
+PLACES = [mpq(n, 4) for n in range(-12, 13)]
+
+
+@pytest.mark.parametrize("text", CURVES)
+def test_pieces_and_their_derivatives(text):
+    for lo, hi, formula in smooth_pieces(function(text), REALS):
+        for t in (t for t in PLACES[::3] if lo < t < hi):
+            assert holds(span(formula, t), CURVES[text](real(t)))
+            slope = span(derivative(formula), t)
+            assert abs(real(slope.lo) - mp.diff(CURVES[text], real(t))) < 1e-25
+
+
+@pytest.mark.parametrize("text", CURVES)
+def test_floor_of_a_curve_lies_under_it(text):
+    curve, draw = Curve(function(text), REALS), random.Random(text)
+    values = {t: CURVES[text](real(t)) for t in PLACES}
+    for _ in range(40):
+        lo, hi = sorted(
+            draw.choices([NEG_INF, *PLACES[::2]], k=1) + draw.choices([*PLACES[::2], INF])
+        )
+        weight, slope = mpq(draw.choice([-2, 1])), mpq(draw.randint(-6, 6), 2)
+        floor = curve.floor(weight, slope, Interval(lo, hi), draw.sample(PLACES, 2))
+        least = min(real(weight) * values[t] - real(slope * t) for t in PLACES if lo <= t <= hi)
+        assert real(floor) <= least + mp.mpf(10) ** -90
+
+
+@pytest.mark.parametrize("text", ["max(e^T, 2)", "abs(T^2 - 2)", "step(T^3 - 2)", "abs(T^2 - 2)^3"])
+def test_kink_at_an_unknown_point_is_refused(text):
+    with pytest.raises(Rejected, match="kink"):
+        smooth_pieces(function(text), REALS)
+
+
+@pytest.mark.parametrize(
+    "loss", ["softmax", "ww(squared_hinge)", "cs(modulus)", "llw(squared)", "bskv(exp, log(1+t))"]
+)
+def test_convex_by_form(loss):
+    assert is_convex(problem(loss).loss, 5)
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        *(
+            "ww(sigmoid)",
+            "ww(ramp)",
+            "mae",
+            "-softmax",
+            "s[y]^3",
+            "(s[y]^2 - 1)^2",
+            "abs(e^s[y] - 2)",
+        ),
+        *("exp(-s[y]^2)", "max(0, -s[y]^2)", "s[y]*sum(s)", "log(1 + s[y]^2)", "abs(s[y])^(1/2)"),
+        *("(3 - K)*exp(s[y])", "log(e^s[y] - 1)", "log(1 + e^(-s[y]^2))", "s[y]^2 - e^s[y]"),
+        *("max(s[y], -1)^2", "(-2*(1 - e^s[y]))^2", "1/(3 - K) + s[y]^2", "(1 - e)*s[y]^2"),
+    ],
+)
+def test_not_convex_by_form(loss):
+    assert not is_convex(problem(loss).loss, 5)

@@ -1,0 +1,143 @@
+"""Workers, interruptions and resumption. Covers are cut into tiny parts, to keep these quick."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from fractions import Fraction
+
+import pytest
+
+import rigorous_calib as rc
+from rigorous_calib._search import cover
+
+CASE = ("ww(logistic)", 3, "1/4")
+VALUE = Fraction("0.0315839424")
+
+
+@pytest.fixture(autouse=True)
+def tiny_parts(monkeypatch):
+    for name, size in (("_FIRST_VERTICES", 12), ("_TASK_VERTICES", 10), ("_TASK_CORNERS", 8)):
+        monkeypatch.setattr(cover, name, size)
+
+
+def reaches(bound, value=VALUE):
+    assert bound.stopped is None and bound.lower <= value <= bound.upper
+    assert "refine" in rc.verify(bound.certificate).rules
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_processes(jobs):
+    reaches(rc.delta_max(*CASE, "1e-6", jobs=jobs))
+
+
+def test_any_executor():
+    with ThreadPoolExecutor(2) as pool:
+        reaches(rc.delta_max(*CASE, "1e-6", executor=pool))
+        assert rc.prove("delta_max >= eps^2/3", *CASE[:2], "1/4..1", executor=pool)
+
+
+def test_exact_cover_in_parts():
+    reaches(rc.delta_max("ww(hinge)", 5, "1/2", tol=0, jobs=2), Fraction(2, 7))
+
+
+class Tampering(Executor):
+    def __init__(self, tamper):
+        self.tamper = tamper
+
+    def submit(self, call, *arguments):
+        future, trees = Future(), call(*arguments)
+        try:
+            future.set_result(self.tamper(trees) or trees)
+        except ConnectionError as error:
+            future.set_exception(error)
+        return future
+
+
+def is_lost(trees):
+    raise ConnectionError
+
+
+def skips_the_work(trees):
+    cells = trees.parts[0]["cells"]
+    cells[:] = [entry if "cut" in entry else {} for entry in cells]
+    trees.is_open = [False] * len(trees.is_open)
+
+
+@pytest.mark.parametrize(
+    "tamper",
+    [is_lost, skips_the_work, lambda trees: trees.parts[0]["cells"].clear(), lambda _: "junk"],
+)
+def test_workers_are_not_trusted(tamper):
+    reaches(rc.delta_max(*CASE, "1e-6", executor=Tampering(tamper)))
+
+
+def test_executor_that_is_shut_down():
+    with ThreadPoolExecutor(1) as pool:
+        pass
+    reaches(rc.delta_max(*CASE, "1e-6", executor=pool))
+
+
+def test_dask_cluster_that_loses_a_worker(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with distributed.LocalCluster(n_workers=2, silence_logs=50, **options) as cluster:
+        absorb, parts = cover._Refinement.absorb, []
+
+        def absorb_and_kill(self, numbers, trees):
+            parts.append(bool(self.running))
+            if len(parts) == 2:
+                os.kill(cluster.workers[0].pid, signal.SIGTERM)
+            return absorb(self, numbers, trees)
+
+        monkeypatch.setattr(cover._Refinement, "absorb", absorb_and_kill)
+        reaches(rc.delta_max(*CASE, scheduler=cluster.scheduler_address))
+    assert any(parts[2:])
+
+
+def test_resume_keeps_the_work_and_never_widens():
+    stopped = rc.delta_max(*CASE, timeout=0)
+    assert stopped.stopped == "timeout" and stopped.lower <= VALUE <= stopped.upper
+    rough = rc.delta_max(*CASE, "1e-3", resume=stopped.certificate)
+    fine = rc.delta_max(*CASE, "1e-6", resume=rough.certificate)
+    again = rc.delta_max(*CASE, "1e-12", resume=fine.certificate, timeout=0)
+    assert stopped.lower <= rough.lower <= fine.lower <= again.lower
+    assert again.upper <= fine.upper <= rough.upper <= stopped.upper
+    assert fine.certificate.proof[: len(rough.certificate.proof)] == rough.certificate.proof
+    assert sum(step["rule"] == "cover" for step in again.certificate.proof) == 1
+    reaches(fine)
+
+
+@pytest.mark.parametrize(
+    "other", [("ww(exp)", 3, "1/4"), ("ww(logistic)", 4, "1/4"), (*CASE[:2], "1/2")]
+)
+def test_resume_refuses_another_problem(other):
+    with pytest.raises(rc.InputError, match="another problem"):
+        rc.delta_max(*other, resume=rc.delta_max(*CASE, "1e-2").certificate)
+
+
+def test_cover_stops_before_it_outgrows_the_memory(monkeypatch):
+    monkeypatch.setattr(cover, "_MOST_VERTICES", 20)
+    bound = rc.delta_max(*CASE)
+    assert "outgrew" in bound.shortfall and bound.lower <= VALUE <= bound.upper
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+def test_stopped_run_leaves_a_certificate(tmp_path, sent, status):
+    file = tmp_path / "run.json"
+    words = ["bound", "ww(logistic)", "-K", "6", "--eps", "1/4", "--jobs", "2", "-o", file]
+    with subprocess.Popen(
+        [sys.executable, "-m", "rigorous_calib", *words], stdout=subprocess.PIPE
+    ) as run:
+        while not file.exists() and run.poll() is None:
+            time.sleep(0.1)
+        run.send_signal(getattr(signal, sent))
+        printed = run.communicate()[0].decode()
+    stated = rc.verify(file).statement
+    assert run.returncode == status and Fraction(stated["lower"]) <= VALUE <= Fraction(
+        stated["upper"]
+    )
+    assert sent == "SIGKILL" or "interrupted" in printed

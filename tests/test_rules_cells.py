@@ -1,0 +1,229 @@
+"""Covers, witnesses, one distribution and two classes: a damaged step for each hypothesis."""
+
+import json
+import random
+from itertools import combinations
+
+import pytest
+from flint import fmpq_mat
+from gmpy2 import mpq
+from proofs import ROOT, accepted, derived, facts, refused, rejected, released, step
+
+from rigorous_calib._trusted.checker.polytopes import HalfSpace, Polytope, root
+from rigorous_calib._trusted.intervals.ends import INF
+
+HINGE = "ww(hinge)"
+
+
+def example():
+    return json.loads((ROOT / "docs/example.json").read_bytes())
+
+
+def corners(size, cuts):
+    """By solving every choice of constraints."""
+    rows = [([int(i == k) for i in range(size)], 0) for k in range(size)] + cuts
+    for chosen in combinations(rows, size - 1):
+        matrix = fmpq_mat([[1] * size, *(normal for normal, _ in chosen)])
+        if matrix.det():
+            p = matrix.solve(fmpq_mat([[1], *([level] for _, level in chosen)])).entries()
+            if all(sum(a * x for a, x in zip(n, p, strict=True)) >= c for n, c in rows):
+                yield tuple(mpq(str(x)) for x in p)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_derived_vertices_are_all_the_vertices(seed):
+    draw, size = random.Random(seed), 3 + seed % 3
+    cuts = [([draw.randint(-3, 4) for _ in range(size)], draw.randint(-1, 1)) for _ in range(4)]
+    found = Polytope.of(size, [HalfSpace(normal, mpq(level)) for normal, level in cuts]).vertices
+    assert sorted(found) == sorted(set(corners(size, cuts)))
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_root(symmetric):
+    cuts = [
+        ([4, -4, 0, 0], 1),
+        ([1, 0, -1, 0], 0),
+        ([0, 0, 1, -1] if symmetric else [1, 0, 0, -1], 0),
+    ]
+    assert set(root(4, 0, 1, mpq(1, 4), symmetric).vertices) == set(corners(4, cuts))
+
+
+@pytest.mark.parametrize(
+    ("damage", "reason"),
+    [
+        (lambda cover, part: part["cells"].pop(), "not covered"),
+        (lambda cover, part: part["cells"].append({}), "goes on after"),
+        (lambda cover, part: part["cells"][0].update(at="5"), "misses its cell"),
+        (lambda cover, part: part["vertices"].pop(), "no finite bound"),
+        (lambda cover, part: part["cells"].__setitem__(2, {}), "does not reach"),
+        (lambda cover, part: part["cells"][3].update(scores=["0", "0", "0"]), "does not reach"),
+        (lambda cover, part: cover.update(roots=[]), "1 are needed"),
+        (lambda cover, part: cover.update(floor=[]), "leaves"),
+        (lambda cover, part: cover.update(floor=[["-1/4", "0"]]), "leaves"),
+        (lambda cover, part: cover["floor"].append(["2", "1"]), "leaves"),
+        (lambda cover, part: cover["floor"].append(["1", "0"]), "not decrease"),
+        (lambda cover, part: cover["floor"].append(["1/4", "1"]), "not decrease"),
+    ],
+)
+def test_damaged_cover(damage, reason):
+    document = example()
+    cover = step(document, "cover")
+    damage(cover, cover["roots"][0])
+    rejected(document, reason)
+
+
+def test_floor_is_shifted_to_what_the_cells_prove():
+    cover = step(example(), "cover")
+    assert facts(HINGE, 3, cover | {"floor": [["1/4", "7"]]}).lower(mpq(1)) == mpq(1, 10)
+    peak = facts(HINGE, 3, cover | {"floor": [["1/4", "0"], ["1/3", "1/2"], ["1", "1/2"]]})
+    assert peak.lower(mpq(1, 3)) == mpq(1, 5)
+    assert peak.lower(mpq(1, 5)) == 0
+
+
+def test_unsymmetric_loss_needs_every_pair():
+    document = released("weights")
+    assert len(step(document, "cover")["roots"]) == 6
+    del step(document, "cover")["roots"][1:]
+    rejected(document, "6 are needed")
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"), [("cover", "cover"), ("cover", "witness"), ("at", "at"), ("binary", "binary")]
+)
+def test_rule_needs_admissibility(name, rule):
+    refused("bounded below", "llw(exp)", 3, step(released(name), rule), admissible=[4])
+
+
+def test_cover_is_for_one_class_count():
+    refused("not an integer", HINGE, "all", step(example(), "cover"))
+
+
+def refine(leaves, cells):
+    return {"rule": "refine", "leaves": leaves, "cells": cells, "vertices": []}
+
+
+def test_refinement_raises_the_floor_only_once_every_weak_leaf_is_replaced():
+    cover = step(example(), "cover")
+    cells = cover["roots"][0]["cells"]
+    good, cells[2:] = cells[2:], [{}, {}, {}]
+    assert facts(HINGE, 3, cover, refine([2, 0], good[::-2])).lower(mpq(1)) == 0
+    whole = [cover, refine([2, 0], good[::-2]), refine([1], good[1:2])]
+    assert facts(HINGE, 3, *whole).lower(mpq(1)) == mpq(1, 10)
+    assert facts(HINGE, 3, *whole, refine([5], [{}])).lower(mpq(1)) == mpq(1, 10)
+
+
+def test_damaged_refinement():
+    cover = step(example(), "cover")
+    refused("no cover", HINGE, 3, refine([0], [{}]))
+    refused("not covered", HINGE, 3, cover, refine([0, 1], [{}]))
+    for leaves in ([], [0, 0], [3]):
+        refused("distinct leaves", HINGE, 3, cover, refine(leaves, [{}] * len(leaves)))
+    refused("distinct leaves", HINGE, 3, cover, refine([0], [{}]), refine([0], [{}]))
+
+
+def witness(**changes):
+    points = [{"p": ["1/2", "1/4", "1/4"], "least": [[]]}]
+    plain = {"rule": "witness", "classes": 3, "view": "scores", "best": 0, "predicted": 1}
+    return plain | {"scores": ["0", "0", "0"], "points": points} | changes
+
+
+def at(*ps):
+    return [{"p": p.split(), "least": [[]]} for p in ps]
+
+
+def test_ceiling_holds_up_to_its_last_gap_and_for_its_own_class_count():
+    known = facts(HINGE, "all", witness())
+    assert (known.upper(mpq(1, 4)), known.upper(mpq(1, 8), 3)) == (2, 2)
+    assert known.upper(mpq(1, 3)) is known.upper(mpq(1, 4), 4) is INF
+
+
+@pytest.mark.parametrize(
+    ("loss", "changes", "reason"),
+    [
+        (HINGE, {"scores": ["1", "0", "0"]}, "does not predict"),
+        (HINGE, {"direction": ["1", "0", "0"]}, "does not predict"),
+        ("llw(hinge)", {"scores": ["0", "1", "0"]}, "not in the score set"),
+        (f"{HINGE} on [-1,1]", {"scores": ["0", "2", "0"]}, "not in the score set"),
+        (f"{HINGE} on [-1,1]", {"scores": ["-2", "0", "0"]}, "not in the score set"),
+        (f"{HINGE} on positive", {}, "not in the score set"),
+        (f"{HINGE} on [-1,inf]", {"direction": ["0", "0", "-1"]}, "leaves the score set"),
+        (f"{HINGE} on [-inf,1]", {"direction": ["1", "1", "1"]}, "leaves the score set"),
+        ("llw(hinge)", {"direction": ["0", "0", "-1"]}, "leaves the score set"),
+        (HINGE, {"direction": ["0", "0", "-1"]}, "infinite risk"),
+        ("softmax", {}, "not bounded"),
+        (HINGE, {"points": at("1/2 1/4 1/2")}, "not a distribution"),
+        (HINGE, {"points": at("1/4 1/2 1/4")}, "must increase"),
+        (HINGE, {"points": at("1 0 0", "1/2 1/4 1/4")}, "must increase"),
+        (HINGE, {"points": at("1/2 1/4 1/4", "5/8 3/8 0")}, "must increase"),
+        (HINGE, {"points": []}, "must increase"),
+        (HINGE, {"counts": [1, 1, 2]}, "miss K"),
+        (HINGE, {"counts": [1, 1, 2], "classes": 4}, "another class count"),
+        ("ww(ramp)", {"counts": [1, 1, 1]}, "convex"),
+        ("exp(s[0])", {"counts": [1, 1, 1]}, "convex"),
+    ],
+)
+def test_damaged_witness(loss, changes, reason):
+    refused(reason, loss, 3, witness(**changes))
+
+
+def test_subgradient_gives_zero_only_where_the_scores_are_best():
+    document = released("subgradient")
+    assert derived(document).upper(mpq(1, 2)) == 0
+    original = step(document, "witness")
+    for scores in (["0", "0", "-1"], ["-1/2", "0", "0"], ["-1/2", "0", "-1/2"]):
+        assert facts("cs(logistic)", 3, original | {"scores": scores}).upper(mpq(1, 2)) > 0.01
+    refused("needs a point", "cs(logistic)", 3, original | {"direction": ["0", "0", "0"]})
+
+
+@pytest.mark.parametrize(
+    ("loss", "score", "slopes", "excess"),
+    [("zzh(-t^2) on [-1,1]", "0", ["0", "0"], 1), ("zzh(t^2) on [-1,1]", "1", ["0", "0"], 1)]
+    + [("zzh(t^2) on [-1,1]", "1", ["0", "2"], 1), ("zzh(t^2) on [-1,1]", "1", ["0", "1"], 1)],
+)
+def test_subgradient_never_hides_an_excess(loss, score, slopes, excess):
+    points = [{"p": ["1", "0"], "subgradient": slopes}]
+    known = facts(loss, 2, witness(classes=2, scores=[score] * 2, points=points))
+    assert known.upper(mpq(1)) >= excess
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"wrong": [[[]]]}, "2 are needed"),
+        ({"predicted": 0, "scores": ["0", "0", "0"]}, "wrong class"),
+        ({"predicted": 1}, "wrong class"),
+        ({"right": {"scores": ["1", "0", "0"]}}, "not in the score set"),
+        ({"eps": "1/2"}, "unknown"),
+    ],
+)
+def test_damaged_step_at_one_distribution(changes, reason):
+    original = step(released("at"), "at") | {"predicted": 2, "scores": ["1", "-2", "1"]}
+    refused(reason, "llw(exp)", 3, original | changes)
+
+
+def test_one_distribution_takes_its_cheapest_wrong_class():
+    document = released("at")
+    step(document, "at")["wrong"][1] = [[]]
+    rejected(document, "does not reach the stated lower")
+
+
+def test_value_is_infinite_only_if_no_class_is_wrong():
+    bare = {"rule": "at", "view": "scores", "eps": "1/4", "p": ["1/2", "1/4", "1/4"]}
+    refused("missing", HINGE, 3, bare)
+    (value,) = facts(HINGE, 3, bare | {"eps": "1/3"}).values.values()
+    assert value.lo is INF
+
+
+def test_binary_facts_hold_at_every_eps():
+    known = derived(released("binary"))
+    for eps in map(mpq, ("1/10", "1/4", "3/5", "1")):
+        found = known.binary(eps)
+        assert found.lo <= 1 - (1 - float(eps) ** 2) ** 0.5 <= found.hi
+
+
+@pytest.mark.parametrize(("eps", "reason"), [("0", "outside"), ("2", "outside"), ("1/2", None)])
+def test_damaged_binary_point(eps, reason):
+    document = released("binary")
+    assert accepted(document)
+    step(document, "binary")["points"][0]["eps"] = eps
+    rejected(document, reason)

@@ -1,0 +1,384 @@
+"""For each hypothesis of an exact rule, a loss or a step that breaks only that one."""
+
+import math
+
+import pytest
+from gmpy2 import mpq
+from proofs import bound, derived, facts, refused, released, step
+
+SOFTMAX = "zhang(-t, exp(t))"
+LINE = [None, None]
+
+
+def decoupled(core=LINE, shape="falling", **more):
+    return {"rule": "decoupled", "core": core, "shape": shape, **more}
+
+
+@pytest.mark.parametrize(
+    ("loss", "proof"),
+    [
+        (SOFTMAX, decoupled()),
+        ("ova(exp(3t))", decoupled(shape="valley", centre="0")),
+        ("ova(squared_hinge)", decoupled(["-1", "1"])),
+        ("5*softmax", decoupled(["0", "1"])),
+    ],
+)
+def test_decoupled_loss_is_proved(loss, proof):
+    known = facts(loss, "all", proof)
+    assert known.bounds and all(
+        known.properties[x] for x in ("calibrated", "condition8", "condition4")
+    )
+
+
+@pytest.mark.parametrize(
+    ("loss", "proof", "reason"),
+    [
+        ("llw(exp)", decoupled(), "sum of the scores"),
+        ("ova(hinge)", decoupled(["-1", "1"]), "rise strictly"),
+        ("zhang(t, -exp(t))", decoupled(), "fall strictly"),
+        (f"{SOFTMAX} on [-1,1]", decoupled(["-1", "1"]), "from 0 to 1"),
+        (f"{SOFTMAX} on [-inf,-1]", decoupled([None, "-1"]), "from 0 to 1"),
+        (f"{SOFTMAX} on [-1,1]", decoupled(), "not a part"),
+        (f"{SOFTMAX} on [-inf,-1]", decoupled([None, "1"]), "not a part"),
+        ("zhang(-t + 9 max(0, t - 2), t^2)", decoupled(["0", "1"]), "non-increasing"),
+        ("zhang(-t + 9 min(0, t + 2), t^2)", decoupled(["0", "1"]), "non-increasing"),
+        ("zhang(-t, t^2 + 9 min(0, t + 2))", decoupled(["0", "1"]), "left of the core"),
+        ("zhang(-t, t^2 - 9 max(0, t - 2))", decoupled(["0", "1"]), "right of the core"),
+        ("zhang(-t, max(0, t)^(3/2))", decoupled(["0", None]), "non-increasing"),
+        ("ova(exp)", decoupled(), "non-increasing"),
+        ("ova(exp)", decoupled(shape="valley", centre="1"), "symmetric"),
+        ("zhang(-t, t^2)", decoupled(["0", "1"], "valley", centre="1/4"), "symmetric"),
+        ("zhang(-t, t^2)", decoupled(["0", "1"], "valley", centre="1/2"), "symmetric"),
+        ("ova((1+t)^2 + t^4)", decoupled(["-3/5", "3/5"], "valley", centre="0"), None),
+        ("zhang(-t, t^2 + t/2 + t^4)", decoupled(["-1", "1"], "valley", centre="0"), "grow away"),
+    ],
+)
+def test_hypothesis_of_the_decoupled_rule(loss, proof, reason):
+    refused(reason, loss, "all", proof)
+
+
+def test_core_alone_gives_calibration_only():
+    known = facts("zhang(-t, max(0, t)^(3/2))", "all", decoupled(["0", None], "any"))
+    assert set(known.properties) == {"calibrated", "order_preserving"} and not known.bounds
+
+
+def harmonic(start=None):
+    return {"rule": "harmonic", "from": start}
+
+
+POWER = {"rule": "power"}
+
+
+@pytest.mark.parametrize(
+    ("loss", "proof"),
+    [("ova(exp)/K", decoupled(shape="valley", centre="0")), ("llw(exp)/K", harmonic())]
+    + [("zhang(-t/K, exp(t))", decoupled()), ("zhang(-t, exp(t)/K)", decoupled())],
+)
+def test_loss_that_depends_on_k_gets_no_bound_in_delta_binary(loss, proof):
+    known = facts(loss, 3, proof)
+    assert not known.bounds and "condition4" not in known.properties
+
+
+@pytest.mark.parametrize(
+    ("loss", "start", "line"),
+    [("llw(exp)", None, 0), ("llw(logistic)", None, 0), ("llw(squared)", "-1", 0)]
+    + [("llw(hinge)", "-1", 1), ("llw(3 abs(2 + t))", "-2", 6)],
+)
+def test_condition7_is_proved(loss, start, line):
+    known = facts(loss, "all", harmonic(start))
+    assert known.properties["condition7"] and len(known.bounds) == (3 if line else 1)
+    assert not line or known.bounds[-1][0] == ("*", line, "eps")
+    assert known.properties.get("order_preserving") is (False if line else None)
+    assert "order_preserving" not in facts(loss, 2, harmonic(start)).properties
+
+
+@pytest.mark.parametrize(
+    ("loss", "start", "reason"),
+    [
+        ("ova(exp)", None, "LLW form"),
+        ("llw(exp) on real", None, "sum zero"),
+        ("llw(hinge) on sum-zero,[-1,1]", "-1", "sum zero"),
+        ("llw(hinge) on sum-zero,[-inf,1]", "-1", "sum zero"),
+        ("llw(sigmoid)", None, "convex"),
+        ("llw(ramp)", "-1", "convex"),
+        ("llw((1 - t)^2)", "1", "rise at 0"),
+        ("llw(max(0, t))", "0", "rise at 0"),
+        ("llw(kink(1/2))", "-1", "differentiable"),
+        ("llw(kink(1/2))", "1/2", "may rise before"),
+        ("llw((1+t)^2 + (2t-1)_+^2)", "-1", "at a join"),
+        ("llw(e^t + e^(10t)/100)", None, "1/phi'"),
+    ],
+)
+def test_hypothesis_of_the_harmonic_rule(loss, start, reason):
+    refused(reason, loss, "all", harmonic(start))
+
+
+@pytest.mark.parametrize("loss", ["ww(exp)", "3*ww(exp(2t))", "q[y]^(-1/2)", "1/s[y] on simplex"])
+def test_power_is_proved(loss):
+    assert facts(loss, "all", POWER).bounds
+
+
+@pytest.mark.parametrize(
+    ("loss", "reason"),
+    [
+        ("1/s[y] on positive", "simplex"),
+        ("1/q[y] + sum(q^2)", "simplex"),
+        ("-1/q[y]", "positive multiple"),
+        ("1/q[y] - q[y]", "positive multiple"),
+        ("q[y]^2", "negative power"),
+        ("1/(1 + s[y]) on simplex", "negative power"),
+        ("exp(q[y])", "negative power"),
+        ("ww(exp)/K", "depends on K"),
+    ],
+)
+def test_hypothesis_of_the_power_rule(loss, reason):
+    refused(reason, loss, 3, POWER)
+
+
+MARGIN = {"rule": "margin"}
+
+
+def test_margin_gives_calibration_only_with_a_core():
+    assert not facts("ww(hinge)", 2, MARGIN).properties
+    assert facts("ww(exp)", 2, MARGIN | {"core": LINE}).properties == {"calibrated": True}
+    refused("rise strictly", "ww(hinge)", 2, MARGIN | {"core": ["-1/2", "1/2"]})
+
+
+@pytest.mark.parametrize(
+    ("loss", "classes", "reason"),
+    [
+        ("ww(hinge)", 3, "two classes"),
+        ("ww(hinge)", "all", "two classes"),
+        ("entry(y, 1, 2)*ww(hinge)", 2, "names a class"),
+        ("ww(zero_one)", 2, "jump"),
+        ("ww(hinge) on [-1,1]", 2, "bounded"),
+        ("ova(hinge)", 2, "common shift"),
+        ("ww(exp(-t))", 2, "lead"),
+        ("llw(t - t^3 + t^4) on sum-zero,[-2,3]", 2, "lead"),
+    ],
+)
+def test_hypothesis_of_the_margin_rule(loss, classes, reason):
+    refused(reason, loss, classes, MARGIN)
+
+
+def closed_form(text="eps^2/2", **changes):
+    head = {"rule": "closed_form", "form": "decoupled", "core": LINE, "score": ["log", "t"]}
+    return (
+        head
+        | {"given": bound("delta_binary"), "bound": bound(text), "eps": ["0", "1"], "cuts": []}
+        | changes
+    )
+
+
+@pytest.mark.parametrize(
+    "text", ["eps^2/2", "eps^2/2 + eps^4/12", "eps^2/K", "2 delta_binary(eps/2)"]
+)
+def test_closed_form_proves_a_tight_bound(text):
+    assert len(facts(SOFTMAX, "all", decoupled(), closed_form(text)).bounds) == 2
+
+
+@pytest.mark.parametrize(
+    ("proof", "reason"),
+    [
+        (closed_form("eps^2/2 + eps^3/100"), "does not follow"),
+        (closed_form("(1/2 + 1e-30) eps^2"), "does not follow"),
+        (closed_form("K eps^2/100"), "no exact form"),
+        (closed_form("step(eps - 1)"), "jump"),
+        (closed_form("0/(1 - eps)"), "defined"),
+        (closed_form("delta_binary(1)/2"), "may reach 1|too close|not shown"),
+        (closed_form(given=bound("2 delta_binary")), "given bound"),
+        (closed_form(score=["*", "2", ["log", "t"]]), "be best"),
+        (closed_form(score="0"), "to rise"),
+        (closed_form(cuts=["1/2", "1/4"]), "empty"),
+        (closed_form(form="margin"), "common shift"),
+    ],
+)
+def test_hypothesis_of_the_closed_form(proof, reason):
+    refused(reason, SOFTMAX, "all", decoupled(), proof)
+
+
+def test_closed_form_uses_a_bound_on_its_own_range_only():
+    first = closed_form(eps=["1/4", "1/2"])
+    for ends in (["0", "1/2"], ["1/4", "1"]):
+        refused(
+            "given bound",
+            SOFTMAX,
+            3,
+            decoupled(),
+            first,
+            closed_form(given=first["bound"], eps=ends),
+        )
+
+
+def test_closed_form_of_a_margin_loss_is_not_doubled():
+    form = {"form": "margin", "score": ["+", ["*", "2", "t"], "-1"]}
+    assert facts("llw(squared)", 2, MARGIN, closed_form("eps^2", **form)).bounds
+    refused("does not follow", "llw(squared)", 2, MARGIN, closed_form("1.01 eps^2", **form))
+
+
+AGAINST = {
+    "rule": "against_condition7",
+    "p": "1/2",
+    "shift": "1/5",
+    "level": "1/5",
+    "bracket": ["1/7", "1/50"],
+}
+QUARTIC = "llw((1+t)^2 + 10 t^4)"
+
+
+def test_condition2_fails_with_condition7_from_three_classes_on():
+    assert facts(QUARTIC, 3, AGAINST).properties == {"condition7": False, "condition2": False}
+    assert facts(QUARTIC, 2, AGAINST).properties == {"condition7": False}
+
+
+@pytest.mark.parametrize(
+    ("loss", "changes", "reason"),
+    [
+        (QUARTIC, {"p": "2"}, "probability"),
+        (QUARTIC, {"p": "-1"}, "probability"),
+        ("llw(squared)", {"level": "-1/2", "bracket": ["1/6", "1/100"]}, "negative"),
+        ("llw(squared)", {"shift": "1/3", "bracket": ["2/5", "1/100"]}, "cost less"),
+        ("llw(squared)", {"shift": "1/3", "bracket": ["0", "1"]}, "cost less"),
+        ("llw(squared)", {"shift": "1/3", "bracket": ["0", "1/100"]}, "no minimum"),
+        ("llw(squared)", {"shift": "1/3", "bracket": ["0", "0"]}, "sticks out"),
+        ("llw(hinge)", {"shift": "1", "level": "0", "bracket": ["1", "1/9"]}, "cost less"),
+        ("llw(sigmoid)", {}, "convex"),
+    ],
+)
+def test_damaged_counterexample_to_condition7(loss, changes, reason):
+    refused(reason, loss, "all", AGAINST | changes)
+
+
+def lemma(form):
+    return {"rule": "lemma", "form": form}
+
+
+@pytest.mark.parametrize(
+    ("phi", "properties"),
+    [
+        ("exp", "calibrated order_preserving conjecture_5_15_hypotheses"),
+        ("hinge", "calibrated conjecture_5_15_hypotheses"),
+        ("kink(1)", "conjecture_5_15_hypotheses"),
+        ("kink(1/2)", ""),
+        ("kink(0)", ""),
+        ("kink(-1/2)", "calibrated"),
+    ],
+)
+def test_kinks_of_a_rising_phi(phi, properties):
+    found = facts(f"llw({phi})", "all", lemma("rising llw")).properties
+    assert set(found) == {"condition1", *properties.split()}
+
+
+@pytest.mark.parametrize(
+    ("loss", "form", "reason"),
+    [
+        ("entry(y, 1, 2, 3)*softmax", "symmetric", "names a class"),
+        ("softmax + s[0]^2", "symmetric", "names a class"),
+        ("ova(sigmoid)", "convex", "convex"),
+        ("zhang(t, t^2)", "convex", "non-increasing"),
+        ("llw(exp)", "decoupled", "sum of the scores"),
+        ("llw(sigmoid)", "convex llw", "convex"),
+    ],
+)
+def test_hypothesis_of_a_lemma(loss, form, reason):
+    refused(reason, loss, 3, lemma(form))
+
+
+GAPS = {"rule": "llw_gaps", "eps": "1/4", "at": ["5/8", "3/8"]}
+
+
+@pytest.mark.parametrize(
+    ("loss", "proof"),
+    [(SOFTMAX, decoupled()), ("llw(exp)", harmonic()), ("ww(exp)", POWER), ("ww(exp)", MARGIN)]
+    + [(SOFTMAX, lemma("convex")), ("llw(exp)", lemma("convex llw")), ("llw(exp)", GAPS)],
+)
+def test_rule_needs_admissibility(loss, proof):
+    refused("bounded below", loss, 2, proof, admissible=[3])
+
+
+def test_quantities_of_llw():
+    binary = step(released("binary"), "binary")
+    eps, p = mpq(1, 4), (mpq(5, 8), mpq(3, 8))
+    zeta = facts("llw(exp)", 3, binary, GAPS).values["zeta", eps]
+    assert zeta.lo <= 7 / 4 - math.sqrt(3) <= zeta.hi
+    assert facts("llw(exp)", 3, binary, GAPS).values["theorem_3_10", eps, p].lo == 0
+    assert facts("llw(exp)", 3, harmonic(), binary, GAPS).values["theorem_3_10", eps, p].lo > 0.03
+    assert not facts("llw(exp)", 3, GAPS).properties
+    refused("depends on K", "llw(exp)/K", 3, GAPS)
+    refused("not a distribution", "llw(exp)", 3, GAPS | {"at": ["1", "1/2"]})
+    refused("below the most", "llw(exp)", 3, GAPS | {"at": ["1/2", "1/2"]})
+    refused("not in", "llw(exp)", 3, GAPS | {"eps": "0"})
+    refused("LLW form", "ova(exp)", 3, GAPS)
+
+
+def test_constant_of_theorem_3_9():
+    proof = step(released("decoupled"), "concavity")
+    (c,) = facts("ova(logistic)", 3, proof | {"least": "2", "at": "1"}).values.values()
+    assert c.lo <= 1 / 2 and c.hi > 0.79
+    refused("stay above", "ova(logistic)", 3, proof | {"least": "401/100"})
+    refused("any probability", SOFTMAX, 3, proof | {"least": "0", "at": "1"})
+    refused("any probability", "zhang(-t, t^2)", 3, proof | {"least": "0", "at": "-1"})
+    refused("outside the core", "ova(squared)", 3, proof | {"core": ["-1", "1"], "at": "2"})
+
+
+def pairs(*means):
+    """For psi = -t and phi = t^2, whose J is eps^2/8 at every mean."""
+    near = []
+    for m in map(mpq, means):
+        near.append(
+            [[str((m + mpq(u, 8)) / 2 + mpq(n, 100)) for n in (-1, 0, 1)] for u in (0, 1, -1)]
+        )
+    return {"rule": "pairs", "eps": "1/4", "means": list(means), "scores": near}
+
+
+def test_pairs_bound_zeta_from_below_only_if_they_span_the_range():
+    for means, spans in [
+        (("1/8", "1/4", "3/8", "1/2"), True),
+        (("3/8", "1/2"), False),
+        (("1/8", "1/4"), False),
+    ]:
+        known = facts("zhang(-t, t^2)", 3, pairs(*means))
+        (zeta,) = known.values.values()
+        assert zeta.lo <= mpq(1, 128) <= zeta.hi and not known.properties
+        assert spans or zeta.lo == 0
+    for means in (("1/2", "1/4"), ("1/16",), ("3/4",)):
+        refused("do not rise", "zhang(-t, t^2)", 3, pairs(*means))
+    refused("sum of the scores", "llw(squared)", 3, pairs("1/2"))
+
+
+def test_pairs_refute_condition8():
+    known = derived(released("pairs"))
+    assert known.properties["condition8"] is known.properties["condition4"] is False
+    # h(q) = -4 q^3/27, so J is least at m = eps/2.
+    assert known.values["zeta", mpq(1, 4)].lo <= mpq(1, 576) <= known.values["zeta", mpq(1, 4)].hi
+
+
+TERMWISE = {"rule": "termwise"}
+
+
+@pytest.mark.parametrize("loss", ["ww(logistic)", "cs(hinge)", "brier", "llw(exp)/K", "-q[y]"])
+def test_termwise_admissibility(loss):
+    assert facts(loss, 3, TERMWISE, admissible=()).admissible == {"all"}
+
+
+@pytest.mark.parametrize(
+    ("loss", "reason"),
+    [
+        *(
+            (x, "bounded below")
+            for x in ("llw(identity)", "-sum(q)", "-K", "-max(exp(s))", "sum(q - 1)")
+        ),
+        *((x, "defined") for x in ("log(s[y])^2", "1/(K - 3)^2", "1/[y != y]")),
+        ("exp(s[5])", "names a class"),
+        ('llw(exp) on {"min": "0", "sum": "0"}', "no room"),
+    ],
+)
+def test_hypothesis_of_termwise_admissibility(loss, reason):
+    refused(reason, loss, 3, TERMWISE)
+
+
+def test_ray_must_go_to_minus_infinity():
+    ray = step(released("unbounded"), "unbounded")
+    refused("stays finite", "llw(exp)", "all", ray)
+    refused("stays finite", "llw(identity)", "all", ray | {"label": 1 - ray["label"]})
+    refused("another class count", "llw(identity)", 3, ray)

@@ -1,0 +1,138 @@
+"""The prover of signs: exact zeros and tails are proved, and no false sign is."""
+
+import random
+from contextlib import suppress
+
+import pytest
+from gmpy2 import mpq
+from mpmath import mp
+from proofs import function, holds, real
+
+from rigorous_calib._trusted.checker.signs.conversion import functions
+from rigorous_calib._trusted.checker.signs.functions import Box
+from rigorous_calib._trusted.checker.signs.prover import is_positive
+from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.formulas.ranges import span
+from rigorous_calib._trusted.formulas.univariate import derivative, smooth_pieces
+from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
+from rigorous_calib._trusted.intervals.interval import Interval
+
+
+def ends(text):
+    return [{"-inf": NEG_INF, "inf": INF}.get(x) or mpq(x) for x in text.split()]
+
+
+def sign(text, where):
+    for strict, answer in ((True, "positive"), (False, "non-negative")):
+        with suppress(Rejected):
+            if is_positive(*functions([function(text)], *ends(where)), strict):
+                return answer
+    return None
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "expected"),
+    [
+        ("T^2 - 2 T + 1", "-inf inf", "non-negative"),
+        ("T^4 - 3 T + 3", "-inf inf", "positive"),
+        ("e^T - 1 - T", "-inf inf", "non-negative"),
+        ("(e^T - 2)^2", "-inf inf", "non-negative"),
+        ("T - 1 - log(T)", "0 inf", "non-negative"),
+        ("sigmoid(T) + sigmoid(-T) - 1", "-inf inf", "non-negative"),
+        ("1 - sqrt(1 - T^2) - T^2/2", "0 1", "non-negative"),
+        ("T^(3/2) - T^2", "0 1", "positive"),
+        ("(-T)^(1/2)", "-inf 0", "positive"),
+        ("1/(1 - T)", "-inf 1", "positive"),
+        ("1 - e^(-T^2)", "-1 1", "non-negative"),
+    ],
+)
+def test_true_sign_is_proved(text, where, expected):
+    assert sign(text, where) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "where"),
+    [
+        *[("(T - 1)^2 - 1e-30", "-inf inf"), ("T^2 - 2", "-9 9"), ("1 - 1e-30 T^2", "-inf inf")],
+        *[("e^T - 1 - T - 1e-30", "-inf inf"), ("1e30 - T + e^-T", "0 inf"), ("1 + T^3", "-2 9")],
+        *[("e^T - 1 - T - T^2/2", "-1 1"), ("T - 1e-20", "0 1"), ("-1/(1 - T)", "-inf 1")],
+        *[
+            ("1/T", "-1 3"),
+            ("log(T)^2", "-1 3"),
+            ("sqrt(T^2) - T^2 + 1/8", "-2 1/2"),
+            ("2 + log(T)", "0 9"),
+        ],
+        *[
+            ("-e^T", "0 1"),
+            ("max(T, 1 - T) - 3/5", "0 2"),
+            ("log(-1 - T^2)^2", "0 1"),
+            ("T", "1 0"),
+        ],
+        *[("1 + 3 T e^T", "-inf inf"), ("T^(1/2) - T^(1/3)", "0 9"), ("step(T) - 1/2", "-1 3")],
+    ],
+)
+def test_false_sign_is_not(text, where):
+    assert sign(text, where) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "where"),
+    [
+        *[("e^(T/2 + 1) + e^(3T)", "-inf inf"), ("softplus(2T) sigmoid(T)", "-inf inf")],
+        *[("log(12 (1 + T)/(3 - T)^2)", "-1 3"), ("(2 + T^2)^(1/3) (2 + T^2)^(1/2)", "-inf inf")],
+        *[
+            ("abs(T)^(3/2) + T", "-inf 0"),
+            ("T^(1/2) log(T) + T^(-1/3)", "0 inf"),
+            ("T log(T)", "0 inf"),
+        ],
+        *[
+            ("log(1 + e^T + e^(2T))", "-inf inf"),
+            ("sqrt(1 + T^2)/(T - 5)", "-inf 4"),
+            ("max(T, 2T)", "0 9"),
+        ],
+        *[
+            ("e^(softplus(T)/2 + log(2 + T^2))", "-inf inf"),
+            ("log(sqrt(3 + T) + 1) e^(T^2)", "-3 9"),
+        ],
+        *[("max(0, T)^(3/2) + T^3", "-inf 0"), ("log(1 - T) sqrt(4 - 4T)", "-inf 1")],
+    ],
+)
+def test_exact_form_has_the_same_values_and_slopes(text, where):
+    node, (lo, hi) = function(text), ends(where)
+    (f,), ((*_, smooth),) = functions([node], lo, hi), smooth_pieces(node, Interval(lo, hi))
+    for t in (t for t in map(mpq, ("-5/2", "-1/3", "1/2", "7/3")) if lo < t < hi):
+        for exact, plain in ((f, node), (f.derivative(), derivative(smooth))):
+            found, true = exact.limit(t), span(plain, t)
+            assert found.meets(true) and found.hi - found.lo < 1e-25
+            for a, b in ((lo, t), (t, hi), (lo, hi), (t - mpq(1, 9), t + mpq(1, 9))):
+                assert exact.values(Box(f.field, a, b)).meets(true)
+
+
+@pytest.mark.parametrize(
+    ("text", "where", "limits"),
+    [
+        ("sigmoid(T)", "-inf inf", (0, 1)),
+        ("(1 - 2 T^3)/(1 + T^2)", "-inf inf", (mp.inf, -mp.inf)),
+        ("(1 + 2T)/(T - 1)", "-inf 1", (2, -mp.inf)),
+        ("T/(1 - T)^2", "1 inf", (mp.inf, 0)),
+        ("T e^-T", "0 inf", (0, 0)),
+        ("T log(T)", "0 1", (0, 0)),
+        ("(e^T - 1)/T", "0 inf", (1, mp.inf)),
+    ],
+)
+def test_limits_at_the_ends(text, where, limits):
+    (f,) = functions([function(text)], *ends(where))
+    for end, true in zip(ends(where), limits, strict=True):
+        found = f.limit(end)
+        assert real(found.lo) <= true <= real(found.hi) if mp.isinf(true) else holds(found, true)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_function_is_never_below_its_proved_sign(seed):
+    draw = random.Random(seed)
+    atoms = ["T", "T^2", "T^3", "e^T", "e^-T", "softplus(T)", "sigmoid(T)", "sqrt(1 + T^2)", "1"]
+    text = " + ".join(f"({draw.choice([-1, 1, 1, 2, 3])})*{x}" for x in draw.sample(atoms, 3))
+    where = draw.choice(["-inf inf", "0 inf", "-inf 0", "-2 1", "-1 4"])
+    (lo, hi), node = ends(where), function(text)
+    points = [t for t in (mpq(n**3, 200) for n in range(-30, 31)) if lo < t < hi]
+    assert sign(text, where) is None or all(span(node, t).hi >= 0 for t in points)
