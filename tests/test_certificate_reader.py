@@ -129,7 +129,7 @@ def test_empty_proof(case):
 def test_admissibility_at_one_class_count_does_not_serve_another():
     step = next(s for s in document("smooth")["proof"] if s["rule"] == "admissible")
     value = document("smooth", classes="all", lower="0", upper=None) | {"proof": [step]}
-    rejected(value, "bounded below")
+    assert "provided that" in check(json.dumps(value).encode()).conclusion
     value = document("binary", lower=None, upper=None) | {"proof": [step]}
     rejected(value)
 

@@ -71,7 +71,7 @@ def test_loss_may_begin_with_a_minus_sign(run, loss):
         ("bound llw(exp) -K 1 --eps 1/4", "2 classes"),
         ("bound llw(exp) -K 3 --eps 1/4 --at 1/2,1/2,1/2", "not a distribution"),
         ("bound llw(exp) -K all --eps 1/4 --at 1/2,1/2", "all"),
-        ("bound llw(identity) -K 3 --eps 1/4", "below"),
+        ("bound llw(identity) -K 3 --eps 1/4", "no lower bound"),
         ("bound llw(exp) -K 3 --eps 1/4 --scores ball", "score set"),
         ("bound llw(exp) -K 3 --eps 1/4 --timeout -1", "timeout"),
         ("bound llw(exp) -K 3 --eps 1/4 -o missing/out.json", "cannot write"),
@@ -101,7 +101,7 @@ def test_errors_are_json_too(run):
 
 def test_timeout_gives_sound_bounds_and_status_3(run):
     status, out = run(
-        "bound", "ww(exp)", "-K", "4", "--eps", "1/4", "--timeout", "0", "-o", "w.json"
+        "bound", "ww(logistic)", "-K", "4", "--eps", "1/4", "--timeout", "0", "-o", "w.json"
     )
     assert (status, out["stopped"]) == (3, "timeout")
     assert run("verify", "w.json")[0] == 0

@@ -7,6 +7,7 @@ import copy
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 from fractions import Fraction
@@ -70,7 +71,7 @@ def mutate(proof, draw):
         parent[key] = copy.deepcopy(other[other_key])
     elif move == 2:
         parent[key] = draw.choice([None, True, 0, 1, 2, -1, [], {}, "", "all", "9" * 900])
-    elif move == 3 and isinstance(parent[key], str) and parent[key][-1:].isdigit():
+    elif move == 3 and isinstance(parent[key], str) and re.fullmatch(r"-?[\d/]+", parent[key]):
         parent[key] = str(Fraction(parent[key]) * draw.choice([-1, 2, Fraction(999, 1000)]))
     else:
         parent[key] = str(Fraction(draw.randint(-8, 8), draw.choice([1, 4, 10**9])))

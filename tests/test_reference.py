@@ -62,7 +62,7 @@ def test_table_2_as_corrected(phi, eps):
 
 
 @pytest.mark.parametrize("classes", [2, 3, 4, 5])
-@pytest.mark.parametrize("eps", map(Fraction, ("1/100000000", "3/10", "7/11", "1")))
+@pytest.mark.parametrize("eps", [Fraction(x) for x in ("1/100000000", "3/10", "7/11", "1")])
 def test_piecewise_linear_losses_are_exact(classes, eps):
     llw = classes * min(max(eps / m, eps - Fraction(1, m)) for m in range(2, classes + 1))
     values = {

@@ -227,3 +227,11 @@ def test_damaged_binary_point(eps, reason):
     assert accepted(document)
     step(document, "binary")["points"][0]["eps"] = eps
     rejected(document, reason)
+
+
+def test_refinement_cannot_lend_the_vertices_of_one_prediction_to_another():
+    document = released("weights")
+    leaves = derived(document).cover[0].leaves
+    other = next(n for n in leaves if leaves[n].predicted != leaves[0].predicted)
+    document["proof"].append(refine([0, other], [{}, {}]))
+    rejected(document, "different classes")

@@ -208,8 +208,8 @@ def test_floor_needs_a_psi_that_never_rises():
 def test_llw_is_spared_that_only_at_a_multiplier_of_zero_or_less():
     """Here phi falls at 0, so the best multiplier is positive, and the bound would be false."""
     low = {"scores": ["-1", "1"], "line": ["1", "0"], "cuts": []}
-    high = {"scores": ["-1", "1/2"], "line": ["1/2", "0"], "cuts": []}
-    proof = floor(["-1/2", "1/2"], below=low, above=high, multipliers=["0", "1"])
+    high = {"scores": ["-1/2", "1/4"], "line": ["1/4", "0"], "cuts": []}
+    proof = floor(["-1/2", "1/2"], below=low, above=high, multipliers=["0", "2"])
     refused("never to rise", "llw((1 - t)^2) on sum-zero,[-1,2]", 3, proof)
 
 

@@ -2,6 +2,7 @@
 
 import random
 from fractions import Fraction
+from itertools import product
 
 import pytest
 from formula_values import value
@@ -30,9 +31,10 @@ def random_loss(draw):
     return f"{draw.choice(['ww', 'cs', 'llw', 'ova', 'zzh'])}({random_phi(draw)})"
 
 
-def descend(risk, start, move, draw):
+def descend(risk, classes, move, draw):
     """A random local search. Its result is a risk that some scores do have."""
-    best, least = start, risk(start)
+    best = min(map(move, product([-6, -2, -1, 0, 1, 6], repeat=classes)), key=risk)
+    least = risk(best)
     for turn in range(250):
         trial = move([x + draw.gauss(0, 2 * 0.98**turn) * draw.randint(0, 1) for x in best])
         if (found := risk(trial)) < least:
@@ -58,10 +60,8 @@ def check_against_samples(loss, classes, eps, draw):
         def risk(s, p=p):
             return sum(float(q) * value(given.loss, s, y) for y, q in enumerate(p))
 
-        _, wrong = descend(
-            risk, [0.0] * classes, lambda s, j=j: in_set([min(x, s[j]) for x in s]), draw
-        )
-        _, right = descend(risk, [0.0] * classes, in_set, draw)
+        _, wrong = descend(risk, classes, lambda s, j=j: in_set([min(x, s[j]) for x in s]), draw)
+        _, right = descend(risk, classes, in_set, draw)
         at = rc.delta_max(loss, classes, eps, "1e-4", at=p, timeout=20)
         # The search for the least risk may stop a little short.
         assert bound.lower <= at.upper and at.lower <= wrong - right + 0.02
@@ -85,7 +85,7 @@ def test_bound_for_every_k_is_under_the_cover(seed):
     every = rc.delta_max(loss, "all", eps, "1e-2", timeout=20)
     for classes in (3, 4):
         # Naming a class hides the separable form, so this takes the cover.
-        covered = rc.delta_max(f"{loss} + 0*s[0]", classes, eps, "1/20", timeout=5)
+        covered = rc.delta_max(f"{loss} + s[0] - s[0]", classes, eps, "1/20", timeout=1)
         assert "cover" in covered.certificate.checked.rules and every.lower <= covered.upper
 
 

@@ -59,7 +59,7 @@ def prove(
     asked, read = read_claim(claim), read_loss(loss, scores)
     is_condition = asked.name.startswith("condition")
     if classes is None and not is_condition:
-        raise InputError("this claim needs a class count, such as K = 3 or K = all")
+        raise InputError("this claim needs the number of classes, such as K = 3 or K = all")
     count = "all" if classes is None else read_classes(classes)
     problem = Problem(read.formula, read.scores, "all" if is_condition else count)
     inequality = Inequality(asked.bound, *read_eps_range(eps))

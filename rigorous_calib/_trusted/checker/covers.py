@@ -1,6 +1,6 @@
 """The vertex rule on a tree of cells. Each leaf keeps its bound, so that it can be refined."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
@@ -36,9 +36,9 @@ class Cover:
         self._lowest: list[tuple[End, int]] = []
         self._allowance = limits.DERIVED_VERTICES
 
-    def _cells(self, tops: Sequence[Leaf], entries: Json) -> Iterator[tuple[Leaf, Json]]:
+    def _cells(self, tops: Sequence[Leaf], entries: Json, most: int) -> list[tuple[Leaf, Json]]:
         """The leaves of trees listed depth first, the part below a cut before the part above."""
-        pending = list(reversed(tops))
+        pending, found = list(reversed(tops)), []
         for entry in entries:
             require(bool(pending), "a cover goes on after its last cell")
             leaf = pending.pop()
@@ -47,20 +47,22 @@ class Cover:
                 normal = reading.rationals(entry["cut"], self.model.size)
                 below, above = leaf.cell.split(HalfSpace(normal, reading.rational(entry["at"])))
                 require(bool(below.vertices and above.vertices), "a cut misses its cell")
-                self._allowance -= len(below.vertices) + len(above.vertices)
-                require(self._allowance >= 0, "the cuts derive too many vertices")
+                most -= len(below.vertices) + len(above.vertices)
+                require(most >= 0, "the cuts derive too many vertices")
                 pending += [leaf._replace(cell=above), leaf._replace(cell=below)]
             else:
-                yield leaf, entry
+                found.append((leaf, entry))
         require(not pending, "a cell of the simplex is not covered")
+        return found
 
-    def _clearance(self, leaf: Leaf, entry: Json) -> mpq:
+    def _clearance(self, leaf: Leaf, entry: Json, new: dict[Point, End]) -> mpq:
         vertices, i, j = leaf.cell.vertices, leaf.best, leaf.predicted
         bounds = [ZERO] * len(vertices)  # no excess risk is negative
         if entry != {}:
             witness = self.model.witness(reading.record(entry, "scores", "direction"))
-            costs, wrong = self.model.costs(witness), self.wrong[j]
-            bounds = [wrong.get(v, NEG_INF) - expected(costs, v) for v in vertices]
+            costs, old = self.model.costs(witness), self.wrong[j]
+            wrong = (new[v] if v in new else old.get(v, NEG_INF) for v in vertices)
+            bounds = [g - expected(costs, v) for g, v in zip(wrong, vertices, strict=True)]
             require(all(map(is_finite, bounds)), "a vertex of a cell has no finite bound")
         if len(self.floor) == 1:
             return min(bounds) - self.floor[0][1]
@@ -68,19 +70,22 @@ class Cover:
         return -max(clearances(self.floor, lower_hull(points)))
 
     def divide(self, tops: Sequence[Leaf], part: dict[str, Json]) -> None:
-        """Add the leaves of one tree over each top. A part of a cell keeps the cell's bound."""
+        """Add the leaves of one tree over each top. Nothing changes unless all of it passes."""
         cells, vertices = reading.array(part["cells"]), reading.array(part["vertices"])
-        self._allowance += limits.DERIVED_FOR_EACH_ENTRY * (len(cells) + len(vertices))
-        j = tops[0].predicted
+        j, new = tops[0].predicted, dict[Point, End]()
+        require(all(top.predicted == j for top in tops), "the leaves predict different classes")
         for entry in vertices:
             coordinates, proof = reading.array(entry, 2)
             p = self.model.distribution(coordinates)
             before: End = self.wrong[j].get(p, NEG_INF)
-            self.wrong[j][p] = max(before, self.model.least(p, proof, j))
+            new[p] = max(before, self.model.least(p, proof, j))
+        most = self._allowance + limits.DERIVED_FOR_EACH_ENTRY * (len(cells) + len(vertices))
         found = [
-            leaf._replace(clearance=max(leaf.clearance, self._clearance(leaf, entry)))
-            for leaf, entry in self._cells(tops, cells)
+            leaf._replace(clearance=max(leaf.clearance, self._clearance(leaf, entry, new)))
+            for leaf, entry in self._cells(tops, cells, most)
         ]
+        self._allowance = most - sum(len(leaf.cell.vertices) for leaf in found)
+        self.wrong[j] |= new
         for leaf in found:
             self.leaves[self.count] = leaf
             heappush(self._lowest, (leaf.clearance, self.count))
