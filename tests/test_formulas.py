@@ -3,6 +3,7 @@
 import math
 import random
 import re
+from functools import reduce
 
 import pytest
 from formula_values import value
@@ -13,8 +14,10 @@ from proofs import function, holds, problem, real
 from rigorous_calib._trusted.checker.curves import Curve
 from rigorous_calib._trusted.checker.model import Model, Witness
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.formulas import tree
 from rigorous_calib._trusted.formulas.convexity import is_convex
 from rigorous_calib._trusted.formulas.ranges import Limits, Ranges, span
+from rigorous_calib._trusted.formulas.text import show
 from rigorous_calib._trusted.formulas.univariate import derivative, smooth_pieces
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
@@ -25,6 +28,7 @@ exp(2 log(1+a^2) - log(2+b^2)); exp(1 + log(1+a^2)); log(3 e^a); log(-2*(-1-a^2)
 log(e^a sigmoid(b)); log(a*b*a*b + 1); log(softplus(a)^3); log(a^2); log(a^2*b^2)
 log(1 - sigmoid(a))
 log(2 - sigmoid(a)); log(1 - sigmoid(a)/2); log(2 + 3 e^a + e^b); log(100 - e^a); log(e^a + a^2)
+log(e^a + sigmoid(b)); sqrt(e^a + sigmoid(b))
 sigmoid(-a); softplus(0) + a; step(a - a); step(a); (-2a)^3; (4 a^2)^(1/2); (-2*(-1-a^2))^(1/2)
 (e^a)^(3/2); (a b)^3; (a^2 b^2)^(1/2); (a^2)^(3/2); (a^3)^2; (max(0,a)^2)^(1/2); (a^-2)^(1/2)
 1/(1 + e^a); 1/(2 + e^a); 1/(1 + 2 e^a); (1 + e^a)^-2; sqrt(e^a + 2 e^b); sqrt(100 - e^a)
@@ -87,6 +91,11 @@ def test_formula_that_does_not_fit_the_class_count(loss):
         ("exp(s[y])*(2 + s[1]^2)", (0, 0), (-1, 1), INF),
         ("1 - step(-exp(s[y]))", (0, 0), (-1, 0), 1),
         ("-1/s[y]", (0, 1), None, INF),
+        ("1/s[y]", (0, 1), None, INF),
+        ("exp(-s[y]^-1)", (0, 1), None, INF),
+        ("s[1] + exp(s[y])", (0, 1), (-1, 0), 1),
+        ("sparsemax(s)", (2, 0), (0, -1), 2),
+        ("logsumexp(s[k]^3 for k)", (1, 0), (0, -1), 1),
         ("exp(s[y]) - exp(s[1])", (0, 0), (1, 1), INF),
     ],
 )
@@ -104,6 +113,7 @@ CURVES = {
     "log(1 + T^2)": lambda t: mp.log(1 + t * t),
     "(1 + T^2) log(1 + T^2)": lambda t: (1 + t * t) * mp.log(1 + t * t),
     "sqrt(1 + T^2) + abs(T)^(3/2)": lambda t: mp.sqrt(1 + t * t) + abs(t) ** 1.5,
+    "sqrt(max(0, T - 5)^2 + T^2)": lambda t: mp.hypot(max(0, t - 5), t),
     "(1 + abs(T)^3)^(1/3)": lambda t: mp.cbrt(1 + abs(t) ** 3),
     "log(1 + e^T + e^(2T))": lambda t: mp.log(1 + mp.exp(t) + mp.exp(2 * t)),
     "step(T) + step(-T) - 3 step(T - 1) step(1 - T)": lambda t: (t >= 0) + (t <= 0) - 3 * (t == 1),
@@ -161,8 +171,46 @@ def test_convex_by_form(loss):
         ),
         *("exp(-s[y]^2)", "max(0, -s[y]^2)", "s[y]*sum(s)", "log(1 + s[y]^2)", "abs(s[y])^(1/2)"),
         *("(3 - K)*exp(s[y])", "log(e^s[y] - 1)", "log(1 + e^(-s[y]^2))", "s[y]^2 - e^s[y]"),
-        *("max(s[y], -1)^2", "(-2*(1 - e^s[y]))^2", "1/(3 - K) + s[y]^2", "(1 - e)*s[y]^2"),
+        *(
+            "max(s[y], -1)^2",
+            "(-2*(1 - e^s[y]))^2",
+            "1/(3 - K) + s[y]^2",
+            "(1 - e)*s[y]^2",
+            "s[y]^2 + log(K - 5)",
+        ),
     ],
 )
 def test_not_convex_by_form(loss):
     assert not is_convex(problem(loss).loss, 5)
+
+
+def test_unknown_bend_is_not_taken_for_concave():
+    curve = Curve(function("T^2"), REALS)
+    curve.arcs = [arc._replace(bend=0) for arc in curve.arcs]
+    assert curve.floor(mpq(1), mpq(0), Interval(mpq(-1), mpq(1)), []) <= 0
+
+
+@pytest.mark.parametrize(
+    ("formula", "reason"),
+    [
+        (["sum", "y", None, ["s", "y"]], "new one-letter"),
+        (["sum", "k", None, ["sum", "k", None, ["s", "k"]]], "new one-letter"),
+        (["delta_binary", "0"], "no meaning"),
+        (["+", *"1" * 1000], "parts"),
+        (reduce(lambda x, _: ["exp", x], range(40), "1"), "deep"),
+    ],
+)
+def test_malformed_formula(formula, reason):
+    with pytest.raises(Rejected, match=reason):
+        tree.from_json(formula, "K y")
+
+
+def test_printed_reduction_keeps_its_skip_and_its_body():
+    for loss in ("sum(s[k] for k != y)", "sum(q[k] for k)"):
+        assert show(problem(loss).loss) == loss
+
+
+def test_curve_is_enclosed_on_its_whole_interval():
+    model = Model(problem("ww(squared)", 2), [1, 1], "scores, curves")
+    found = Ranges([Interval(mpq(0), mpq(1))] * 2)[model.risk.losses[0]]
+    assert (found.lo, found.hi) == (0, 4)

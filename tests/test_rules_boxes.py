@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 from gmpy2 import mpq
 from mpmath import mp
-from proofs import facts, problem, real, refused
+from proofs import facts, function, problem, real, refused
 
 from rigorous_calib._trusted.checker.boxes import leaves
 from rigorous_calib._trusted.checker.conjugates import conjugate
@@ -172,6 +172,12 @@ def test_admissible_loss(loss):
         *("1/(s[y]*(s[y] - 1)^2) on positive", "1/(1 - sigmoid(s[y]^2) - 1/2)^2", "1/step(s[y])"),
         *(
             "sqrt(-e^s[y])",
+            "log(e^s[y] + s[y])^2",
+            "step(s[y]) + 1/s[y] on [-inf,0]",
+            "1/(1 - e^(-s[y]^2))",
+            "1/(1 - s[y]^2)^2 on [-1,2]",
+            "1/(s[y]*log(s[y]) + 1/e)^2 on positive",
+            "1/(-1 + (1 + s[y]^2)^-1)",
             "log(e^s[y] - 1)^2",
             "log(e^s[y]*s[y])^2",
             "log(sigmoid(s[y]^2) - 1/2)^2",
@@ -211,3 +217,29 @@ def test_sum_must_leave_room():
 )
 def test_simplex_view_needs_its_hypotheses(loss, reason):
     refused(reason, loss, 2, admissible(view="simplex"))
+
+
+@pytest.mark.parametrize("outer", ["({})^-2", "exp(({})^-2)", "-log(-({}))", "({0})*log(-({0}))"])
+def test_curve_must_be_defined_even_where_no_scores_lie(outer):
+    """On the simplex the form stays below 0, but its enclosure does not."""
+    loss = outer.format("s[0] + 11/10*s[1] - 3/2") + " on simplex"
+    with pytest.raises(Rejected, match="whole interval"):
+        Model(problem(loss, 2), [1, 1], "scores, curves").least([mpq(1), mpq(0)], [[]])
+
+
+def test_stationary_point_counts_only_where_the_primitive_is_convex():
+    node = function("sigmoid(T)")
+    for lo, hi in ((-9, 9), (-9, 0), (0, 9), (5, 9), (-9, -5)):
+        for weight in (-1, 1):
+            paid = conjugate(
+                node, mpq(weight), [mpq(weight, 5)], Ranges([Interval(mpq(lo), mpq(hi))])
+            )
+            assert (
+                real(paid)
+                <= min(weight * (mp.sigmoid(t) - mp.mpf(t) / 5) for t in (lo, hi)) + 1e-60
+            )
+
+
+def test_box_of_many_scores_is_not_cut():
+    with pytest.raises(Rejected, match="is cut"):
+        list(leaves(Model(problem("s[y]", 13), [1] * 13).box(), [[0, 1, "0"], [], []]))

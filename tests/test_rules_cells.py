@@ -2,13 +2,15 @@
 
 import json
 import random
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 from flint import fmpq_mat
 from gmpy2 import mpq
 from proofs import ROOT, accepted, derived, facts, refused, rejected, released, step
 
+from rigorous_calib._trusted import limits
+from rigorous_calib._trusted.checker.knowledge import interpolate, lower_hull
 from rigorous_calib._trusted.checker.polytopes import HalfSpace, Polytope, root
 from rigorous_calib._trusted.intervals.ends import INF
 
@@ -235,3 +237,40 @@ def test_refinement_cannot_lend_the_vertices_of_one_prediction_to_another():
     other = next(n for n in leaves if leaves[n].predicted != leaves[0].predicted)
     document["proof"].append(refine([0, other], [{}, {}]))
     rejected(document, "different classes")
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_lower_hull_lies_under_its_points(seed):
+    draw = random.Random(seed)
+    points = [(mpq(draw.randint(1, 20)), mpq(draw.randint(-9, 9))) for _ in range(8)]
+    hull = lower_hull(points)
+    slopes = [(b[1] - a[1]) / (b[0] - a[0]) for a, b in pairwise(hull)]
+    assert all(interpolate(hull, x) <= y for x, y in points) and slopes == sorted(slopes)
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "reason"),
+    [
+        ("DERIVED_VERTICES", -330, "too many vertices"),
+        ("CELL_VERTICES", 3, "too many vertices"),
+        ("TREE_DEPTH", 5, "cuts deep"),
+        ("KNOTS", 0, "knots"),
+        ("GRAPH_WORK", 5, "too large"),
+    ],
+)
+def test_limit(monkeypatch, limit, value, reason):
+    monkeypatch.setattr(limits, limit, value)
+    rejected(example(), reason)
+
+
+@pytest.mark.parametrize("eps", ["0", "-1", "2"])
+def test_eps_of_an_enclosure_lies_in_its_range(eps):
+    rejected(released("cover", eps=eps, lower="0", upper=None), "not in")
+
+
+def test_stationary_scores_are_not_best_where_the_loss_is_not_convex():
+    points = [{"p": ["1", "0"], "subgradient": ["0", "1/4"]}]
+    known = facts(
+        "sigmoid(s[y]) - s[y]/4 on [-9,9]", 2, witness(classes=2, scores=["0", "0"], points=points)
+    )
+    assert known.upper(mpq(1)) > 1

@@ -2,13 +2,14 @@
 
 import math
 import random
+from itertools import pairwise
 
 import pytest
 from formula_values import softmax, value
 from gmpy2 import mpq
 from proofs import derived, facts, problem, refused, rejected, released, step
 
-from rigorous_calib._trusted.checker.rules.separable_floor import first_share, pair
+from rigorous_calib._trusted.checker.rules.separable_floor import _vertices, first_share, pair
 from rigorous_calib._trusted.checker.separable.fences import Strip
 from rigorous_calib._trusted.checker.separable.form import separable
 from rigorous_calib._trusted.checker.separable.terms import Terms
@@ -28,7 +29,12 @@ from rigorous_calib._trusted.formulas.ranges import span
             "3*softmax + K",
         ),
         *("ww(exp)", "ww(exp(2t))", "gce(1/2)", "focal(2)", "brier", "bskv(exp, log(1+t))"),
-        *("sum((s[k] - [k == y])^2 for k)", "logsumexp(2s) - 2 s[y]", "softmax on sum-zero"),
+        *(
+            "sum((s[k] - [k == y])^2 for k)",
+            "logsumexp(2s) - 2 s[y]",
+            "softmax on sum-zero",
+            "K - s[y] + sum(e^s) + 2*sum(s^2) + 3*sum(s^4) + 4*sum(abs(s))",
+        ),
     ],
 )
 def test_form_is_the_loss_up_to_a_constant(loss):
@@ -69,7 +75,14 @@ def test_form_is_the_loss_up_to_a_constant(loss):
             'ova(exp) on {"min": "1", "sum": "9"}',
         ),
         *("sum(sum(exp(s[j] s[k]) for j) for k)", "sum(sum(s[j]^2 for j != k) s[k] for k)"),
-        *("sum(exp(s[k] s[y]) for k)", 'ova(exp) on {"min": "0", "sum": "0"}', "sum(max(s) for k)"),
+        *(
+            "sum(exp(s[k] s[y]) for k)",
+            'ova(exp) on {"min": "0", "sum": "0"}',
+            "sum(max(s) for k)",
+            "entry(y, 1, 2, 3)",
+            "sum(s[k]^2 for k != 0)",
+            "sum(exp(s[k]*s[y] + s[k]) for k)",
+        ),
     ],
 )
 def test_loss_without_the_form_for_every_k(loss):
@@ -79,7 +92,13 @@ def test_loss_without_the_form_for_every_k(loss):
 @pytest.mark.parametrize(
     ("loss", "total"),
     [("softmax", None), ("brier", None), ("gce(1/2)", 1), ("-softmax", 1), ("mae", 1)]
-    + [("-log(s[y]) on [0,1]", None), ("max(-log(q[y]), 1)", 1), ("ww(exp)", 1)],
+    + [
+        ("-log(s[y]) on [0,1]", None),
+        ("max(-log(q[y]), 1)", 1),
+        ("ww(exp)", 1),
+        ("-log(q[y]) + max(0, q[y] - 1/2)", 1),
+        ("(q[y] - 1/2)^2 + sum(q^2/2 - 2 q^3/3)", 1),
+    ],
 )
 def test_sum_is_dropped_only_for_a_proper_loss(loss, total):
     assert separable(problem(loss)).total == total
@@ -88,7 +107,12 @@ def test_sum_is_dropped_only_for_a_proper_loss(loss, total):
 @pytest.mark.parametrize(
     ("loss", "convex", "falls"),
     [("ova(exp)", True, True), ("llw(squared)", True, False), ("ova(ramp)", False, True)]
-    + [("ova(sigmoid)", False, True), ("zzh(min(t, 0))", False, True), ("zzh(-t^2)", False, False)],
+    + [
+        ("ova(sigmoid)", False, True),
+        ("zzh(min(t, 0))", False, True),
+        ("zzh(-t^2)", False, False),
+        ("zhang(-t, 9 min(0, t)^2 - max(0, t)) on [-1,1]", False, True),
+    ],
 )
 def test_shape_of_the_terms(loss, convex, falls):
     terms = Terms(separable(problem(loss)))
@@ -239,3 +263,43 @@ def test_line_over_the_other_classes_holds_for_each_count():
     assert ten.overshoots(1, mpq(0), line) == [mpq(19, 2), mpq(17, 2)]
     with pytest.raises(Rejected, match="large K"):
         every.overshoots(1, mpq(0), line)
+
+
+def test_negative_scores_keep_their_interval():
+    form = separable(problem('ova(exp) on {"max": "0", "sum": "-3"}'))
+    assert form.interval.lo < -3 and form.interval.hi == 0
+
+
+def test_fence_must_hold_at_every_corner():
+    corners = [(mpq(1, 4), mpq(0)), (mpq(1, 2), mpq(1, 4))]
+    strip = Strip(Terms(separable(problem("llw(squared)"))), 10, corners)
+    strip.check_fence(1, mpq(0), {"scores": ["0", "0"], "line": ["-1", "10"], "cuts": []})
+    with pytest.raises(Rejected, match="pass the fixed sum"):
+        strip.check_fence(1, mpq(0), {"scores": ["0", "0"], "line": ["-1", "11"], "cuts": []})
+
+
+def test_only_llw_is_spared_a_psi_that_never_rises():
+    low = {"scores": ["-1", "1/2"], "line": ["1/2", "0"], "cuts": []}
+    high = {"scores": ["0", "0"], "line": ["0", "0"], "cuts": []}
+    proof = floor(["-1/2", "1/2"], below=low, above=high, multipliers=["-1", "0"])
+    refused("never to rise", "zhang(t, t^2) on sum-zero,[-1,2]", 3, proof)
+
+
+@pytest.mark.parametrize("shift", [0, mpq(1, 100), mpq(-1, 100)])
+def test_vertices_of_a_strip_with_a_pivot(shift):
+    """The bound of the manual in floats, for gce(1/2). The pivot may lie inside a cell."""
+    proof = pivoted(step(released("pivot"), "separable_floor"))
+    ends, given = [mpq(x) for x in proof["multipliers"]], proof["pivot"]
+    pivot, side = mpq(given["multiplier"]) + shift, 1 if given["serves"] == "above" else -1
+    strip = Strip(Terms(separable(problem("gce(1/2)"))), 10, [(mpq(1, 2), mpq(1, 4))])
+    strip.check_fence, strip.overshoots = lambda *_: None, lambda *_: [mpq(1, 3)]
+    h = {(mpq(3, 8), x): x * x for x in [*ends, pivot]}
+    expected = []
+    for cell, scores in zip(pairwise(ends), proof["witnesses"], strict=True):
+        s, t = map(mpq, scores)
+        for x in set(cell):
+            own = pivot if min(side * (end - pivot) for end in cell) >= 0 else x
+            risk = -math.sqrt(s) - math.sqrt(t) / 2 + x * (s + t) + (x - own) / 3
+            expected.append(float(2 * own * own - risk))
+    found = _vertices(strip, proof | {"pivot": given | {"multiplier": str(pivot)}}, h)
+    assert [float(bound) for _, bound in found] == pytest.approx(expected)

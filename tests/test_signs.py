@@ -68,7 +68,13 @@ def test_true_sign_is_proved(text, where, expected):
             ("log(-1 - T^2)^2", "0 1"),
             ("T", "1 0"),
         ],
-        *[("1 + 3 T e^T", "-inf inf"), ("T^(1/2) - T^(1/3)", "0 9"), ("step(T) - 1/2", "-1 3")],
+        *[
+            ("1 + 3 T e^T", "-inf inf"),
+            ("T^(1/2) - T^(1/3)", "0 9"),
+            ("step(T) - 1/2", "-1 3"),
+            ("(e^T - T)*(e^T - 3 T)", "0 9"),
+            ("(e^T + T^2 - 2 T)*(e^T - 3 T)", "0 9"),
+        ],
     ],
 )
 def test_false_sign_is_not(text, where):
@@ -94,7 +100,11 @@ def test_false_sign_is_not(text, where):
             ("e^(softplus(T)/2 + log(2 + T^2))", "-inf inf"),
             ("log(sqrt(3 + T) + 1) e^(T^2)", "-3 9"),
         ],
-        *[("max(0, T)^(3/2) + T^3", "-inf 0"), ("log(1 - T) sqrt(4 - 4T)", "-inf 1")],
+        *[
+            ("max(0, T)^(3/2) + T^3", "-inf 0"),
+            ("log(1 - T) sqrt(4 - 4T)", "-inf 1"),
+            ("(2 + T^2)^(3/2)", "-inf inf"),
+        ],
     ],
 )
 def test_exact_form_has_the_same_values_and_slopes(text, where):
@@ -116,6 +126,8 @@ def test_exact_form_has_the_same_values_and_slopes(text, where):
         ("(1 + 2T)/(T - 1)", "-inf 1", (2, -mp.inf)),
         ("T/(1 - T)^2", "1 inf", (mp.inf, 0)),
         ("T e^-T", "0 inf", (0, 0)),
+        ("(T^3 + e^T)/(1 + T^3)", "0 inf", (1, mp.inf)),
+        ("(T^3 + e^T)/(T^4 + 2 e^T)", "0 inf", (0.5, 0.5)),
         ("T log(T)", "0 1", (0, 0)),
         ("(e^T - 1)/T", "0 inf", (1, mp.inf)),
     ],
@@ -136,3 +148,13 @@ def test_random_function_is_never_below_its_proved_sign(seed):
     (lo, hi), node = ends(where), function(text)
     points = [t for t in (mpq(n**3, 200) for n in range(-30, 31)) if lo < t < hi]
     assert sign(text, where) is None or all(span(node, t).hi >= 0 for t in points)
+
+
+@pytest.mark.parametrize("text", ["1 - e^(-T^2)", "1 - e^(-T^2/(9 + T))", "e^(T^2) - 1"])
+def test_zero_at_the_extreme_of_a_generator_is_seen(text):
+    assert sign(text, "-1 3") != "positive"
+
+
+def test_only_the_euclidean_norm_has_an_exact_form():
+    with pytest.raises(Rejected, match="no exact form"):
+        functions([function("(1 + abs(T)^3)^(1/3)")], mpq(0), mpq(1))

@@ -37,7 +37,8 @@ def _domain(model: Model) -> Json:
             entries.append([])
             continue
         used = sorted(part.argument.variables)
-        if not used or depth > _DOMAIN_DEPTH or len(entries) > _DOMAIN_BOXES:
+        deepest = _DOMAIN_DEPTH if model.size <= limits.COVER_CLASSES else -1
+        if not used or depth > deepest or len(entries) > _DOMAIN_BOXES:
             fix = (
                 'Restrict the scores (such as --scores positive or --scores "[0,1]"), or change it'
             )

@@ -235,6 +235,8 @@ class Branching:
                     seen.append(branch.scores)
                     if self.circuit.losses(branch.scores[None])[0] @ weights < _clip(needed, 1e300):
                         break
+                if self.model.size > limits.COVER_CLASSES:
+                    break
                 if branch.cut is None or branch.depth >= limits.TREE_DEPTH // 2:
                     break
                 if not (parts := branch.box.halves(*branch.cut)):

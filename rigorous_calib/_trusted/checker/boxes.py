@@ -128,6 +128,9 @@ def leaves(root: Box, entries: Json) -> Iterator[tuple[Box, list[Json]]]:
         if reading.array(entry) and type(entry[0]) is int:
             a, b, c = reading.array(entry, 3)
             a, b = reading.integer(a, 0, n), reading.integer(b, 0, n)
+            require(
+                n <= limits.COVER_CLASSES, f"a box of over {limits.COVER_CLASSES} scores is cut"
+            )
             require(a != b, "a cut compares a score with itself")
             require(depth < limits.TREE_DEPTH, f"a tree is over {limits.TREE_DEPTH} cuts deep")
             parts = box.halves(a, b, reading.rational(c))

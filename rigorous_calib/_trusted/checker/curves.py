@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..errors import Rejected
+from ..errors import Rejected, require
+from ..formulas.domain import unmet
+from ..formulas.expansion import Obligation
 from ..formulas.graph import Node, walk
-from ..formulas.ranges import Limits, span
+from ..formulas.primitives import LOG, XLOGX, Power
+from ..formulas.ranges import Limits, Ranges, span
 from ..formulas.univariate import derivative, sign_pieces, smooth_pieces
 from ..intervals.ends import INF, NEG_INF, End, is_finite
 from ..intervals.interval import REALS, Interval
@@ -43,9 +46,10 @@ class Curve:
         self.node, self.domain = node, domain
         self.jumps = any(x.op == "step" for x in walk([node]))
         self.arcs = []
-        for lo, hi, value in smooth_pieces(node, domain):
+        pieces = smooth_pieces(node, domain)
+        for lo, hi, value in pieces:
             slope = derivative(value)
-            for a, b, bend in sign_pieces(derivative(slope), lo, hi):
+            for a, b, bend in sign_pieces(derivative(slope), lo, hi, len(pieces)):
                 self.arcs.append(Arc(a, b, value, slope, bend))
 
     def floor(self, weight: mpq, slope: mpq, within: Interval, points: Sequence[mpq]) -> End:
@@ -62,6 +66,18 @@ class Curve:
                 for x in filter(is_finite, (lo, hi)):
                     least = min(least, _tilted(self.node, weight, slope, x))
         return least
+
+
+def defined_curve(node: Node, lo: End, hi: End) -> Curve:
+    """The interval may reach past the score set, where nothing says that the loss is defined."""
+    needs = [
+        Obligation(x.args[0], "non-zero" if isinstance(x.data, Power) else "positive", None)
+        for x in walk([node])
+        if x.data in (LOG, XLOGX) or (isinstance(x.data, Power) and x.data.p < 0)
+    ]
+    failed = unmet(needs, Ranges([Interval(lo, hi)]), lambda u, _: bool(u.variables))
+    require(failed is None, "a curve was not shown to be defined on its whole interval")
+    return Curve(node, Interval(lo, hi))
 
 
 def _arc_floor(arc: Arc, weight: mpq, slope: mpq, a: End, b: End) -> End:

@@ -1,6 +1,7 @@
 """The slope rule: a lower bound on a risk over a box of scores, from exact slopes."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from ..intervals.interval import Interval
 from ..reading import Json
 from .boxes import Box, leaves
 from .conjugates import conjugate
-from .curves import Curve
+from .curves import defined_curve
 
 # (node, weight, slopes) is weight * node - slopes . arguments. Curves add two points.
 Term = tuple[Node, mpq, Sequence[mpq]]
@@ -56,7 +57,9 @@ class Risk:
 
         self._outputs = list(map(parts, losses))
         self._inputs = [list(map(parts, x.args)) for x in self.nodes]
-        self.curves = {x: Curve(x.data, whole[x.args[0]]) for x in self.nodes if x.op == "curve"}
+        domains = {x: whole[x.args[0]] for x in self.nodes if x.op == "curve"}
+        curve = cache(defined_curve)
+        self.curves = {x: curve(x.data, u.lo, u.hi) for x, u in domains.items()}
 
     def split(self, p: Sequence[mpq], box: Box, numbers: Sequence[mpq]) -> Split:
         """`numbers` holds the slopes, a multiplier for each pair, and one for a fixed sum."""

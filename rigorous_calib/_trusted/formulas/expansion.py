@@ -41,13 +41,12 @@ class Expansion:
         scores: Sequence[Node] = (),
         counts: Sequence[int] | None = None,
         probabilities: Sequence[Node] | None = None,
-        delta_binary: Callable[[Node], Node] | None = None,
     ) -> None:
         self.variables, self.scores, self.probabilities = variables, scores, probabilities
         self.counts = counts or [1] * len(scores)
-        self.delta_binary = delta_binary
         self.obligations: dict[tuple[Node, str], Obligation] = {}
-        self._work = 0
+        self.work = limits.GRAPH_WORK  # that is left
+        self._softmax: dict[int, Node] = {}
 
     def node(self, formula: Formula, y: int = 0) -> Node:
         return self._node(formula, {"y": (y, 0)})
@@ -63,8 +62,8 @@ class Expansion:
         self.obligations.setdefault((argument, need), Obligation(argument, need, formula))
 
     def _node(self, formula: Formula, bound: dict[str, Class]) -> Node:
-        self._work += 1
-        require(self._work <= limits.GRAPH_WORK, "the formula is too large to write out at this K")
+        self.work -= 1
+        require(self.work >= 0, "the formula is too large to write out at this K")
         if type(formula) is str:
             require(formula in self.variables, f"{formula} has no value here")
             return self.variables[formula]
@@ -84,9 +83,7 @@ class Expansion:
             self._needs(args[0], "positive", formula)
         if op in _FUNCTIONS:
             return _FUNCTIONS[op](args[0])
-        if op == "delta_binary":
-            require(self.delta_binary is not None, "delta_binary has no value here")
-            return self.delta_binary(args[0])  # type: ignore[misc]
+        require(op != "delta_binary", "delta_binary has no value here")
         if op in ("max", "min"):
             return algebra.maximum(args) if op == "max" else algebra.minimum(args)
         return algebra.add(*args) if op == "+" else algebra.multiply(*args)
@@ -114,9 +111,12 @@ class Expansion:
             return self.scores[group]
         if self.probabilities is not None:
             return self.probabilities[group]
-        # Differences, so that q has a limit along every ray.
-        gaps = [algebra.subtract(score, self.scores[group]) for score in self.scores]
-        return algebra.exp(algebra.scale(-1, _logsumexp(list(zip(self.counts, gaps, strict=True)))))
+        if group not in self._softmax:
+            # Differences, so that q has a limit along every ray.
+            gaps = [algebra.subtract(score, self.scores[group]) for score in self.scores]
+            total = _logsumexp(list(zip(self.counts, gaps, strict=True)))
+            self._softmax[group] = algebra.exp(algebra.scale(-1, total))
+        return self._softmax[group]
 
     def _reduce(self, formula: Formula, bound: dict[str, Class]) -> Node:
         op, name, skip, body = formula

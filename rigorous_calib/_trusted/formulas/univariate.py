@@ -16,6 +16,8 @@ from .ranges import Ranges, span
 
 T = variable(0)
 _MOST_PIECES = 64
+_MOST_SIZE = 1000
+_SIGN_WORK = 40_000  # nodes enclosed for the signs of one function
 
 
 def replace(node: Node, changes: Mapping[Node, Node]) -> Node:
@@ -50,6 +52,8 @@ def _outer_derivative(node: Node) -> Node:
 def derivative(node: Node) -> Node:
     """The derivative of a formula that `smooth_pieces` returned, inside its piece."""
     slopes: dict[Node, Node] = {}
+    size = sum(len(x.args) ** (2 if x.op == "product" else 1) for x in walk([node]))
+    require(size <= _MOST_SIZE, "a function is too large to differentiate")
     for x in walk([node]):
         inner = [slopes[a] for a in x.args]
         if not x.variables or x is T:
@@ -103,8 +107,8 @@ def _switches(node: Node) -> list[Node]:
         return [] if node.data.is_whole else [node.args[0]]
     if node.op == "norm" and node.data != 2:
         return list(node.args)
-    if node.op == "norm" and not any(x.rational for x in node.args):
-        return [node.args[0]]
+    if node.op == "norm" and not any(x.rational or algebra.is_positive(x) for x in node.args):
+        return [x for x in node.args if x.variables][:1]
     require(node.op != "sparsemax", "sparsemax has no smooth pieces here")
     return []
 
@@ -163,9 +167,10 @@ def smooth_pieces(node: Node, domain: Interval) -> list[Piece]:
     return pieces
 
 
-def sign_pieces(node: Node, lo: End, hi: End, budget: int = 200) -> list[tuple[End, End, int]]:
+def sign_pieces(node: Node, lo: End, hi: End, shares: int = 1) -> list[tuple[End, End, int]]:
     """Splits [lo, hi] into parts where the node is >= 0 (1), <= 0 (-1) or of unknown sign (0)."""
     settled, pending = [], [(lo, hi)]
+    budget = min(200, _SIGN_WORK // (shares * len(walk([node]))))
     while pending:
         a, b = pending.pop(0)
         values = Ranges([Interval(a, b)])[node]

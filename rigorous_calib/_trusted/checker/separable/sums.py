@@ -18,7 +18,7 @@ from ...problem.problem import Classes
 Y, SHIFT, COUNT = variable(1), variable(2), variable(3)
 UNIT = constant(1)
 _OTHER, _TRUE = (0, 0), (1, 0)
-_MOST_TERMS = 200
+_MOST_TERMS, _MOST_WORK = 200, 4000
 
 
 def split(node: Node, x: Node) -> dict[Node, Node]:
@@ -65,6 +65,7 @@ class Sums(Expansion):
             x if sharpness is None else linear([(1 / sharpness, x), (1, SHIFT)]) for x in (T, Y)
         ]
         super().__init__({"K": self.count}, scores)
+        self.work = _MOST_WORK
 
     def loss(self, formula: Formula) -> Node:
         return self._node(formula, {"y": _TRUE})
