@@ -144,7 +144,10 @@ def test_floor_of_a_curve_lies_under_it(text):
         assert real(floor) <= least + mp.mpf(10) ** -90
 
 
-@pytest.mark.parametrize("text", ["max(e^T, 2)", "abs(T^2 - 2)", "step(T^3 - 2)", "abs(T^2 - 2)^3"])
+@pytest.mark.parametrize(
+    "text",
+    ["max(e^T, 2)", "abs(T^2 - 2)", "step(T^3 - 2)", "abs(T^2 - 2)^3", "max(0, T^2)", "step(-T^2)"],
+)
 def test_kink_at_an_unknown_point_is_refused(text):
     with pytest.raises(Rejected, match="kink"):
         smooth_pieces(function(text), REALS)

@@ -183,7 +183,7 @@ def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budg
     def drawn(bound: Formula) -> Knots:
         try:
             values = values_at(
-                sides.draft.fork(), expand(bound, problem.classes)[0], _DRAWN, budget
+                sides.draft.fork(), expand(bound, problem.classes)[0], _DRAWN, budget, tol / 100
             )
         except InputError as reason:  # the loss has no meaning at K = 2
             warnings.warn(f"delta_binary of {name} is left out: {reason}", stacklevel=4)
