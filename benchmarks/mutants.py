@@ -1,6 +1,6 @@
 """Changes the trusted code in one place at a time, and lists the changes that no test notices.
 
-Usage: mutants.py [PATTERN for the files]. A survivor needs a test if it could accept a false
+Usage: mutants.py [PATTERN for the files]. The whole takes 20 minutes. A survivor needs a test if it could accept a false
 statement. Many only reject more, or give the same result.
 """
 

@@ -21,6 +21,7 @@ from rigorous_calib._trusted.formulas.text import show
 from rigorous_calib._trusted.formulas.univariate import derivative, smooth_pieces
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
+from rigorous_calib._trusted.problem.scores import ScoreSet
 
 # Each rewriting of the normal form, and its near misses. a and b are two scores.
 SPELLINGS = """
@@ -217,3 +218,23 @@ def test_curve_is_enclosed_on_its_whole_interval():
     model = Model(problem("ww(squared)", 2), [1, 1], "scores, curves")
     found = Ranges([Interval(mpq(0), mpq(1))] * 2)[model.risk.losses[0]]
     assert (found.lo, found.hi) == (0, 4)
+
+
+@pytest.mark.parametrize(
+    ("stated", "words"),
+    [
+        ({"min": "0", "open": True}, "in (0, inf)"),
+        ({"max": "1", "open": True}, "in (-inf, 1)"),
+        ({"min": "-1", "sum": "0"}, "in [-1, inf), with sum 0"),
+        ({"max": "2"}, "in (-inf, 2]"),
+    ],
+)
+def test_score_set_is_printed_as_it_is_stated(stated, words):
+    scores = ScoreSet.from_json(stated)
+    assert (str(scores), scores.to_json()) == (words, stated)
+
+
+@pytest.mark.parametrize("stated", [{"min": "0", "open": False}, {"min": "1", "max": "1"}])
+def test_malformed_score_set(stated):
+    with pytest.raises(Rejected):
+        ScoreSet.from_json(stated)

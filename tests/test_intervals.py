@@ -107,6 +107,8 @@ def test_infinite_ends():
     product_ = REALS * Interval(mpq(0), mpq(0))
     assert (product_.lo, product_.hi, REALS.least(mpq(0))) == (0, 0, 0)
     assert NEG_INF < mpq(-(10**400)) < INF and INF <= INF and not INF < INF
+    half_lines = [Interval(NEG_INF, mpq(0)), Interval(mpq(0), INF)]
+    assert not any(u.is_bounded or u.is_exact for u in half_lines)
     assert pickle.loads(pickle.dumps(NEG_INF)) is NEG_INF
     with pytest.raises(Rejected):
         INF - INF

@@ -213,7 +213,12 @@ def test_sum_must_leave_room():
 
 
 @pytest.mark.parametrize(
-    ("loss", "reason"), [("mae on [-1,1]", "fill"), ("mae + s[y]^2", "through q")]
+    ("loss", "reason"),
+    [
+        ("mae on [-1,1]", "fill"),
+        ("mae on sum-zero,[-1,inf]", "fill"),
+        ("mae + s[y]^2", "through q"),
+    ],
 )
 def test_simplex_view_needs_its_hypotheses(loss, reason):
     refused(reason, loss, 2, admissible(view="simplex"))
