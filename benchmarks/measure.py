@@ -1,13 +1,16 @@
 """Runs one case in a process of its own, and prints Markdown tables."""
 
+import gc
 import multiprocessing
 import os
+import pkgutil
 import resource
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache
+from importlib import import_module
 from typing import Any, NamedTuple
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -24,9 +27,11 @@ class Measured(NamedTuple):
 @cache
 def _load() -> None:
     warnings.simplefilter("ignore")
-    for name in rc.__all__:
-        getattr(rc, name)
-    rc.delta_max("llw(t^2 + t)", 2, "1/3", "1e-3")
+    for module in pkgutil.walk_packages(rc.__path__, "rigorous_calib."):
+        if not module.name.endswith(("__main__", "figure")):
+            import_module(module.name)
+    rc.delta_max("llw(t^2 + t)", 2, "1/3", "1e-3")  # builds the parser
+    gc.freeze()
 
 
 def _run(call: Callable[..., Any], arguments: tuple[Any, ...]) -> Measured:

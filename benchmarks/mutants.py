@@ -1,7 +1,7 @@
 """Changes the trusted code in one place at a time, and lists the changes that no test notices.
 
-Usage: mutants.py [PATTERN for the files]. The whole takes 20 minutes. A survivor needs a test if it could accept a false
-statement. Many only reject more, or give the same result.
+Usage: mutants.py [PATTERN for the files]. The whole takes 20 minutes. A survivor needs a test if
+it could accept a false statement. Many only reject more, or give the same result.
 """
 
 import ast

@@ -10,6 +10,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from .._language import read_classes, read_distribution, read_eps, read_loss, read_number
+from .._search.admissible import admit
 from .._search.at import enclose_at
 from .._search.binary import binary_steps
 from .._search.budget import Budget
@@ -54,6 +55,7 @@ class _Question:
         if self.kind == "delta_max" and self.at is None:
             return enclose(draft, self.eps, tol, budget, save)
         if self.at is None:
+            admit(draft, 2)
             attempt = binary_steps(self.problem, [self.eps], tol, budget)
         else:
             attempt = enclose_at(self.problem, self.eps, self.at, tol, budget)

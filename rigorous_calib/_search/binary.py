@@ -9,7 +9,7 @@ from .._trusted.formulas.graph import Node, walk
 from .._trusted.intervals.ends import HALF, ONE, bits, is_finite
 from .._trusted.intervals.interval import Interval
 from .._trusted.problem.problem import Problem
-from .admissible import admissible_step
+from .admissible import admit
 from .budget import Attempt, Budget
 from .draft import Draft
 from .risk import placing
@@ -22,8 +22,9 @@ _GRAIN = 2**40
 def binary_steps(
     problem: Problem, eps_values: Sequence[mpq], tol: mpq | float, budget: Budget
 ) -> Attempt:
+    """For a problem that is admissible at two classes."""
     problem = problem.with_classes(2)
-    admissible, oracle = admissible_step(problem), oracle_for(problem)
+    oracle = oracle_for(problem)
     eps_values = [eps for eps in eps_values if eps > 0]
     ps = [(HALF, HALF), *(((1 + eps) / 2, (1 - eps) / 2) for eps in eps_values)]
     accuracy, entries, shortfall = float(tol) / 8, [], None
@@ -34,10 +35,10 @@ def binary_steps(
         entry = placing.to_json(witness) | {"least": least.proof}
         entries.append(entry if is_finite(least.bound) else None)
     if entries[0] is None:
-        return Attempt([admissible], shortfall)
+        return Attempt([], shortfall)
     points = [{"eps": str(e)} | x for e, x in zip(eps_values, entries[1:], strict=True) if x]
     step = {"rule": "binary", "view": oracle.model.view, "centre": entries[0], "points": points}
-    return Attempt([admissible, step], shortfall)
+    return Attempt([step], shortfall)
 
 
 def values_at(
@@ -49,6 +50,7 @@ def values_at(
         tops = [min(Bands(binary, e, e)[call.args[0]].whole.hi, ONE) for e in places]
         short = {x if bits(x) < 100 else mpq(-(-x * _GRAIN // 1), _GRAIN) for x in tops if x > 0}
         if new := sorted(short - {eps for eps, _ in draft.known.binary_points}):
+            admit(draft, 2)
             draft.add(binary_steps(draft.problem, new, tol, budget))
     binary = Binary(draft.known)
     return [Bands(binary, eps, eps)[node].whole for eps in places]

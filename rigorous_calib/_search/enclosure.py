@@ -6,6 +6,9 @@ from gmpy2 import mpq
 
 from .._trusted import limits
 from .._trusted.checker.claims.bound import expand
+from .._trusted.checker.separable.form import Separable
+from .._trusted.checker.separable.terms import recognised
+from .._trusted.formulas.graph import walk
 from .._trusted.intervals.ends import is_finite
 from .admissible import admit
 from .binary import values_at
@@ -33,8 +36,8 @@ def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint
     oracle = oracle_for(problem)
     exact = oracle.exact and oracle.model.view == "scores"
     goal = Descent.at(eps, float(tol) / 20, 0 if exact else tol * 4 / 5)
-    if not oracle.discrete:
-        goal.observe(worst_points(problem, [eps], budget)[0])
+    if not oracle.discrete:  # a new cover will find worse points by itself
+        goal.observe(worst_points(problem, [eps], budget, rounds=10 if draft.known.cover else 0)[0])
 
     def with_witness(target: Draft) -> Draft:
         # The upper bound is still owed when time has run out.
@@ -47,6 +50,17 @@ def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint
     shortfall = cover(draft, goal, budget, save and (lambda: save(with_witness(draft.fork()))))
     with_witness(draft)
     return shortfall
+
+
+def _suits_a_cover(draft: Draft, form: Separable) -> bool:
+    """A cover is slow where the excess risk is flat along the other classes, as it is if their
+    scores are free. So the rules for every K come first there."""
+    classes = int(draft.problem.classes)
+    if classes == 2 and recognised(draft.known, 2).convex:
+        return True
+    is_linear = all(x.op in ("variable", "linear", "max") for x in walk([form.psi, form.phi]))
+    is_exact = is_linear and recognised(draft.known, classes).convex
+    return classes <= _QUICK_COVER and (is_llw(form) or is_exact)
 
 
 def _add_exact_bound(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> None:
@@ -74,16 +88,7 @@ def enclose(
         return None
     is_resumed = bool(draft.steps)
     form = None if draft.known.cover else draft.form
-    is_small = has_cover(classes) and int(classes) <= _QUICK_COVER
-    if is_small and form is not None:
-        admit(draft, classes)
-        if classes == 2 and oracle_for(problem).convex:
-            form = None
-    # A cover is slow where the excess risk is flat along the other classes, as it is if their
-    # scores are free. So the rules for every K come first there.
-    if has_cover(classes) and (
-        form is None or (is_small and (is_llw(form) or oracle_for(problem).exact))
-    ):
+    if has_cover(classes) and (form is None or _suits_a_cover(draft, form)):
         return _by_cover(draft, eps, tol, budget, save)
     shortfall: str | None = NO_FLOOR
     if form is not None:

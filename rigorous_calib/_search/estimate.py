@@ -41,18 +41,20 @@ def local_minima(
     tries = np.array([*pairs, np.full(most, 1 / most)])
     noise = 1e-10 * oracle.solver(None).scale
 
-    def best_of(mixtures: Array) -> Array:
+    def best_of(mixtures: Array) -> list[Array]:
         """Of equals, the one with most mass on the two classes, so that neighbours agree."""
         p = mixtures @ v
-        values = _excess(oracle, p.reshape(-1, p.shape[2]), predicted)[0].reshape(len(v), -1)
-        values -= 10 * noise * (p[..., best] + p[..., predicted])
-        return mixtures[rows, values.argmin(1)]  # type: ignore[no-any-return]
+        flat = _excess(oracle, p.reshape(-1, p.shape[2]), predicted)
+        jets = [x.reshape(*p.shape[:2], *x.shape[1:]) for x in flat]
+        chosen = (jets[0] - 10 * noise * (p[..., best] + p[..., predicted])).argmin(1)
+        return [x[rows, chosen] for x in (mixtures, *jets)]
 
-    start = best_of(np.broadcast_to(tries, (len(v), *tries.shape)))[:, None]
-    # On a face the minimisers are not unique, so slopes there may hide a dip just inside.
-    nearby = (start * 31 + np.vstack([unit, tries[-1]])) / 32
-    mixture, reach = best_of(np.concatenate([start, nearby], 1)), np.ones(len(v))
-    value, slope, bend = _excess(oracle, (mixture[:, None] @ v)[:, 0], predicted)
+    mixture, value, slope, bend = best_of(np.broadcast_to(tries, (len(v), *tries.shape)))
+    if rounds:
+        # On a face the minimisers are not unique, so slopes there may hide a dip just inside.
+        nearby = (mixture[:, None] * 31 + np.vstack([unit, tries[-1]])) / 32
+        mixture, value, slope, bend = best_of(np.concatenate([mixture[:, None], nearby], 1))
+    reach = np.ones(len(v))
     for _ in range(rounds):
         moves = v[:, :, None] - v[:, None]  # to one corner from another
         rate = np.einsum("btfk,bk->btf", moves, slope)
@@ -80,7 +82,7 @@ def local_minima(
 
 
 def worst_points(
-    problem: Problem, eps_values: Sequence[mpq], budget: Budget, width: float = 0
+    problem: Problem, eps_values: Sequence[mpq], budget: Budget, width: float = 0, rounds: int = 10
 ) -> list[Worst]:
     """For each eps, a distribution with a gap of at least eps and a low excess risk.
 
@@ -99,6 +101,7 @@ def worst_points(
             [polytopes.root(size, i, j, eps, symmetric).vertices for eps in eps_values],
             i,
             j,
+            rounds,
         )
         for i, j in polytopes.wrong_predictions(size, symmetric)
     ]

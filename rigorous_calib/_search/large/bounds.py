@@ -60,7 +60,6 @@ class _Proof(Draft):
             second = mpq(round(second * 10**8), 10**8)
         second = min(max(second, 0), (1 - eps) / 2) if found.holders else (1 - eps) / 2
         groups = spread(eps, mpq(second), found.holders, found.classes)
-        self.known.cache["separable", found.classes] = self.shadow.terms
         self.add([witness_step(self.shadow, self.problem.scores, groups, float(tol) / 50)])
 
 

@@ -92,7 +92,7 @@ class Circuit:
             jet = layer.jet(u) if layer.jet else None
             if jet:
                 # Bounded, so that an unused infinite value does not turn 0 * inf into NaN.
-                values[:, layer.columns] = np.clip(jet[0], -1e150, 1e150)
+                values[:, layer.columns] = np.maximum(np.minimum(jet[0], 1e150), -1e150)
             else:
                 room = 0 if wanted is None else wanted[:, layer.slacks].reshape(u.shape)
                 # A curved argument may use up some of its slack before it pushes the maximum.

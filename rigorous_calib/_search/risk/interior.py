@@ -157,7 +157,7 @@ class Solver:
             if not self.convex:
                 bends, axes = np.linalg.eigh(np.nan_to_num(hessian))
                 hessian = (axes * np.abs(bends)[:, None]) @ np.swapaxes(axes, 1, 2)
-            walls_rise = np.broadcast_to(region.padded, (len(x), *region.padded.shape))
+            walls_rise = region.padded[None].repeat(len(x), 0)
             rises = np.concatenate([rises, walls_rise], 1) @ region.basis
             stiffness, push = duals / slacks, mu[:, None] / slacks
             if offsets is None:
@@ -171,9 +171,9 @@ class Solver:
             # Damping keeps a step along a flat direction within a few times the size of x.
             reach = 4 + np.abs(x).max(1, keepdims=True)
             damping = np.abs(gradient) / reach + 1e-14 * np.abs(np.einsum("bii->bi", matrix))
-            matrix = np.nan_to_num(
-                matrix + (damping + 1e-3 * least_mu / reach**2)[..., None] * unit
-            )
+            matrix += (damping + 1e-3 * least_mu / reach**2)[..., None] * unit
+            if not np.isfinite(matrix).all():
+                matrix = np.nan_to_num(matrix)
             step = -_divide(matrix, gradient[..., None])[..., 0]
             change, decrement = _times(rises, step), -(gradient * step).sum(1)
             if offsets is not None:
@@ -220,5 +220,6 @@ class Solver:
                 length = np.where(stuck, length * 0.4, length)
             x, slacks = trial, new
             duals = duals + _longest(duals, dual_change)[:, None] * dual_change
-            duals = np.clip(duals, 1e-6 * mu[:, None] / slacks, 1e12 * mu[:, None] / slacks)
+            central = mu[:, None] / slacks
+            duals = np.minimum(np.maximum(duals, 1e-6 * central), 1e12 * central)
         return out

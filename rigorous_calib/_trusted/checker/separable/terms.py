@@ -1,7 +1,7 @@
 """The term q psi + phi that a class of probability q adds to the risk: its shape and infimum."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -11,9 +11,10 @@ from ...errors import Rejected, require
 from ...formulas.algebra import scale, subtract
 from ...formulas.ranges import Limits, span
 from ...formulas.univariate import derivative, sign_pieces, smooth_pieces
+from ...intervals.arithmetic import current
 from ...intervals.ends import ONE, ZERO, is_finite
 from ...intervals.interval import Interval
-from ...problem.problem import Classes
+from ...problem.problem import Classes, Problem
 from ...reading import Json
 from ..curves import Curve
 from ..knowledge import Knowledge
@@ -23,12 +24,7 @@ from .form import Separable, separable
 class Terms:
     def __init__(self, form: Separable) -> None:
         self.form = form
-        self._curves: dict[mpq, Curve] = {}
-
-    def curve(self, q: mpq) -> Curve:
-        if q not in self._curves:
-            self._curves[q] = Curve(self.form.term(q), self.form.interval)
-        return self._curves[q]
+        self.curve = lru_cache(maxsize=256)(lambda q: Curve(form.term(q), form.interval))
 
     @cached_property
     def psi_falls(self) -> bool:
@@ -82,11 +78,16 @@ class Terms:
         ]
 
 
+@lru_cache(maxsize=16)
+def _terms(problem: Problem, _: str) -> Terms | None:
+    """Cached for each arithmetic."""
+    form = separable(problem)
+    return None if form is None else Terms(form)
+
+
 def recognised(known: Knowledge, classes: Classes) -> Terms:
     """The terms for these classes, as the hypothesis of a rule."""
-    if ("separable", classes) not in known.cache:
-        form = separable(known.problem.with_classes(classes))
-        if form is None:
-            raise Rejected("the loss is not of the form psi(s_y) + sum_k phi(s_k)")
-        known.cache["separable", classes] = Terms(form)
-    return known.cache["separable", classes]  # type: ignore[no-any-return]
+    terms = _terms(known.problem.with_classes(classes), current())
+    if terms is None:
+        raise Rejected("the loss is not of the form psi(s_y) + sum_k phi(s_k)")
+    return terms
