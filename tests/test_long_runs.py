@@ -87,7 +87,7 @@ def test_dask_cluster_that_loses_a_worker(monkeypatch):
         absorb, parts = cover._Refinement.absorb, []
 
         def absorb_and_kill(self, numbers, trees):
-            parts.append(bool(self.running))
+            parts.append(bool(self.workers.running))
             if len(parts) == 2:
                 os.kill(cluster.workers[0].pid, signal.SIGTERM)
             return absorb(self, numbers, trees)
@@ -130,7 +130,10 @@ def test_stopped_run_leaves_a_certificate(tmp_path, sent, status):
     file = tmp_path / "run.json"
     words = ["bound", "ww(logistic)", "-K", "6", "--eps", "1/4", "--jobs", "2", "-o", file]
     with subprocess.Popen(
-        [sys.executable, "-m", "rigorous_calib", *words], stdout=subprocess.PIPE
+        [sys.executable, "-m", "rigorous_calib", *words],
+        stdout=subprocess.PIPE,
+        # A shell's background job ignores SIGINT, and its children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         while not file.exists() and run.poll() is None:
             time.sleep(0.1)

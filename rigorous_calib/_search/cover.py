@@ -7,7 +7,6 @@ is checked as it arrives, so the proof so far is always whole, wherever its part
 import heapq
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,11 +16,12 @@ from .._trusted.formulas.tree import is_symmetric
 from .._trusted.intervals.ends import End
 from .._trusted.problem.problem import Problem
 from .budget import Budget
-from .cells.tasks import Task, Trees, grow, grow_elsewhere
+from .cells.tasks import Task, Trees, grow
 from .draft import Draft
 from .fractions import texts
 from .goal import Goal
 from .risk.oracles import oracle_for
+from .workers import Workers
 
 _FIRST_VERTICES, _TASK_VERTICES = 6000, 3000
 _TASK_CORNERS = 800  # vertices of the leaves that one task starts from
@@ -47,8 +47,7 @@ class _Refinement:
         self.draft, self.goal, self.budget = draft, goal, budget
         self.cover = draft.known.cover[0]  # type: ignore[index]
         self.open: list[tuple[End, int]] = []
-        self.running: dict[Future[Trees], list[int]] = {}
-        self.executor = budget.executor
+        self.workers = Workers(budget, patience=4 * _TASK_SECONDS)
         self.gave_up: str | None = None
         self.reopen(numbers)
 
@@ -62,7 +61,7 @@ class _Refinement:
 
     def take(self) -> list[int]:
         """Some of the worst open leaves of one root. Workers share the very worst among them."""
-        stride = min(2 * self.budget.workers, len(self.open) // 4 + 1) if self.executor else 1
+        stride = min(2 * self.workers.count, len(self.open) // 4 + 1) or 1
         worst: list[int] = []
         corners = 0
         while self.open and corners < stride * _TASK_CORNERS:
@@ -103,40 +102,27 @@ class _Refinement:
             self.absorb(numbers, grow(self.task(numbers), replace(self.budget, progress=None)))
 
     def submit(self) -> None:
-        while self.executor and len(self.running) < 4 * self.budget.workers and self.open:
-            if numbers := self.take():
-                try:
-                    task, seconds = self.task(numbers), self.budget.remaining
-                    self.running[self.executor.submit(grow_elsewhere, task, seconds)] = numbers
-                except RuntimeError:  # the pool is broken or shut down
-                    self.executor = None
-                    self.reopen(numbers)
+        while self.workers.have_room and self.open:
+            numbers = self.take()
+            if numbers and not self.workers.accept(self.task(numbers), numbers):
+                self.reopen(numbers)
 
     def collect(self) -> None:
         """What a worker loses, gets wrong or never answers is done here."""
-        waited = self.budget.at_most(4 * _TASK_SECONDS)
-        done: set[Future[Trees]] = set()
-        while not (done or waited.spent):
-            done = wait(self.running, 0.1, FIRST_COMPLETED).done
-        if not (done or self.budget.spent):
-            self.executor = None
-            self.reopen(n for numbers in self.running.values() for n in numbers)
-            self.cancel()
-        for future in list(done)[:1]:
-            numbers = self.running.pop(future)
-            self.submit()
-            with suppress(Exception):
-                numbers = self.absorb(numbers, future.result())
-            self.work_here([n for n in numbers if n in self.cover.leaves])
-
-    def cancel(self) -> None:
-        while self.running:
-            self.running.popitem()[0].cancel()
+        answer = self.workers.answer()
+        if answer is None:
+            self.reopen(self.workers.dismiss())
+            return
+        numbers, future = answer
+        self.submit()
+        with suppress(Exception):
+            numbers = self.absorb(numbers, future.result())
+        self.work_here([n for n in numbers if n in self.cover.leaves])
 
     def run(self, checkpoint: Callable[[], object] | None) -> str | None:
         saved = -float("inf")
-        while (self.open or self.running) and not self.goal.done:
-            cells = len(self.open) + sum(map(len, self.running.values()))
+        while (self.open or self.workers.running) and not self.goal.done:
+            cells = len(self.open) + len(self.workers.leaves)
             if self.budget.spent:
                 return f"the search was stopped with {cells} cells open"
             if sum(map(len, self.cover.wrong)) > _MOST_VERTICES:
@@ -148,7 +134,7 @@ class _Refinement:
             if checkpoint and time.monotonic() > saved + _CHECKPOINT_SECONDS:
                 checkpoint()
                 saved = time.monotonic()
-            if self.running:
+            if self.workers.running:
                 self.collect()
             else:
                 self.work_here(self.take())
@@ -166,7 +152,7 @@ def _refine(
     try:
         return refinement.run(checkpoint)
     finally:
-        refinement.cancel()
+        refinement.workers.dismiss()
 
 
 def cover(
