@@ -1,7 +1,10 @@
 """Files of every released format still open, and rounding errors never help their proofs."""
 
 import json
+import shutil
+import tomllib
 import zlib
+from fractions import Fraction
 
 import jsonschema
 import pytest
@@ -10,11 +13,24 @@ from proofs import NAMES, RELEASED, ROOT, released
 
 import rigorous_calib as rc
 from rigorous_calib._api.claims_file import read_claims
-from rigorous_calib._trusted.certificate import KINDS, problem_of
-from rigorous_calib._trusted.checker.proof import RULES, derive
+from rigorous_calib._cli.main import main
+from rigorous_calib._trusted.certificate import problem_of
+from rigorous_calib._trusted.checker.proof import derive
 from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
 
 each_file = pytest.mark.parametrize("name", NAMES)
+IN_SUBFOLDERS = sorted(RELEASED.glob("*/*.json"))
+
+# What format 1 had when it was released. Later additions do not belong here.
+RULES = """admissible against_condition7 at binary closed_form compare concavity cover decoupled
+harmonic lemma llw_gaps margin pairs power refine separable separable_floor separable_witness
+termwise unbounded witness"""
+KINDS = "claim conditions curve delta_binary delta_max risk"
+VIEWS = {"scores", "scores, curves", "simplex", "simplex, curves"}
+
+
+def load(file):
+    return json.loads(file.read_bytes())
 
 
 @each_file
@@ -23,17 +39,70 @@ def test_certificate_still_verifies(name, arithmetic):
     assert rc.verify(RELEASED / f"{name}.json", arithmetic).statement == released(name)["statement"]
 
 
-def test_claims_file_still_opens():
-    assert len(read_claims(RELEASED / "claims.toml")) == 98
+@pytest.mark.parametrize("file", IN_SUBFOLDERS, ids=lambda file: f"{file.parent.name}/{file.stem}")
+def test_certificate_in_a_subfolder_still_verifies(file):
+    """Those in rewrites/ list slopes that fit only the graph that the rewrite gives."""
+    assert rc.verify(file).statement == load(file)["statement"]
 
 
-def test_files_use_every_rule_and_kind_and_fit_the_schema():
-    documents = list(map(released, NAMES))
-    assert {step["rule"] for x in documents for step in x["proof"]} == set(RULES)
-    assert {x["statement"]["kind"] for x in documents} == set(KINDS)
+@pytest.mark.parametrize(
+    ("claims", "certificates", "count"),
+    [(".", "paper", 98), ("paper", "paper", 98), ("small-claims", "small-claims", 6)],
+)
+def test_claims_file_still_opens(claims, certificates, count):
+    """Whole: each entry keeps its words, and still means what its stored certificate states."""
+    file = RELEASED / claims / "claims.toml"
+    entries, tables = read_claims(file), tomllib.loads(file.read_text("utf-8"))["entry"]
+    assert len(entries) == count
+    for entry, table in zip(entries, tables, strict=True):
+        words = table["name"], table["source"], table.get("note", "")
+        assert (entry.name, entry.source, entry.note) == words
+        stated = load(RELEASED / certificates / f"{entry.name}.json")["statement"]
+        assert {"kind", "loss", "scores"} <= entry.subject.keys()
+        assert entry.subject == {key: stated.get(key) for key in entry.subject}, entry.name
+        if entry.kind in ("prove", "conditions"):
+            assert entry.expect == table["expect"]
+        else:
+            ends = table["expect"] if type(table["expect"]) is list else [table["expect"]] * 2
+            assert list(entry.expect) == [Fraction(str(end)) for end in ends]
+
+
+def test_checking_a_claims_file_passes_and_changes_no_file(tmp_path):
+    def contents():
+        return {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in folder.iterdir()}
+
+    folder = shutil.copytree(RELEASED / "small-claims", tmp_path / "claims")
+    before = contents()
+    assert main(["regenerate", str(folder / "claims.toml"), "--check"]) == 0
+    assert contents() == before
+
+
+def test_unfinished_bound_is_continued(tmp_path):
+    file = shutil.copy(RELEASED / "unfinished/ww-logistic.json", tmp_path / "run.json")
+    old = load(file)
+    assert "refine" in [step["rule"] for step in old["proof"]]
+    problem = ["ww(logistic)", "-K", "3", "--eps", "1/4"]
+    assert main(["bound", *problem, "--tol", "1e-4", "--resume", str(file), "-o", str(file)]) == 0
+    new = rc.verify(file).statement
+    (a, b), (c, d) = ((mpq(x["lower"]), mpq(x["upper"])) for x in (old["statement"], new))
+    assert a <= c <= d <= b
+    assert d - c <= mpq(1, 10**4) < b - a
+
+
+def test_files_use_all_that_format_1_has():
+    documents = list(map(load, RELEASED.rglob("*.json")))
+    steps = [step for x in documents for step in x["proof"]]
+    assert {step["rule"] for step in steps} == set(RULES.split())
+    assert {x["statement"]["kind"] for x in documents} == set(KINDS.split())
+    assert {step["view"] for step in steps if "view" in step} == VIEWS
+    assert {step["rule"] for step in steps if "counts" in step} >= {"witness", "separable_witness"}
+
+
+def test_files_fit_the_schema():
     schema = json.loads((ROOT / "docs/certificate.schema.json").read_bytes())
     validator = jsonschema.Draft202012Validator(schema)
-    assert all(map(validator.is_valid, documents))
+    tables = RELEASED.glob("conditions/*.json")
+    assert all(map(validator.is_valid, [*map(released, NAMES), *map(load, tables)]))
     assert not validator.is_valid(released("cover", lower=0))
 
 
