@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from .._trusted import certificate as trusted
 from .._trusted import limits
@@ -66,12 +66,28 @@ def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
     return Certificate(data, checked)
 
 
-def contents(source: Certificate | PathLike) -> bytes:
-    return bytes(source) if isinstance(source, Certificate) else read_bytes(source)
+@runtime_checkable
+class Result(Protocol):
+    """What any of the searching calls returns."""
+
+    @property
+    def certificate(self) -> Certificate | None: ...
 
 
-def verify(source: Certificate | PathLike, arithmetic: str = "arb") -> Checked:
-    """Recheck a certificate or its file, in "arb" or "mpfr", and return the checked statement.
+def contents(source: Certificate | Result | PathLike) -> bytes:
+    if isinstance(source, Certificate):
+        return bytes(source)
+    if not isinstance(source, Result):
+        return read_bytes(source)
+    if source.certificate is not None:
+        return bytes(source.certificate)
+    if hasattr(source, "certificates"):
+        raise InputError("each of these curves has its own certificate, so give one at a time")
+    raise InputError("this result has no certificate, since nothing was certified")
+
+
+def verify(source: Certificate | Result | PathLike, arithmetic: str = "arb") -> Checked:
+    """Recheck a result, a certificate or a file, in "arb" or "mpfr". Returns what it proves.
 
     Raises Rejected if the proof fails, and InputError if the file cannot be read.
     """

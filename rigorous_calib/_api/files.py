@@ -1,7 +1,12 @@
 """Reading files, and writing them so that a failure leaves the old ones whole."""
 
 import os
-from collections.abc import Mapping
+import re
+import stat
+import time
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,41 +15,124 @@ from .._trusted.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+_ON_WINDOWS = os.name == "nt"
+# Windows takes these for devices or streams, or drops their last character.
+_RESERVED = re.compile(
+    r'(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?|.*[<>:"|?*].*|.*[. ]', re.I
+)
+_PAUSES_WHILE_LOCKED = (0.05, 0.15, 0.3, 0.5)  # seconds
+
+
+@contextmanager
+def _trying_to(verb: str, path: PathLike) -> Iterator[None]:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"a file is given by its name or path, not by {type(path).__name__}")
+    if not os.fspath(path):
+        raise InputError(f"cannot {verb} a file whose name is empty")
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot {verb} {path}: {cause}") from None
+
 
 def read_bytes(path: PathLike) -> bytes:
     """The file, or just enough of it to show that it is too large."""
+    with _trying_to("read", path), Path(path).open("rb") as file:
+        data = bytearray()
+        while len(data) <= limits.FILE_BYTES and (chunk := file.read(2**20)):
+            data += chunk
+        return bytes(data)
+
+
+def json_files(folder: PathLike) -> tuple[list[Path], dict[str, str]]:
+    """The .json files under a folder, hidden ones apart, and why any folder could not be read."""
+    found: list[Path] = []
+    unreadable: dict[str, str] = {}
+
+    def note(error: OSError) -> None:
+        unreadable[error.filename] = f"cannot read the folder {error.filename}: {error.strerror}"
+
+    for parent, folders, names in os.walk(folder, onerror=note):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, n) for n in names if n.endswith(".json") and not n.startswith(".")]
+        for link in filter(os.path.islink, (Path(parent, name) for name in folders)):
+            warnings.warn(f"{link} is a link to a folder, and is left out", stacklevel=2)
+    return sorted(found, key=str), unreadable
+
+
+def is_reserved_on_windows(name: str) -> bool:
+    return bool(_RESERVED.fullmatch(name))
+
+
+def _replaced(path: PathLike) -> os.stat_result | None:
+    """The file that writing to the path would replace, if there is one."""
+    name = os.path.basename(path)
+    if name in ("", ".", "..") or os.path.isdir(path):
+        raise InputError("it names a folder; add the name of a file")
+    if _ON_WINDOWS and is_reserved_on_windows(name):
+        raise InputError("Windows reserves this name")
     try:
-        with Path(path).open("rb") as file:
-            data = bytearray()
-            while len(data) <= limits.FILE_BYTES and (chunk := file.read(2**20)):
-                data += chunk
-            return bytes(data)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        old = os.stat(path)
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(old.st_mode):
+        raise InputError("it is not a regular file")
+    if _ON_WINDOWS:
+        try:
+            os.close(os.open(path, os.O_WRONLY))
+        except PermissionError:
+            raise InputError("it is read-only, or open in another program") from None
+    return old
+
+
+def _inherit(draft: Path, old: os.stat_result) -> None:
+    """Only root may give a file away, and some file systems have neither owners nor modes."""
+    if hasattr(os, "chown"):
+        with suppress(OSError):
+            os.chown(draft, -1, old.st_gid)
+            os.chown(draft, old.st_uid, -1)
+    with suppress(OSError):
+        draft.chmod(stat.S_IMODE(old.st_mode))
 
 
 def _draft(path: PathLike, data: bytes) -> Path:
     """A finished copy beside the file, ready to take its place."""
-    draft = Path(os.path.realpath(path)).with_name(f".{uuid4().hex}.tmp")
-    try:
-        if Path(path).exists() and not Path(path).is_file():
-            raise InputError(f"cannot write {path}: it is not a regular file")
-        with draft.open("xb") as file:
-            try:
+    with _trying_to("write", path):
+        old = _replaced(path)
+        draft = Path(os.path.realpath(path)).with_name(f".{uuid4().hex}.tmp")
+        try:
+            with draft.open("xb") as file:
+                if old:
+                    _inherit(draft, old)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
-            except BaseException:
-                draft.unlink()
-                raise
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+        except BaseException:
+            _discard(draft)
+            raise
     return draft
 
 
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
+
+
+def _put_in_place(draft: Path, path: PathLike) -> None:
+    """On Windows any reader, such as a virus scanner, locks a file for a moment."""
+    target = os.path.realpath(path)
+    with _trying_to("write", path):
+        for pause in _PAUSES_WHILE_LOCKED:
+            with suppress(PermissionError):
+                return os.replace(draft, target)
+            time.sleep(pause)
+        os.replace(draft, target)
+
+
 def require_writable(path: PathLike) -> None:
-    """Fail now rather than after a long search."""
-    _draft(path, b"").unlink()
+    """Fail now rather than after a long search. An empty draft would fit on a full disk."""
+    _discard(_draft(path, b"\n"))
 
 
 def write_files(contents: Mapping[PathLike, bytes]) -> None:
@@ -54,7 +142,7 @@ def write_files(contents: Mapping[PathLike, bytes]) -> None:
         for path, data in contents.items():
             drafts[path] = _draft(path, data)
         for path, draft in drafts.items():
-            draft.replace(os.path.realpath(path))
+            _put_in_place(draft, path)
     finally:
         for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+            _discard(draft)

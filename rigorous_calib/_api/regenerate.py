@@ -1,10 +1,15 @@
 """Searches anew for the certificates of a claims file, and writes or compares them."""
 
+import os
+import time
+import warnings
 from collections.abc import Callable, Generator
-from contextlib import closing
-from dataclasses import dataclass
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from gmpy2 import mpq
@@ -15,9 +20,11 @@ from .bounds import delta_binary, delta_max
 from .certificate import verify
 from .claims_file import Entry, read_claims
 from .conditions import conditions
-from .files import PathLike, require_writable, write_files
+from .files import PathLike, is_reserved_on_windows, json_files, require_writable, write_files
+from .interrupts import interruptible
+from .processes import ProcessPool, WorkerLost
 from .prove import prove
-from .session import TIMEOUT, interruptible, process_pool, progress_line, require_options
+from .session import TIMEOUT, progress_line, read_jobs, read_timeout
 
 _CALLS: dict[str, Callable[..., Any]] = {
     call.__name__: call for call in (prove, delta_max, delta_binary, conditions)
@@ -32,6 +39,8 @@ class Finding:
     faults: list[str]
     conclusion: str = ""
     certificate: bytes = b""
+    timed_out: bool = False  # so the search says nothing for or against the entry
+    warnings: tuple[str, ...] = ()
 
 
 def _fault(entry: Entry, checked: Checked) -> str | None:
@@ -53,7 +62,22 @@ def _fault(entry: Entry, checked: Checked) -> str | None:
     finite = not {stated["lower"], stated["upper"]} & {None, "inf"}
     if finite and lo <= mpq(stated["lower"]) and mpq(stated["upper"]) <= hi:
         return None
+    if _leaves_open(entry, checked):
+        return f"does not show the expected value, nor rule it out: {checked.conclusion}"
     return f"does not show the expected value: {checked.conclusion}"
+
+
+def _leaves_open(entry: Entry, checked: Checked) -> bool:
+    """Whether a statement that falls short of the entry could still agree with it."""
+    stated = checked.statement
+    if entry.kind == "prove":
+        return checked.verdict == "undecided"
+    if entry.kind == "conditions":
+        return all(stated["verdicts"].get(name, v) == v for name, v in entry.expect.items())
+    lo, hi = entry.expect
+    is_above = stated["lower"] == "inf" or (stated["lower"] and mpq(stated["lower"]) > hi)
+    is_below = stated["upper"] and mpq(stated["upper"]) < lo
+    return not (is_above or is_below)
 
 
 def _file(folder: Path, entry: Entry) -> Path:
@@ -61,7 +85,7 @@ def _file(folder: Path, entry: Entry) -> Path:
 
 
 def _stored_fault(entry: Entry, file: Path) -> str | None:
-    if not file.exists():
+    if not os.path.exists(file):
         return "is missing"
     try:
         return _fault(entry, verify(file))
@@ -69,56 +93,96 @@ def _stored_fault(entry: Entry, file: Path) -> str | None:
         return f"is rejected: {reason}"
 
 
-def _examine(entry: Entry, stored_in: Path | None, timeout: float | None) -> Finding:
-    faults = []
-    if stored_in and (fault := _stored_fault(entry, _file(stored_in, entry))):
-        faults.append(f"the stored file {fault}")
+def _search(entry: Entry, timeout: float) -> Finding:
+    started = time.monotonic()
     try:
         result = _CALLS[entry.kind](**entry.arguments, timeout=timeout, progress=False)
     except InputError as error:
         raise InputError(f"entry {entry.name}, key 'loss' or 'claim': {error}") from None
-    certificate = result.certificate
-    if certificate is None or (entry.kind == "prove" and result.verdict == "undecided"):
-        return Finding(entry.name, [*faults, f"the search did not decide it:\n{result}"])
-    if fault := _fault(entry, certificate.checked):
-        faults.append(f"the new certificate {fault}")
-    return Finding(entry.name, faults, certificate.checked.conclusion, bytes(certificate))
+    checked = result.certificate and result.certificate.checked
+    if checked and not _fault(entry, checked):
+        return Finding(entry.name, [], checked.conclusion, bytes(result.certificate))
+    conclusion = checked.conclusion if checked else ""
+    is_open = not checked or _leaves_open(entry, checked)
+    if is_open and time.monotonic() >= started + timeout:
+        fault = f"time ran out after {timeout:g} s, so it is undecided; raise --timeout"
+        return Finding(entry.name, [fault], conclusion, timed_out=True)
+    if not checked or checked.verdict == "undecided":
+        return Finding(entry.name, [f"the search did not decide it:\n{result}"])
+    return Finding(entry.name, [f"the new certificate {_fault(entry, checked)}"], conclusion)
+
+
+def _examine(entry: Entry, stored_in: Path | None, timeout: float) -> Finding:
+    fault = stored_in and _stored_fault(entry, _file(stored_in, entry))
+    stale = [f"the stored file {fault}"] if fault else []
+    # A worker has nobody to warn.
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        found = _search(entry, timeout)
+    told = tuple(str(warning.message) for warning in caught)
+    return replace(found, faults=stale + found.faults, warnings=told)
+
+
+def _awaited(future: Future[Finding], interrupted: Event) -> Finding | None:
+    """None if the worker was lost."""
+    while not wait([future], 0.1).done and not interrupted.is_set():
+        pass
+    if interrupted.is_set():
+        raise KeyboardInterrupt
+    try:
+        return future.result()
+    except WorkerLost:
+        return None
 
 
 def _each(
     examine: Callable[[Entry], Finding], entries: list[Entry], jobs: int
 ) -> Generator[Finding, None, None]:
     """Here Ctrl-C ends everything, since a search that was cut short says nothing of its entry."""
-    if jobs > 1:
-        with process_pool(min(jobs, len(entries))) as pool:
-            yield from pool.map(examine, entries)
-        return
-    with interruptible() as interrupted:
+    with interruptible() as interrupted, ExitStack() as stack:
+        futures = {}
+        if jobs > 1:
+            pool = stack.enter_context(ProcessPool(jobs))
+            futures = {entry.name: pool.submit(examine, entry) for entry in entries}
         for entry in entries:
-            finding = examine(entry)
+            finding = _awaited(futures[entry.name], interrupted) if futures else examine(entry)
+            if finding is None:
+                warnings.warn(f"the worker of {entry.name} was lost; redoing it", stacklevel=2)
+                finding = examine(entry)
             if interrupted.is_set():
                 raise KeyboardInterrupt
             yield finding
+
+
+def _strays(folder: Path, files: list[Path]) -> list[Finding]:
+    present, unreadable = json_files(folder)
+    if unreadable:
+        raise InputError("; ".join(unreadable.values()))
+    return [Finding(str(file), ["no entry has this file"]) for file in present if file not in files]
 
 
 def regenerate(
     claims: PathLike, check: bool, timeout: float | None = TIMEOUT, jobs: int | None = None
 ) -> list[Finding]:
     """Writes every certificate or, on any fault and with `check`, none."""
-    require_options(timeout, jobs)
-    entries, folder = read_claims(claims), Path(claims).parent
+    seconds = read_timeout(timeout)
+    processes = read_jobs(jobs) or 1
+    entries = read_claims(claims)
+    folder = Path(claims).parent
     files = [_file(folder, entry) for entry in entries]
-    for file in () if check else files:
-        require_writable(file)
-    examine = partial(_examine, stored_in=folder if check else None, timeout=timeout)
+    for file in files:
+        if not check:
+            require_writable(file)
+        if is_reserved_on_windows(file.name):
+            warnings.warn(f"Windows cannot hold {file.name}; rename its entry", stacklevel=2)
+    strays = _strays(folder, files) if check else []
+    examine = partial(_examine, stored_in=folder if check else None, timeout=seconds)
     findings = []
-    with progress_line() as show, closing(_each(examine, entries, jobs or 1)) as found:
+    with progress_line() as show, closing(_each(examine, entries, processes)) as found:
         for finding in found:
             findings.append(finding)
+            for warning in finding.warnings:
+                warnings.warn(f"entry {finding.name}: {warning}", stacklevel=2)
             show(f"{len(findings)} of {len(entries)} entries")
-    if check:
-        strays = sorted(set(folder.rglob("*.json")) - set(files))
-        findings += [Finding(str(file), ["no entry has this file"]) for file in strays]
-    elif not any(finding.faults for finding in findings):
+    if not check and not any(finding.faults for finding in findings):
         write_files({file: f.certificate for file, f in zip(files, findings, strict=True)})
-    return findings
+    return findings + strays

@@ -1,83 +1,28 @@
 """The time, the processes and the progress line of one call."""
 
-import multiprocessing
+import math
 import os
-import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
-from multiprocessing.connection import Connection, wait
+from concurrent.futures import Executor
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 from .._search.budget import Budget
 from .._trusted.errors import InputError
+from .interrupts import interruptible
+from .processes import ProcessPool
 
 TIMEOUT = 300
 MOST_JOBS = 1024
 _QUIET_SECONDS = 2  # shorter work shows no progress
 
-_interrupted: ContextVar[threading.Event | None] = ContextVar("interrupted", default=None)
-
-
-@contextmanager
-def interruptible() -> Iterator[threading.Event]:
-    """Turn the first Ctrl-C into an event, which nested calls share. The second one aborts."""
-    if outer := _interrupted.get():
-        yield outer
-        return
-    event = threading.Event()
-
-    def interrupt(*_: object) -> None:
-        if event.is_set():
-            raise KeyboardInterrupt
-        event.set()
-
-    with ExitStack() as stack:
-        stack.callback(_interrupted.reset, _interrupted.set(event))
-        is_main = threading.current_thread() is threading.main_thread()
-        if is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
-            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
-        yield event
-
-
-def use_one_blas_thread() -> None:
-    """The matrices are tiny, so more threads only compete. This acts when numpy is imported."""
-    for library in ("OPENBLAS", "OMP", "MKL"):
-        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
-
-
-def _start_worker(abort: Connection) -> None:
-    """Ctrl-C is the parent's business. The worker ends when the parent dies or aborts."""
-
-    def watch() -> None:
-        wait([abort, multiprocessing.parent_process().sentinel])  # type: ignore[union-attr]
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    use_one_blas_thread()
-    if hasattr(os, "nice"):
-        os.nice(10)  # the parent checks every part, and must not wait for a core
-    threading.Thread(target=watch, daemon=True).start()
-
-
-@contextmanager
-def process_pool(jobs: int) -> Iterator[Executor]:
-    """No process starts before the first task, and none outlives the call."""
-    listener, abort = multiprocessing.Pipe(duplex=False)
-    with listener, abort:
-        pool = ProcessPoolExecutor(jobs, initializer=_start_worker, initargs=(listener,))
-        try:
-            yield pool
-        finally:
-            abort.send(True)
-            pool.shutdown(cancel_futures=True)
-
 
 @contextmanager
 def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    if not isinstance(address, str):
+        raise InputError("a scheduler is given by its address; give a client as the executor")
     try:
         from distributed import Client
     except ImportError:
@@ -90,30 +35,71 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
         yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)
 
 
+def _as_executor(given: Any) -> Executor:
+    if hasattr(given, "get_executor"):  # a Dask client, whose own futures are of another kind
+        return given.get_executor(pure=False)
+    if not hasattr(given, "submit"):
+        kind = type(given).__name__
+        raise InputError(
+            f"the executor must be one of concurrent.futures, not a {kind}; or use jobs"
+        )
+    return given
+
+
+def _shows_progress(wanted: bool | None) -> bool:
+    if sys.stderr is None or getattr(sys.stderr, "closed", False):
+        return False
+    if wanted is not None:
+        return wanted
+    return "ipykernel" in sys.modules or (hasattr(sys.stderr, "isatty") and sys.stderr.isatty())
+
+
 @contextmanager
 def progress_line(wanted: bool | None = None) -> Iterator[Callable[[str], None]]:
     """A line for long work, by default only on a terminal or in a notebook."""
-    if wanted is None:
-        wanted = sys.stderr.isatty() or "ipykernel" in sys.modules
-    if not wanted:
+    if not _shows_progress(wanted):
         yield lambda _: None
         return
     from tqdm import tqdm
 
-    with tqdm(bar_format="{elapsed} {desc}", delay=_QUIET_SECONDS, miniters=1, leave=False) as line:
+    line = tqdm(bar_format="{elapsed} {desc}", delay=_QUIET_SECONDS, miniters=1, leave=False)
 
-        def show(text: str) -> None:
-            line.set_description_str(text, refresh=False)
+    def show(text: str) -> None:
+        line.set_description_str(text, refresh=False)
+        with suppress(OSError):  # a line that cannot be shown is no reason to stop
             line.update()
 
+    try:
         yield show
+    finally:
+        with suppress(OSError):
+            line.close()
 
 
-def require_options(timeout: float | None, jobs: int | None) -> None:
-    if timeout is not None and not (isinstance(timeout, int | float) and timeout >= 0):
+def _real(value: Any) -> float:
+    """Any kind of number, such as numpy's, as a float. Anything else is NaN."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf if value > 0 else -math.inf
+    except (TypeError, ValueError):
+        return math.nan
+
+
+def read_timeout(timeout: object) -> float:
+    seconds = math.inf if timeout is None else _real(timeout)
+    if not seconds >= 0:
         raise InputError(f"the timeout must be a number of seconds, 0 or more, not {timeout!r}")
-    if jobs is not None and not (isinstance(jobs, int) and 1 <= jobs <= MOST_JOBS):
+    return seconds
+
+
+def read_jobs(jobs: object) -> int | None:
+    if jobs is None:
+        return None
+    count = _real(jobs)
+    if not (count.is_integer() and 1 <= count <= MOST_JOBS):
         raise InputError(f"jobs must be an integer from 1 to {MOST_JOBS}, not {jobs!r}")
+    return int(count)
 
 
 @contextmanager
@@ -127,10 +113,10 @@ def session(
     """The budget of one call. With an executor or a cluster, `jobs` is how many workers it has."""
     from .._search.risk.oracles import forget  # numpy must wait for use_one_blas_thread
 
-    require_options(timeout, jobs)
+    deadline = time.monotonic() + read_timeout(timeout)
+    jobs = read_jobs(jobs)
     if executor is not None and scheduler is not None:
         raise InputError("give an executor or a scheduler, not both")
-    deadline = float("inf") if timeout is None else time.monotonic() + timeout
     with ExitStack() as stack:
         forget()
         stack.callback(forget)
@@ -138,9 +124,10 @@ def session(
         if scheduler is not None:
             executor, workers = stack.enter_context(_cluster(scheduler))
         elif executor is not None:
+            executor = _as_executor(executor)
             workers = os.cpu_count() or 1
         elif jobs is not None and jobs > 1:
-            executor = stack.enter_context(process_pool(jobs))
+            executor = stack.enter_context(ProcessPool(jobs))
         show = stack.enter_context(progress_line(progress))
 
         def report(lower: float, upper: float, cells: int) -> None:

@@ -20,13 +20,17 @@ examples:
 exit status:
   0    proved, verified, or the requested width reached
   1    claim refuted, or certificate rejected
-  2    bad input or usage, or a file that cannot be read
+  2    bad input or usage, or a file that cannot be read or written
   3    undecided, or stopped short of the width (the bounds printed still hold)
   70   internal error
-  130  interrupted"""
+  130  interrupted by Ctrl-C or SIGTERM"""
 
 _LOSS = 'a name such as "llw(exp)", or a formula such as "logsumexp(s) - s[y]"; see `losses`'
 _OPTION = re.compile(r"--.*|-h|-o.*|-K(=.*|\w*)|-[a-zA-Z]")
+
+
+class Help(BaseException):
+    """The text that --help asked for. argparse would print it, and hide any failure to."""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,6 +38,9 @@ class _Parser(argparse.ArgumentParser):
         super().__init__(
             allow_abbrev=False, formatter_class=argparse.RawDescriptionHelpFormatter, **options
         )
+
+    def print_help(self, file: object = None) -> NoReturn:
+        raise Help(self.format_help().rstrip())
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{message} (see `{self.prog} --help`)")

@@ -7,9 +7,10 @@ from typing import Any
 
 import rigorous_calib as rc
 
-from .._api.files import require_writable, write_files
-from .._api.session import interruptible, use_one_blas_thread
-from .outcome import FAILED, INTERRUPTED, OK, UNDECIDED, Outcome
+from .._api.files import PathLike, require_writable, write_files
+from .._api.interrupts import interruptible
+from .._api.processes import use_one_blas_thread
+from .outcome import BAD_INPUT, FAILED, INTERRUPTED, OK, UNDECIDED, Outcome
 
 _STATUS = {"proved": OK, "refuted": FAILED, "undecided": UNDECIDED}
 
@@ -23,14 +24,24 @@ def _outcome(result: Any, status: int, written: list[str]) -> Outcome:
     return Outcome(status, result.to_json() | {"written": written}, text)
 
 
+def _written(result: Any, status: int, contents: dict[PathLike, bytes]) -> Outcome:
+    """The result is printed even if its files cannot be written."""
+    try:
+        write_files(contents)
+    except rc.InputError as error:
+        printed = _outcome(result, BAD_INPUT, [])
+        data = printed.data | {"error": str(error)}
+        return printed._replace(data=data, complaint=f"error: {error}")
+    return _outcome(result, status, list(map(str, contents)))
+
+
 def _saved(result: Any, status: int, output: str | None) -> Outcome:
     if output is None:
         return _outcome(result, status, [])
     if result.certificate is None:
         complaint = f"nothing was certified, so {output} was not written"
         return _outcome(result, status, [])._replace(complaint=complaint)
-    result.certificate.save(output)
-    return _outcome(result, status, [output])
+    return _written(result, status, {output: bytes(result.certificate)})
 
 
 def _enclosure(given: Namespace) -> Outcome:
@@ -97,10 +108,14 @@ def _regenerate(given: Namespace) -> Outcome:
     sound = [f"{f.name}: {' '.join(f.conclusion.split())}" for f in findings if not f.faults]
     faults = [f"FAILED {f.name}: {fault}" for f in findings for fault in f.faults]
     if faults:
-        summary = f"{len(findings) - len(sound)} of {len(findings)} failed; nothing was written"
+        late = sum(finding.timed_out for finding in findings)
+        of_which = f" ({late} ran out of time)" if late else ""
+        failed = len(findings) - len(sound)
+        summary = f"{failed} of {len(findings)} failed{of_which}; nothing was written"
     else:
         summary = f"{len(findings)} certificates {'are current' if given.check else 'written'}"
-    entries = [{"name": f.name, "conclusion": f.conclusion, "faults": f.faults} for f in findings]
+    keys = ("name", "conclusion", "faults", "timed_out")
+    entries = [{key: getattr(finding, key) for key in keys} for finding in findings]
     data = {"passed": not faults, "entries": entries}
     return Outcome(FAILED if faults else OK, data, "\n".join([*sound, summary]), "\n".join(faults))
 

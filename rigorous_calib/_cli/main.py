@@ -1,7 +1,5 @@
 """Runs one command, prints its outcome and gives the exit status."""
 
-import gc
-import io
 import json
 import os
 import sys
@@ -10,8 +8,10 @@ import warnings
 from argparse import Namespace
 from collections.abc import Sequence
 
+from .._api.interrupts import sigterm_as_ctrl_c
+from .._api.processes import spare_the_collector
 from .._trusted.errors import InputError
-from . import arguments
+from . import arguments, streams
 from .outcome import BAD_INPUT, INTERNAL, INTERRUPTED, OK, Outcome
 
 
@@ -37,9 +37,9 @@ def _failure(status: int, message: str) -> Outcome:
 
 def _outcome(words: Sequence[str]) -> Outcome:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with sigterm_as_ctrl_c(), warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("default", UserWarning)
-            warnings.showwarning = lambda text, *_: print(f"warning: {text}", file=sys.stderr)
+            warnings.showwarning = lambda text, *_: streams.complain(f"warning: {text}")
             return _run(arguments.parse(words))
     except InputError as error:
         return _failure(BAD_INPUT, str(error))
@@ -51,19 +51,24 @@ def _outcome(words: Sequence[str]) -> Outcome:
         return _failure(INTERNAL, f"internal error, so nothing is certified: {error!r} ({where})")
 
 
-def main(words: Sequence[str] | None = None) -> int:
-    gc.set_threshold(100_000)  # proofs are millions of objects, with hardly a cycle
-    words = sys.argv[1:] if words is None else words
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    outcome = _outcome(words)
-    text = json.dumps(outcome.data, indent=2) if "--json" in words else outcome.text
+def _deliver(outcome: Outcome, as_json: bool) -> int:
+    """Print the outcome. An answer that was lost must not pass for any verdict."""
     try:
-        if text:
-            print(text, flush=True)
-    except BrokenPipeError:
-        # The reader has left. Python would complain again on its way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    if outcome.complaint:
-        print(outcome.complaint, file=sys.stderr)
+        streams.say(json.dumps(outcome.data, indent=2) if as_json else outcome.text)
+    except OSError as error:
+        streams.complain(f"error: cannot write to standard output: {error.strerror}")
+        outcome = outcome._replace(status=BAD_INPUT)
+    streams.complain(outcome.complaint)
     return outcome.status
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    spare_the_collector()
+    streams.prepare()
+    words = sys.argv[1:] if words is None else words
+    try:
+        return _deliver(_outcome(words), "--json" in words)
+    except arguments.Help as text:
+        return _deliver(Outcome(OK, {}, str(text)), as_json=False)
+    except KeyboardInterrupt:  # while printing
+        return INTERRUPTED

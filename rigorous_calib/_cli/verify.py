@@ -1,36 +1,45 @@
 """The `verify` command."""
 
+import os
 from argparse import Namespace
-from pathlib import Path
 
 from .._api import certificate
+from .._api.files import json_files
 from .._trusted.errors import InputError, Rejected
 from .outcome import BAD_INPUT, FAILED, OK, Outcome
 
 
-def _files(name: str) -> list[str]:
-    if not Path(name).is_dir():
-        return [name]
-    found = sorted(map(str, Path(name).rglob("*.json")))
-    if not found:
-        raise InputError(f"the folder {name} holds no .json file")
-    return found
+def _files(names: list[str]) -> tuple[list[str], dict[str, str]]:
+    """The files to verify, and why any folder could not be read."""
+    files: list[str] = []
+    unreadable: dict[str, str] = {}
+    for name in names:
+        if not os.path.isdir(name):
+            files.append(name)
+            continue
+        found, closed = json_files(name)
+        if not (found or closed):
+            raise InputError(f"the folder {name} holds no .json file, hidden ones apart")
+        files += map(str, found)
+        unreadable |= closed
+    return files, unreadable
+
+
+def _failure(file: str, status: int, label: str, reason: str) -> Outcome:
+    data = {"file": file, "verified": False, "error": reason}
+    return Outcome(status, data, complaint=f"{label}: {reason}")
 
 
 def _verify_file(file: str, arithmetic: str, expect: str | None) -> Outcome:
-    def failure(status: int, label: str, reason: str) -> Outcome:
-        data = {"file": file, "verified": False, "error": reason}
-        return Outcome(status, data, complaint=f"{label}: {reason}")
-
     try:
         checked = certificate.verify(file, arithmetic)
     except InputError as error:
-        return failure(BAD_INPUT, "error", str(error))
+        return _failure(file, BAD_INPUT, "error", str(error))
     except Rejected as reason:
-        return failure(FAILED, f"REJECTED {file}", str(reason))
+        return _failure(file, FAILED, f"REJECTED {file}", str(reason))
     if expect not in (None, checked.verdict):
         why = f"it is sound, but its verdict is {checked.verdict}, not {expect}:\n{checked}"
-        return failure(FAILED, f"UNEXPECTED {file}", why)
+        return _failure(file, FAILED, f"UNEXPECTED {file}", why)
     data = {
         "file": file,
         "verified": True,
@@ -43,8 +52,9 @@ def _verify_file(file: str, arithmetic: str, expect: str | None) -> Outcome:
 
 
 def verify(given: Namespace) -> Outcome:
-    files = [file for name in given.paths for file in _files(name)]
+    files, unreadable = _files(given.paths)
     each = [_verify_file(file, given.arithmetic, given.expect) for file in files]
+    each += [_failure(folder, BAD_INPUT, "error", why) for folder, why in unreadable.items()]
     status = max(one.status for one in each)
     texts = [one.text for one in each if one.status == OK]
     if len(files) > 1:

@@ -1,5 +1,6 @@
 """The tasks of a cover that are under way in other processes or on other machines."""
 
+import warnings
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 from .budget import Budget
@@ -35,7 +36,8 @@ class Workers:
             return False
         try:
             future = self.executor.submit(grow_elsewhere, task, self.budget.remaining)
-        except RuntimeError:  # the pool is broken or shut down
+        except Exception as error:  # each kind of executor has its own error for being closed
+            warnings.warn(f"the executor takes no work, so it is done here: {error}", stacklevel=2)
             self.executor = None
             return False
         self.running[future] = numbers
