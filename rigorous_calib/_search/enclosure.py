@@ -8,6 +8,7 @@ from .._trusted import limits
 from .._trusted.checker.claims.bound import expand
 from .._trusted.checker.separable.form import Separable
 from .._trusted.checker.separable.terms import recognised
+from .._trusted.errors import Rejected
 from .._trusted.formulas.graph import walk
 from .._trusted.intervals.ends import is_finite
 from .admissible import admit
@@ -52,14 +53,21 @@ def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint
     return shortfall
 
 
+def _is_convex(draft: Draft) -> bool:
+    try:
+        return recognised(draft.known, draft.problem.classes).convex
+    except Rejected:  # the terms cannot be cut into smooth pieces
+        return False
+
+
 def _suits_a_cover(draft: Draft, form: Separable) -> bool:
     """A cover is slow where the excess risk is flat along the other classes, as it is if their
     scores are free. So the rules for every K come first there."""
     classes = int(draft.problem.classes)
-    if classes == 2 and recognised(draft.known, 2).convex:
+    if classes == 2 and _is_convex(draft):
         return True
     is_linear = all(x.op in ("variable", "linear", "max") for x in walk([form.psi, form.phi]))
-    is_exact = is_linear and recognised(draft.known, classes).convex
+    is_exact = is_linear and _is_convex(draft)
     return classes <= _QUICK_COVER and (is_llw(form) or is_exact)
 
 

@@ -9,7 +9,10 @@ import numpy as np
 from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.formulas.ranges import Ranges
 from . import functions
+from .arrays import Entries, dense_matrix, in_parts, matrix_of
 from .functions import Array, Jet
+
+_LARGEST = 1e150
 
 
 @dataclass
@@ -22,7 +25,7 @@ class Layer:
     offset: Array
     jet: Callable[[Array], Jet] | None  # None for maxima that are lifted
     arity: int
-    flat: Array | None  # the Jacobian of the arguments, if it is constant
+    flat: Array | None  # the Jacobian of the arguments by the scores, if it is constant
     slacks: slice  # of the constraints of lifted maxima
     lifted: slice  # of their variables
 
@@ -56,28 +59,33 @@ class Circuit:
         self.constraints, variables = 0, size
         for nodes in ordered:
             first, arity = nodes[0], len(nodes[0].args)
-            matrix, offset = self._affine([a for x in nodes for a in x.args])
+            entries, offset = self._affine([a for x in nodes for a in x.args])
+            matrix = matrix_of(entries, (self.width, len(offset)))
             lifted = len(nodes) if lift and first.op == "max" else 0
             several = partial(functions.several, first.op, first.data)
             jet = None if lifted else functions.unary(first) if arity == 1 else several
-            flat = matrix[: self.dimension].T if depth[first] == 1 else None
+            flat = dense_matrix(entries, (size, len(offset))).T if depth[first] == 1 else None
             start, rows = self.column[first], self.constraints
             self.constraints, variables = rows + lifted * arity, variables + lifted
             spans = slice(rows, self.constraints), slice(variables - lifted, variables)
             columns = slice(start, start + len(nodes))
             self.layers.append(Layer(nodes, columns, matrix, offset, jet, arity, flat, *spans))
-        self.matrix, self.offset = self._affine(losses)
+        entries, self.offset = self._affine(losses)
+        self.matrix = matrix_of(entries, (self.width, len(losses)))
+        # The floats that one score vector takes up: with its values, and with their derivatives.
+        self.links = self.width + sum(len(x.args) for x in depth)
+        self.footprint = self.links * self.dimension + sum(len(x.args) ** 2 for x in self.column)
 
-    def _affine(self, nodes: Sequence[Node]) -> tuple[Array, Array]:
-        matrix, offset = np.zeros((self.width, len(nodes))), np.zeros(len(nodes))
+    def _affine(self, nodes: Sequence[Node]) -> tuple[Entries, Array]:
+        entries, offset = {}, np.zeros(len(nodes))
         for i, node in enumerate(nodes):
             offset[i], parts = node.parts
             for weight, x in parts:
                 if x.variables:
-                    matrix[x.data if x.op == "variable" else self.column[x], i] = weight
+                    entries[x.data if x.op == "variable" else self.column[x], i] = float(weight)
                 else:
                     offset[i] += float(self._numbers[x].lo * weight)
-        return matrix, offset
+        return entries, offset
 
     def forward(self, x: Array, wanted: Array | None = None) -> Sweep:
         """Each lifted maximum leaves about the wanted slacks, which by default are 0."""
@@ -92,7 +100,7 @@ class Circuit:
             jet = layer.jet(u) if layer.jet else None
             if jet:
                 # Bounded, so that an unused infinite value does not turn 0 * inf into NaN.
-                values[:, layer.columns] = np.maximum(np.minimum(jet[0], 1e150), -1e150)
+                values[:, layer.columns] = np.maximum(np.minimum(jet[0], _LARGEST), -_LARGEST)
             else:
                 room = 0 if wanted is None else wanted[:, layer.slacks].reshape(u.shape)
                 # A curved argument may use up some of its slack before it pushes the maximum.
@@ -107,7 +115,21 @@ class Circuit:
 
     def losses(self, x: Array) -> Array:
         with np.errstate(all="ignore"):
-            return np.nan_to_num(self.forward(x).losses, nan=1e150)
+            losses = np.concatenate(in_parts(self._losses, self.links, x))
+            return np.nan_to_num(losses, nan=_LARGEST)
+
+    def _losses(self, x: Array) -> Array:
+        values = np.zeros((len(x), self.width))
+        values[:, : self.size] = x
+        for layer in self.layers:
+            u, node = values @ layer.matrix + layer.offset, layer.nodes[0]
+            if layer.jet and layer.arity == 1:
+                found = layer.jet(u)[0]
+            else:
+                u = u.reshape(len(x), -1, layer.arity)
+                found = functions.several_values(node.op, node.data, u)
+            values[:, layer.columns] = np.maximum(np.minimum(found, _LARGEST), -_LARGEST)
+        return values @ self.matrix + self.offset  # type: ignore[no-any-return]
 
     def weights(self, p: Array, duals: Array, sweep: Sweep) -> Array:
         """The derivative of the Lagrangian by each value."""
@@ -130,7 +152,13 @@ class Circuit:
         rises, hessian = np.zeros((batch, self.constraints, d)), np.zeros((batch, d, d))
         weights = self.weights(p, duals, sweep)
         for layer, jet in zip(self.layers, sweep.jets, strict=True):
-            du = layer.matrix.T @ jacobian if layer.flat is None else layer.flat
+            if layer.flat is None:
+                du = layer.matrix.T @ jacobian
+            elif d == self.size:
+                du = layer.flat
+            else:
+                du = np.zeros((len(layer.flat), d))
+                du[:, : self.size] = layer.flat
             own = weights[:, layer.columns]
             if jet is None:
                 unit = np.eye(d)[layer.lifted]

@@ -15,6 +15,7 @@ Array = NDArray[Any]
 Jet = tuple[Array, Array, Array]
 
 _TINY = 1e-150
+_UNARY = ("apply", "step", "curve")
 
 
 def primitive(f: Primitive, u: Array) -> Jet:
@@ -52,6 +53,25 @@ def _outer(x: Array) -> Array:
     return x[..., :, None] * x[..., None, :]
 
 
+def several_values(op: str, data: Any, u: Array) -> Array:
+    """The values of `several` alone. Its Hessians take the square of their room."""
+    if op == "logsumexp":
+        top = u.max(-1, keepdims=True)
+        return top[..., 0] + np.log(np.exp(u - top).sum(-1))
+    if op == "sparsemax":
+        level = _threshold(u)
+        return level[..., 0] + (1 + (np.maximum(u - level, 0) ** 2).sum(-1)) / 2
+    if op == "norm":
+        return (np.abs(u) ** float(data)).sum(-1) ** (1 / float(data)) + _TINY
+    return u.max(-1) if op == "max" else u.prod(-1)
+
+
+def _threshold(u: Array) -> Array:
+    """The level above which the entries of u sum to 1."""
+    sums = np.cumsum(-np.sort(-u), -1)
+    return ((sums - 1) / np.arange(1, u.shape[-1] + 1)).max(-1, keepdims=True)
+
+
 def several(op: str, data: Any, u: Array) -> Jet:
     """An operation on the last axis of u."""
     size = u.shape[-1]
@@ -62,8 +82,7 @@ def several(op: str, data: Any, u: Array) -> Jet:
         share /= total
         return (top + np.log(total))[..., 0], share, _diagonal(share) - _outer(share)
     if op == "sparsemax":
-        sums = np.cumsum(-np.sort(-u), -1)
-        level = ((sums - 1) / np.arange(1, size + 1)).max(-1, keepdims=True)
+        level = _threshold(u)
         share = np.maximum(u - level, 0)
         used = (share > 0) * 1.0
         bend = _diagonal(used) - _outer(used) / used.sum(-1)[..., None, None]
@@ -79,8 +98,8 @@ def several(op: str, data: Any, u: Array) -> Jet:
         return u.max(-1), np.eye(size)[u.argmax(-1)], np.zeros((*u.shape, size))
     skip = np.eye(size, dtype=bool)
     slope = np.where(skip, 1.0, u[..., None, :]).prod(-1)
-    bend = np.where(skip[:, None] | skip[None], 1.0, u[..., None, None, :]).prod(-1) * ~skip
-    return u.prod(-1), slope, bend
+    rows = [np.where(skip | row, 1.0, u[..., None, :]).prod(-1) for row in skip]
+    return u.prod(-1), slope, np.stack(rows, -2) * ~skip
 
 
 def value_of(node: Node, t: Array) -> Array:
@@ -91,9 +110,13 @@ def value_of(node: Node, t: Array) -> Array:
     if node.op == "linear":
         terms = (float(weight) * x for weight, x in zip(node.data[1], args, strict=True))
         return sum(terms, np.full(t.shape, float(node.data[0])))
-    if len(args) == 1 and node.op in ("apply", "step", "curve"):
+    if node.op in _UNARY:
         return unary(node)(args[0])[0]
-    return several(node.op, node.data, np.stack(args, -1))[0]
+    return several_values(node.op, node.data, np.stack(args, -1))
+
+
+def _of_one(jet: Jet) -> Jet:
+    return jet[0], jet[1][..., 0], jet[2][..., 0, 0]
 
 
 def unary(node: Node) -> Callable[[Array], Jet]:
@@ -101,6 +124,8 @@ def unary(node: Node) -> Callable[[Array], Jet]:
         return lambda u: primitive(node.data, u)
     if node.op == "step":
         return lambda u: ((u >= 0) * 1.0, np.zeros_like(u), np.zeros_like(u))
+    if node.op not in _UNARY:  # such as sparsemax over the one other class
+        return lambda u: _of_one(several(node.op, node.data, u[..., None]))
     pieces = smooth_pieces(node.data, REALS)
     slopes = [derivative(piece.formula) for piece in pieces]
     bends = list(map(derivative, slopes))

@@ -4,11 +4,13 @@ Each problem is: minimise over scores x the largest of R(x, p_v) - offset_v.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..._trusted.checker.model import Model
 from ..._trusted.intervals.ends import is_finite
+from .arrays import MOST_FLOATS, in_parts
 from .circuit import Circuit, Sweep
 from .functions import Array
 
@@ -25,6 +27,12 @@ class Minima:
     response: Array  # minus the Hessian, in p, of the least risk
     converged: Array
     error: Array
+
+    @staticmethod
+    def joined(parts: list["Minima"]) -> "Minima":
+        if len(parts) == 1:
+            return parts[0]
+        return Minima(*map(np.concatenate, zip(*(vars(x).values() for x in parts), strict=True)))
 
 
 class Region:
@@ -59,11 +67,14 @@ class Region:
             basis = unit
         elif not np.allclose(shifted, shifted[0], rtol=1e-13, atol=0):
             basis = np.hstack([basis, np.ones((n, 1))])
-        extra = circuit.dimension - n
-        self.basis = np.block(
-            [[basis, np.zeros((n, extra))], [np.zeros((extra, basis.shape[1])), np.eye(extra)]]
-        )
-        self.padded = np.hstack([self.rows, np.zeros((len(rows), extra))])
+        self.moves, self._extra = basis, circuit.dimension - n
+        self.padded = np.hstack([self.rows, np.zeros((len(rows), self._extra))])
+
+    @cached_property
+    def basis(self) -> Array:
+        """The moves of the scores, then those of the lifted maxima."""
+        (n, m), extra = self.moves.shape, self._extra
+        return np.block([[self.moves, np.zeros((n, extra))], [np.zeros((extra, m)), np.eye(extra)]])
 
 
 def _longest(current: Array, change: Array) -> Array:
@@ -86,7 +97,7 @@ class Solver:
     def __init__(self, model: Model, circuit: Circuit, predicted: int | None, convex: bool) -> None:
         self.circuit, self.convex = circuit, convex
         self.region = Region(model, circuit, predicted)
-        probes = self.region.centre + np.outer([0, 0.2], self.region.basis[: model.size, 0])
+        probes = self.region.centre + np.outer([0, 0.2], self.region.moves[:, 0])
         level = float(np.abs(circuit.losses(probes)).min(0).max())
         self.scale = level if level > 1e-100 else 1.0
         self.scale = max(
@@ -98,8 +109,17 @@ class Solver:
     ) -> Minima:
         """Without offsets p is (batch, K). With them it is (batch, vertices, K), and a problem
         ends as soon as its value is negative, or is known to within a few percent."""
+        walls = len(self.region.offset) + p.shape[1]
+        footprint = self.circuit.footprint + walls * self.circuit.dimension
+        if footprint > 8 * MOST_FLOATS:
+            raise MemoryError
+        accuracy = max(accuracy, 2e-16 * self.scale)
+
+        def solve_part(p: Array, start: Array | None, offsets: Array | None) -> Minima:
+            return self._solve(p, start, accuracy, offsets)
+
         with np.errstate(all="ignore"):
-            return self._solve(p, start, max(accuracy, 2e-16 * self.scale), offsets)
+            return Minima.joined(in_parts(solve_part, footprint, p, start, offsets))
 
     def _solve(
         self, p: Array, start: Array | None, accuracy: float, offsets: Array | None

@@ -20,6 +20,7 @@ from ..._trusted.reading import Json
 from ..budget import Budget
 from ..fractions import nearest, texts
 from . import placing, shape
+from .arrays import in_parts
 from .branching import Branching
 from .circuit import Circuit
 from .functions import Array
@@ -292,8 +293,12 @@ class General(Oracle):
         self, p: Array, predicted: int | None, accuracy: float, starts: Array | None = None
     ) -> Minima:
         pool, losses = self.pool(predicted)
-        risks = p @ losses.T
-        best = (risks <= risks.min(1, keepdims=True) + 1e-15).argmax(1)
+
+        def first_best(p: Array) -> Array:
+            risks = p @ losses.T
+            return (risks <= risks.min(1, keepdims=True) + 1e-15).argmax(1)  # type: ignore[no-any-return]
+
+        best = np.concatenate(in_parts(first_best, len(pool), p))
         tries = (
             [pool[best], np.clip(pool[best], -3, 3)]
             if self.model.region.total is None
@@ -309,7 +314,7 @@ class General(Oracle):
         values = (runs.losses.reshape(len(tries), *p.shape) * p).sum(2)
         rows = np.nan_to_num(values, nan=np.inf).argmin(0) * len(p) + np.arange(len(p))
         minima = Minima(*(part[rows] for part in vars(runs).values()))
-        stay = ~((minima.losses * p).sum(1) < risks.min(1) - accuracy)
+        stay = ~((minima.losses * p).sum(1) < (losses[best] * p).sum(1) - accuracy)
         minima.x[stay], minima.losses[stay] = pool[best[stay]], losses[best[stay]]
         return minima
 

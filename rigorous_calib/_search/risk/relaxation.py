@@ -14,6 +14,7 @@ from .linear import LinearProgram, Sparse
 
 # Every row may be broken, at this price, so that any point is a feasible start.
 _PENALTY = mpq(2**70)
+_ORDINARY_COST = 2**20  # the price rises with any cost beyond this
 
 
 class Plane(NamedTuple):
@@ -85,6 +86,7 @@ class Relaxation:
         for probability, count, loss in zip(p, self.box.counts, self.risk.losses, strict=True):
             for k, a in self._form(loss)[1].items():
                 cost[k] += probability * count * a
+        cost[-1] *= max(max(map(abs, cost[:-1])) // _ORDINARY_COST, 1)
         duals = self.program.minimise(cost)
         if duals is None:
             return None
