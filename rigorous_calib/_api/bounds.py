@@ -16,6 +16,7 @@ from .._search.binary import binary_steps
 from .._search.budget import Budget
 from .._search.draft import Draft
 from .._search.enclosure import Checkpoint, enclose
+from .._search.guard import essential, shortfall_of
 from .._trusted.certificate import examine
 from .._trusted.checker.knowledge import Knowledge
 from .._trusted.errors import InputError, Rejected
@@ -53,9 +54,17 @@ class _Question:
     def search(self, draft: Draft, budget: Budget, save: Checkpoint) -> str | None:
         tol = self.tol or _AIM_WHEN_EXACT
         if self.kind == "delta_max" and self.at is None:
-            return enclose(draft, self.eps, tol, budget, save)
+            shortfall = shortfall_of(lambda: enclose(draft, self.eps, tol, budget, save), budget)
+            if not draft.steps:  # a proof is never empty, and no excess risk is negative
+                draft.add([{"rule": "compare", "bound": "0", "eps": ["0", "1"], "cuts": []}])
+            return shortfall
+        if self.at is not None:
+            return essential(lambda: self._search_directly(draft, tol, budget), budget)
+        essential(lambda: admit(draft, 2), budget)
+        return shortfall_of(lambda: self._search_directly(draft, tol, budget), budget)
+
+    def _search_directly(self, draft: Draft, tol: mpq, budget: Budget) -> str | None:
         if self.at is None:
-            admit(draft, 2)
             attempt = binary_steps(self.problem, [self.eps], tol, budget)
         else:
             attempt = enclose_at(self.problem, self.eps, self.at, tol, budget)

@@ -16,6 +16,7 @@ from .._search.budget import Budget
 from .._search.claims.bound import Inequality
 from .._search.claims.curve import REACH, enclose_curve
 from .._search.fractions import rounded
+from .._search.guard import Stopped, guarded
 from .._trusted.checker.claims.bound import expand
 from .._trusted.checker.knowledge import Knots, interpolate, lower_hull
 from .._trusted.checker.statements.claim import classes_in_words
@@ -181,11 +182,10 @@ def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budg
         shortfall = f"the band holds, but is {reached} on (0, {float(REACH)}]: {cause}"
 
     def drawn(bound: Formula) -> Knots:
+        draft, node = sides.draft.fork(), expand(bound, problem.classes)[0]
         try:
-            values = values_at(
-                sides.draft.fork(), expand(bound, problem.classes)[0], _DRAWN, budget, tol / 100
-            )
-        except InputError as reason:  # the loss has no meaning at K = 2
+            values = guarded(lambda: values_at(draft, node, _DRAWN, budget, tol / 100), budget)
+        except (InputError, Stopped) as reason:  # the loss may have no meaning at K = 2
             warnings.warn(f"delta_binary of {name} is left out: {reason}", stacklevel=4)
             return ()
         return tuple((e, x.lo) for e, x in zip(_DRAWN, values, strict=True) if is_finite(x.lo))

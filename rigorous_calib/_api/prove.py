@@ -11,6 +11,7 @@ from .._search.claims.calibration import decide_calibration
 from .._search.claims.refutation import Finding
 from .._search.draft import Draft
 from .._search.exact import condition_steps
+from .._search.guard import Stopped, guarded
 from .._trusted.checker.claims.definition import require_signs
 from .._trusted.checker.knowledge import Knowledge
 from .._trusted.checker.statements.claim import claim_in_words
@@ -29,6 +30,14 @@ def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
     if name not in draft.known.properties:
         return Finding("undecided", reason=attempt.shortfall or "no rule decides it")
     return Finding("proved" if draft.known.properties[name] else "refuted", draft)
+
+
+def _decide(problem: Problem, name: str, inequality: Inequality, budget: Budget) -> Finding:
+    if name == "bound":
+        return decide_bound(problem, inequality, budget)
+    if name == "calibrated":
+        return decide_calibration(problem, budget)
+    return _decide_condition(problem, name, budget)
 
 
 def require_meaning(problem: Problem, claim: Inequality) -> None:
@@ -76,12 +85,10 @@ def prove(
     for warning in read.warnings:
         warnings.warn(warning, stacklevel=2)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
-        if asked.name == "bound":
-            found = decide_bound(problem, inequality, budget)
-        elif asked.name == "calibrated":
-            found = decide_calibration(problem, budget)
-        else:
-            found = _decide_condition(problem, asked.name, budget)
+        try:
+            found = guarded(lambda: _decide(problem, asked.name, inequality, budget), budget)
+        except Stopped as stop:
+            found = Finding("undecided", reason=str(stop))
         reason = budget.explain(found.reason)
     certificate = counterexample = None
     if found.draft:

@@ -12,7 +12,7 @@ from .._api.interrupts import sigterm_as_ctrl_c
 from .._api.processes import spare_the_collector
 from .._trusted.errors import InputError
 from . import arguments, streams
-from .outcome import BAD_INPUT, INTERNAL, INTERRUPTED, OK, Outcome
+from .outcome import BAD_INPUT, INTERNAL, INTERRUPTED, OK, UNDECIDED, Outcome
 
 
 def _run(given: Namespace) -> Outcome:
@@ -43,6 +43,8 @@ def _outcome(words: Sequence[str]) -> Outcome:
             return _run(arguments.parse(words))
     except InputError as error:
         return _failure(BAD_INPUT, str(error))
+    except TimeoutError as error:
+        return _failure(UNDECIDED, str(error))
     except KeyboardInterrupt:
         return _failure(INTERRUPTED, "interrupted")
     except Exception as error:

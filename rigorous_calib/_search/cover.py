@@ -90,7 +90,8 @@ class _Refinement:
             return []
         first, (part,) = self.cover.count, trees.parts
         step = {"rule": "refine", "leaves": numbers}
-        self.draft.add([step | {"cells": part["cells"], "vertices": part["vertices"]}])
+        with self.budget.excused():
+            self.draft.add([step | {"cells": part["cells"], "vertices": part["vertices"]}])
         left = {n for n, is_open in enumerate(trees.is_open, first) if is_open}
         new = range(first, self.cover.count)
         self.reopen(n for n in new if n in left)
@@ -165,7 +166,8 @@ def cover(
     if goal.done:
         return None
     view, floor = oracle_for(draft.problem).model.view, list(map(texts, goal.floor))
-    draft.add([{"rule": "cover", "view": view, "floor": floor, "roots": trees.parts}])
+    with budget.excused():
+        draft.add([{"rule": "cover", "view": view, "floor": floor, "roots": trees.parts}])
     numbers = [n for n, is_open in enumerate(trees.is_open) if is_open]
     if numbers and not goal.keeps_shape:
         return f"the cover outgrew its memory with {len(numbers)} cells open"

@@ -21,6 +21,7 @@ from .exact import exact_steps
 from .exact.facts import is_llw
 from .fractions import simplest_between
 from .goal import Descent
+from .guard import STAGE_GRACE, shortfall_of
 from .large import enclose_separable, witness_separable
 from .risk.oracles import oracle_for
 from .upper import add_witnesses, witness_at
@@ -29,6 +30,7 @@ Checkpoint = Callable[[Draft], object] | None
 
 _QUICK_COVER = 5  # up to here, a cover is quicker than the rules for every K that are not tight
 _TRIAL_SECONDS = 4
+_LEAST_EPS = mpq(1, 10 ** (limits.DIGITS // 2 - 20))
 
 
 def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint) -> str | None:
@@ -37,8 +39,6 @@ def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint
     oracle = oracle_for(problem)
     exact = oracle.exact and oracle.model.view == "scores"
     goal = Descent.at(eps, float(tol) / 20, 0 if exact else tol * 4 / 5)
-    if not oracle.discrete:  # a new cover will find worse points by itself
-        goal.observe(worst_points(problem, [eps], budget, rounds=10 if draft.known.cover else 0)[0])
 
     def with_witness(target: Draft) -> Draft:
         # The upper bound is still owed when time has run out.
@@ -48,7 +48,13 @@ def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint
                 target.add(witness_at(problem, worst, eps, tol, overtime))
         return target
 
-    shortfall = cover(draft, goal, budget, save and (lambda: save(with_witness(draft.fork()))))
+    def lower_bound() -> str | None:
+        if not oracle.discrete:  # a new cover will find worse points by itself
+            rounds = 10 if draft.known.cover else 0
+            goal.observe(worst_points(problem, [eps], budget, rounds=rounds)[0])
+        return cover(draft, goal, budget, save and (lambda: save(with_witness(draft.fork()))))
+
+    shortfall = shortfall_of(lower_bound, budget, STAGE_GRACE)
     with_witness(draft)
     return shortfall
 
@@ -88,6 +94,9 @@ def enclose(
 ) -> str | None:
     """Add steps for both ends. Returns why they may lie further apart than tol."""
     problem, classes = draft.problem, draft.problem.classes
+    if eps < _LEAST_EPS:  # delta_max never falls, so a witness further on serves
+        enclose(draft, _LEAST_EPS, tol, budget, save)
+        return "eps is so small that a proof at it would need numbers of too many digits"
 
     def is_done() -> bool:
         return bool(draft.known.upper(eps) - draft.known.lower(eps) <= tol)

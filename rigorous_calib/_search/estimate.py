@@ -12,6 +12,7 @@ from .._trusted.problem.problem import Problem
 from .budget import Budget
 from .cover import first_cover
 from .goal import Descent, Worst
+from .risk.arrays import in_parts
 from .risk.functions import Array
 from .risk.oracles import Oracle, floats, oracle_for
 
@@ -41,19 +42,23 @@ def local_minima(
     tries = np.array([*pairs, np.full(most, 1 / most)])
     noise = 1e-10 * oracle.solver(None).scale
 
-    def best_of(mixtures: Array) -> list[Array]:
+    def best_of(mixtures: Array, v: Array) -> list[Array]:
         """Of equals, the one with most mass on the two classes, so that neighbours agree."""
         p = mixtures @ v
         flat = _excess(oracle, p.reshape(-1, p.shape[2]), predicted)
         jets = [x.reshape(*p.shape[:2], *x.shape[1:]) for x in flat]
         chosen = (jets[0] - 10 * noise * (p[..., best] + p[..., predicted])).argmin(1)
-        return [x[rows, chosen] for x in (mixtures, *jets)]
+        return [x[np.arange(len(v)), chosen] for x in (mixtures, *jets)]
 
-    mixture, value, slope, bend = best_of(np.broadcast_to(tries, (len(v), *tries.shape)))
+    def best_in_parts(mixtures: Array) -> list[Array]:
+        parts = in_parts(best_of, mixtures.shape[1] * v.shape[2] ** 2, mixtures, v)
+        return [np.concatenate(column) for column in zip(*parts, strict=True)]
+
+    mixture, value, slope, bend = best_in_parts(np.broadcast_to(tries, (len(v), *tries.shape)))
     if rounds:
         # On a face the minimisers are not unique, so slopes there may hide a dip just inside.
         nearby = (mixture[:, None] * 31 + np.vstack([unit, tries[-1]])) / 32
-        mixture, value, slope, bend = best_of(np.concatenate([mixture[:, None], nearby], 1))
+        mixture, value, slope, bend = best_in_parts(np.concatenate([mixture[:, None], nearby], 1))
     reach = np.ones(len(v))
     for _ in range(rounds):
         moves = v[:, :, None] - v[:, None]  # to one corner from another
@@ -95,16 +100,12 @@ def worst_points(
             first_cover(problem, goal, Budget().at_most(max(budget.remaining / len(goals), 0.2)))
         if all(goal.obstacles for goal in goals):
             return [goal.obstacles[-1] for goal in goals]
-    by_root = [
-        local_minima(
-            oracle,
-            [polytopes.root(size, i, j, eps, symmetric).vertices for eps in eps_values],
-            i,
-            j,
-            rounds,
-        )
-        for i, j in polytopes.wrong_predictions(size, symmetric)
-    ]
+    by_root = []
+    for i, j in polytopes.wrong_predictions(size, symmetric):
+        corners = [polytopes.root(size, i, j, eps, symmetric).vertices for eps in eps_values]
+        by_root.append(local_minima(oracle, corners, i, j, rounds))
+        if budget.spent:
+            break
     found = [min(column, key=lambda worst: worst.excess) for column in zip(*by_root, strict=True)]
     if width and oracle.circuit.constraints and size <= 3:
         # Kinks trap a local search, and here a rough cover is cheap.

@@ -6,9 +6,18 @@ from math import floor, log10
 
 from gmpy2 import mpq
 
+from .._trusted.intervals.ends import End, is_finite
+
+_FARTHEST = mpq(10**100)
+
 
 def texts(numbers: Iterable[mpq | int]) -> list[str]:
     return list(map(str, numbers))
+
+
+def as_float(end: End) -> float:
+    """An end of an interval. One too far for floats to work with is drawn in."""
+    return float(max(min(end, _FARTHEST), -_FARTHEST) if is_finite(end) else end)
 
 
 def nearest(x: float | mpq, denominator: int) -> mpq:

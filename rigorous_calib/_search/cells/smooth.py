@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from ..._trusted.checker.polytopes import HalfSpace, Point
 from ..._trusted.reading import Json
-from ..fractions import texts
+from ..fractions import as_float, texts
 from ..risk import placing
 from ..risk.functions import Array
 from ..risk.oracles import General
@@ -55,7 +55,7 @@ def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]
     oracle = batch.grower.oracle
     model, s = oracle.model, np.clip(np.nan_to_num(placing.in_scores(oracle.model, x)), -1e15, 1e15)
     scores = model.problem.scores
-    lo, hi = float(scores.lo), float(scores.hi)
+    lo, hi = as_float(scores.lo), as_float(scores.hi)
     tries = np.clip(
         [np.round(s * 2.0**b) / 2.0**b for b in (4, 7, 10, 14, 18, 24)] + [significant(s, 46)],
         lo,

@@ -69,11 +69,13 @@ def grow(task: Task, budget: Budget) -> Trees:
         if budget.progress and grower.open and time.monotonic() > started + 2:
             level = float(task.goal.floor[0][1])
             budget.progress(max(level + min(grower.open[0][0], 0), 0), level, len(grower.open))
-    if not task.goal.done:
-        _bound_open_cells(grower)
-    left = {cell for _, _, cell in grower.open}
-    is_open = [cell in left for root in roots for cell in root.walk() if not cell.parts]
-    return Trees([root.to_json(task.proved) for root in roots], is_open, task.goal, grower.gave_up)
+    with budget.excused():
+        if not task.goal.done:
+            _bound_open_cells(grower)
+        left = {cell for _, _, cell in grower.open}
+        is_open = [cell in left for root in roots for cell in root.walk() if not cell.parts]
+        parts = [root.to_json(task.proved) for root in roots]
+    return Trees(parts, is_open, task.goal, grower.gave_up)
 
 
 def grow_elsewhere(task: Task, seconds: float) -> Trees:

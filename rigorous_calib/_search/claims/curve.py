@@ -17,6 +17,7 @@ from ..draft import NO_FLOOR, Draft, has_cover
 from ..exact import exact_steps
 from ..fractions import rounded
 from ..goal import Yielding, never_falling
+from ..guard import STAGE_GRACE, essential, shortfall_of
 from ..large import floor_separable
 from .floors import lower_curve
 from .pieces import middle
@@ -25,6 +26,9 @@ from .samples import Samples, witness
 # delta_max often has an infinite slope at 1, so the width is asked for up to here.
 REACH = mpq(19, 20)
 _MOST_KNOTS = 1000
+_ZERO_CURVE = ((ZERO, ZERO), (ONE, ZERO))
+
+Chords = dict[mpq, tuple[Knots, list[Json]]]  # by their right ends, with their proofs
 
 
 @dataclass
@@ -86,11 +90,10 @@ class _Ceilings:
         return min(options, key=lambda found: found[0][0][1] + found[0][1][1], default=None)
 
 
-def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Knots:
+def _find_chords(found: Chords, draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> None:
     """Halves each piece until its witness is within a quarter of the width of the samples."""
     ceilings = _Ceilings(draft.fork(), samples, tol, budget)
     pending = list(pairwise(mpq(n, 20) for n in range(21)))
-    found: dict[mpq, tuple[Knots, list[Json]]] = {}
     while pending and not budget.spent:
         centres = [middle(a, b) for a, b in pending]
         samples.take([*centres, *(b for _, b in pending)], budget)
@@ -106,6 +109,11 @@ def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Knots:
             if error > _allowance(tol, b) / 4 and b - a > finest and len(found) < _MOST_KNOTS:
                 finer += [(a, centre), (centre, b)]
         pending = finer
+
+
+def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Knots:
+    found: Chords = {}
+    shortfall_of(lambda: _find_chords(found, draft, samples, tol, budget), budget, STAGE_GRACE)
     heights: dict[mpq, mpq] = {}
     last = ZERO
     for b, (chord, steps) in sorted(found.items()):
@@ -127,19 +135,28 @@ def _lowered(knots: Knots, tol: mpq) -> Knots:
 
 def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
     draft, samples = Draft.of(problem), Samples(problem, float(tol) / 20)
-    require_admissible(draft)
+    essential(lambda: require_admissible(draft), budget)
     if not has_cover(problem.classes) and draft.form is None:
         upper = _upper(draft, samples, mpq(10**30), budget)
-        return Sides(draft, ((ZERO, ZERO), (ONE, ZERO)), upper, NO_FLOOR)
+        return Sides(draft, _ZERO_CURVE, upper, NO_FLOOR)
     upper = _upper(draft, samples, tol, budget.at_most(budget.remaining / 2))
+    found = [Sides(draft, _ZERO_CURVE, upper)]
+    if cause := shortfall_of(lambda: _raise_lower(found, samples, tol, budget), budget):
+        found[-1].shortfall = cause
+    return found[-1]
+
+
+def _raise_lower(found: list[Sides], samples: Samples, tol: mpq, budget: Budget) -> None:
+    """Append sides with ever higher lower curves."""
+    draft, upper, problem = found[0].draft, found[0].upper, samples.problem
     places = sorted({ZERO, ONE, *(eps for eps, _ in upper)})
-    best = Sides(draft, lower_curve(draft, places, budget), upper)
+    found.append(Sides(draft, lower_curve(draft, places, budget), upper))
 
     def consider(trial: Draft, shortfall: str | None, places: list[mpq] = places) -> bool:
-        nonlocal best
+        best = found[-1]
         sides = Sides(trial, lower_curve(trial, places, budget), upper, shortfall)
         if sum(interpolate(sides.lower, e) - interpolate(best.lower, e) for e in places) > 0:
-            best = sides
+            found.append(best := sides)
         best.shortfall = shortfall
         return best.width is not None and best.width <= tol
 
@@ -151,12 +168,12 @@ def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
         "the rules for many classes come no closer",
         quarters[:: 1 if exact.known.bounds else 4],
     ):
-        return best
+        return
     estimates = tuple((eps, interpolate(samples.knots, eps)) for eps in places)
     if not has_cover(problem.classes):
         attempt = floor_separable(problem, _lowered(estimates, tol), budget)
-        consider(exact.fork().add(attempt), best.shortfall)
-        return best
+        consider(exact.fork().add(attempt), found[-1].shortfall)
+        return
     # An unfinished cover is worth little, so a costly one comes after coarser ones.
     for factor in (1,) if samples.are_exact or problem.classes in (2, 3) else (25, 5, 1):
         margin = ZERO if samples.are_exact else tol * factor
@@ -164,4 +181,3 @@ def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
         trial = draft.fork()
         if consider(trial, cover(trial, goal, budget)) or budget.spent:
             break
-    return best

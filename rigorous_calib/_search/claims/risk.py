@@ -17,6 +17,7 @@ from ..draft import NO_FLOOR, Draft, has_cover
 from ..exact import exact_steps
 from ..fractions import rounded
 from ..goal import Yielding
+from ..guard import essential, shortfall_of
 from ..large import floor_separable
 from .floors import lower_curve
 from .pieces import compare, middle
@@ -85,31 +86,41 @@ def _margin(line: Line, noise: Noise | None) -> mpq:
 
 
 def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) -> Conversion:
-    base, samples = Draft.of(problem), Samples(problem)
-    require_admissible(base)
-    exact = base.fork().add(exact_steps(problem, budget))
+    base = Draft.of(problem)
+    essential(lambda: require_admissible(base), budget)
+    found = [Conversion(base, ONE, "no line under delta_max was found")]
+    if cause := shortfall_of(lambda: _improve(found, excess, noise, budget), budget):
+        found[-1].shortfall = cause
+    return found[-1]
+
+
+def _improve(found: list[Conversion], excess: mpq, noise: Noise | None, budget: Budget) -> None:
+    """Append ever better conversions to the trivial one."""
+    base, problem = found[0].draft, found[0].draft.problem
+    samples, exact = Samples(problem), base.fork().add(exact_steps(problem, budget))
     if excess == 0 and is_calibrated(exact.known):
-        return Conversion(exact, ZERO)
+        found.append(Conversion(exact, ZERO))
+        return
     if not has_cover(problem.classes) and base.form is None:
-        return Conversion(base, ONE, NO_FLOOR)
-    best = Conversion(base, ONE, "no line under delta_max was found")
+        found[-1].shortfall = NO_FLOOR
+        return
     aim = _estimate(samples, excess, noise, budget.at_most(budget.remaining / 2))
 
     def consider(draft: Draft, shortfall: str | None) -> bool:
-        nonlocal best
         places = sorted({ZERO, ONE, *samples.values, *(mpq(n, 16) for n in range(16))})
         knots = lower_curve(draft, places, budget)
         line = _best_line(knots, excess, noise)
-        if line and line.upper < best.upper:
+        if line and line.upper < found[-1].upper:
             bound = ("+", ("*", line.slope, "eps"), line.offset)
             if compare(draft, bound, ZERO, ONE, [eps for eps, _ in knots]):
-                best = Conversion(draft, line.upper)
+                found.append(Conversion(draft, line.upper))
+        best = found[-1]
         reached = best.upper <= (aim.upper * AIM if aim else ONE) and bool(samples.values)
         best.shortfall = None if reached else shortfall or "the cover fell short"
         return reached
 
     if consider(exact, "the rules for many classes come no closer") or aim is None:
-        return best
+        return
     rough = not (samples.are_exact or problem.classes in (2, 3))
     for factor in (20, 1) if rough and has_cover(problem.classes) else (1, 1):
         margin = ZERO if samples.are_exact else _margin(aim, noise) * factor
@@ -119,7 +130,8 @@ def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) 
             continue
         floor = ((root, offset + slope * root), (ONE, offset + slope))
         if not has_cover(problem.classes):
-            consider(exact.fork().add(floor_separable(problem, floor, budget)), best.shortfall)
+            attempt = floor_separable(problem, floor, budget)
+            consider(exact.fork().add(attempt), found[-1].shortfall)
             break
         goal, trial = Yielding.by(floor, margin * 4 / 5, keeps_shape=True), base.fork()
         if consider(trial, cover(trial, goal, budget)) or budget.spent:
@@ -128,4 +140,3 @@ def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) 
         for worst in goal.obstacles:
             samples.note(worst.gap, worst)
         aim = _estimate(samples, excess, noise, budget) or aim
-    return best

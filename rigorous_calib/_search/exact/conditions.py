@@ -23,6 +23,7 @@ from ..binary import binary_steps
 from ..budget import Attempt, Budget
 from ..draft import Draft
 from ..fractions import nearest
+from ..guard import shortfall_of
 from .facts import add_facts, is_llw
 from .points import minimiser, samples
 
@@ -136,6 +137,12 @@ def _concavity(draft: Draft, form: Separable) -> Iterator[Json]:
 def table_steps(problem: Problem, eps: mpq, p: tuple[mpq, ...], budget: Budget) -> Attempt:
     """Whatever can be shown of the conditions, with the quantities at eps and p."""
     draft = Draft.of(problem)
+    shortfall = shortfall_of(lambda: _fill_table(draft, eps, p, budget), budget)
+    return Attempt(draft.steps, shortfall)
+
+
+def _fill_table(draft: Draft, eps: mpq, p: tuple[mpq, ...], budget: Budget) -> None:
+    problem = draft.problem
     admitted = admits(draft, problem.classes)
     if admitted:
         add_facts(draft, budget)
@@ -157,4 +164,3 @@ def table_steps(problem: Problem, eps: mpq, p: tuple[mpq, ...], budget: Budget) 
         for step in binary_steps(problem, sorted(set(gaps)), _WIDTH / 2, budget).steps:
             draft.accepts(step)
         draft.accepts({"rule": "llw_gaps", "eps": str(eps), "at": list(map(str, p))})
-    return Attempt(draft.steps)

@@ -12,7 +12,7 @@ from ..._trusted.checker.separable.terms import Terms
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.primitives import Power
 from ..._trusted.intervals.ends import ONE, ZERO
-from ..fractions import snapped
+from ..fractions import as_float, snapped
 from .numbers import Function, narrow, short
 
 _PRIMITIVES: dict[str, Function] = {
@@ -75,7 +75,7 @@ class Shadow:
         self.terms, self.convex = terms, terms.convex
         self.recent = 0.0  # the last multiplier found, from which the next search starts
         self.total = None if form.total is None else float(form.total)
-        self.lo, self.hi = float(form.interval.lo), float(form.interval.hi)
+        self.lo, self.hi = as_float(form.interval.lo), as_float(form.interval.hi)
         # The terms of q = 0 and q = 1, of which every other is a mixture.
         self._zero, self._one = (_function(form.term(q)) for q in (ZERO, ONE))
         arcs = [terms.curve(q).arcs for q in (ZERO, ONE)]

@@ -66,7 +66,7 @@ class Branching:
     def __init__(self, model: Model, circuit: Circuit) -> None:
         self.model, self.risk, self.circuit = model, model.risk, circuit
         self.nodes = [x for x in self.risk.nodes if x.variables]
-        self.jets = {x: functions.unary(x) for x in self.nodes if len(x.args) == 1}
+        self.jets = {x: functions.unary(x) for x in self.nodes if functions.is_unary(x)}
         self.axes = {x: self._axes(x) for x in self.nodes}
         self.signs = self._signs()
 
@@ -106,7 +106,7 @@ class Branching:
         left, right = np.maximum(lo, near - 40), np.minimum(hi, near + 40)
         centre = (np.maximum(lo, near - 2) + np.minimum(hi, near + 2)) / 2
         places = np.array([left, right, centre, near, (left + centre) / 2, (right + centre) / 2])
-        if len(node.args) > 1:
+        if not functions.is_unary(node):
             if node.op == "product":
                 places[4:] = np.where(np.arange(len(lo)) % 2, [left, right], [right, left])
             slopes = list(functions.several(node.op, node.data, places)[1])

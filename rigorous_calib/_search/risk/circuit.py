@@ -29,6 +29,10 @@ class Layer:
     slacks: slice  # of the constraints of lifted maxima
     lifted: slice  # of their variables
 
+    @property
+    def is_unary(self) -> bool:
+        return functions.is_unary(self.nodes[0])
+
 
 @dataclass
 class Sweep:
@@ -63,7 +67,9 @@ class Circuit:
             matrix = matrix_of(entries, (self.width, len(offset)))
             lifted = len(nodes) if lift and first.op == "max" else 0
             several = partial(functions.several, first.op, first.data)
-            jet = None if lifted else functions.unary(first) if arity == 1 else several
+            jet = (
+                None if lifted else functions.unary(first) if functions.is_unary(first) else several
+            )
             flat = dense_matrix(entries, (size, len(offset))).T if depth[first] == 1 else None
             start, rows = self.column[first], self.constraints
             self.constraints, variables = rows + lifted * arity, variables + lifted
@@ -95,7 +101,7 @@ class Circuit:
         arguments, jets = [], []
         for layer in self.layers:
             u = values @ layer.matrix + layer.offset
-            if layer.arity > 1:
+            if not layer.is_unary:
                 u = u.reshape(batch, -1, layer.arity)
             jet = layer.jet(u) if layer.jet else None
             if jet:
@@ -123,7 +129,7 @@ class Circuit:
         values[:, : self.size] = x
         for layer in self.layers:
             u, node = values @ layer.matrix + layer.offset, layer.nodes[0]
-            if layer.jet and layer.arity == 1:
+            if layer.jet and layer.is_unary:
                 found = layer.jet(u)[0]
             else:
                 u = u.reshape(len(x), -1, layer.arity)
@@ -140,7 +146,7 @@ class Circuit:
                 if jet is None:
                     passed = duals[:, layer.slacks]
                 else:
-                    passed = own * jet[1] if layer.arity == 1 else own[..., None] * jet[1]
+                    passed = own * jet[1] if layer.is_unary else own[..., None] * jet[1]
                 weights += passed.reshape(len(p), -1) @ layer.matrix.T
         return weights
 
@@ -164,7 +170,7 @@ class Circuit:
                 unit = np.eye(d)[layer.lifted]
                 jacobian[:, layer.columns] = unit
                 rises[:, layer.slacks] = np.repeat(unit, layer.arity, 0) - du
-            elif layer.arity == 1:
+            elif layer.is_unary:
                 jacobian[:, layer.columns] = jet[1][..., None] * du
                 hessian += np.swapaxes(du, -1, -2) @ ((own * jet[2])[..., None] * du)
             else:

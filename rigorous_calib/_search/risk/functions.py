@@ -15,7 +15,6 @@ Array = NDArray[Any]
 Jet = tuple[Array, Array, Array]
 
 _TINY = 1e-150
-_UNARY = ("apply", "step", "curve")
 
 
 def primitive(f: Primitive, u: Array) -> Jet:
@@ -110,13 +109,14 @@ def value_of(node: Node, t: Array) -> Array:
     if node.op == "linear":
         terms = (float(weight) * x for weight, x in zip(node.data[1], args, strict=True))
         return sum(terms, np.full(t.shape, float(node.data[0])))
-    if node.op in _UNARY:
+    if is_unary(node):
         return unary(node)(args[0])[0]
     return several_values(node.op, node.data, np.stack(args, -1))
 
 
-def _of_one(jet: Jet) -> Jet:
-    return jet[0], jet[1][..., 0], jet[2][..., 0, 0]
+def is_unary(node: Node) -> bool:
+    """Other operations can have one argument too, as sparsemax has over one other class."""
+    return node.op in ("apply", "step", "curve")
 
 
 def unary(node: Node) -> Callable[[Array], Jet]:
@@ -124,8 +124,6 @@ def unary(node: Node) -> Callable[[Array], Jet]:
         return lambda u: primitive(node.data, u)
     if node.op == "step":
         return lambda u: ((u >= 0) * 1.0, np.zeros_like(u), np.zeros_like(u))
-    if node.op not in _UNARY:  # such as sparsemax over the one other class
-        return lambda u: _of_one(several(node.op, node.data, u[..., None]))
     pieces = smooth_pieces(node.data, REALS)
     slopes = [derivative(piece.formula) for piece in pieces]
     bends = list(map(derivative, slopes))

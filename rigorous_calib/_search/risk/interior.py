@@ -10,6 +10,7 @@ import numpy as np
 
 from ..._trusted.checker.model import Model
 from ..._trusted.intervals.ends import is_finite
+from ..fractions import as_float
 from .arrays import MOST_FLOATS, in_parts
 from .circuit import Circuit, Sweep
 from .functions import Array
@@ -48,9 +49,9 @@ class Region:
         ]
         self.rows = np.array(rows).reshape(-1, n)
         self.offset = np.array(
-            [0.0] * len(self.pairs) + [-s * float(e) for s, e in self.ends for _ in unit]
+            [0.0] * len(self.pairs) + [-s * as_float(e) for s, e in self.ends for _ in unit]
         )
-        lo, hi = float(scores.lo), float(scores.hi)
+        lo, hi = as_float(scores.lo), as_float(scores.hi)
         middle = scores.centre(model.classes)
         reach = min(1.0, (hi - lo) / 2)
         level = float(np.clip(0.0, lo + reach, hi - reach) if middle is None else middle)

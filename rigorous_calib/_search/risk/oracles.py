@@ -18,7 +18,7 @@ from ..._trusted.intervals.ends import INF, NEG_INF, End, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
-from ..fractions import nearest, texts
+from ..fractions import as_float, nearest, texts
 from . import placing, shape
 from .arrays import in_parts
 from .branching import Branching
@@ -277,7 +277,7 @@ class General(Oracle):
             x = x[np.argsort(np.abs(x).sum(1), kind="stable")]
             if predicted is not None:
                 x = np.minimum(x, x[:, [predicted]])
-            lo, hi = float(region.lo), float(region.hi)
+            lo, hi = as_float(region.lo), as_float(region.hi)
             if region.total is None:
                 x = np.clip(x, lo, hi)
             else:

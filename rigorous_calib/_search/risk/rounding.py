@@ -16,7 +16,7 @@ from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.primitives import SOFTPLUS, Power
 from ..._trusted.intervals.ends import ONE, ZERO
 from .circuit import Circuit
-from .functions import Array
+from .functions import Array, is_unary
 from .interior import Minima, Region
 
 Vector = list[mpq]
@@ -93,7 +93,7 @@ class Rounder:
             blocks = []
             for layer, u, jet in zip(self.circuit.layers, sweep.arguments, sweep.jets, strict=True):
                 weight, node = weights[:, layer.columns], layer.nodes[0]
-                if jet is not None and layer.arity == 1:
+                if jet is not None and layer.is_unary:
                     ratio, room = _unary_ratios(node, jet[1], weight, bits, snap)
                     ease = np.minimum(room, np.sqrt(np.abs(weight * jet[2])) + 1e-9 * weight)
                 elif jet is not None and node.op == "norm":
@@ -160,7 +160,7 @@ class Rounder:
         # An argument of a dual vector moves against the largest one, so that their sum stays.
         against: dict[int, tuple[int, mpq]] = {}
         for x in self.nodes:
-            if len(x.args) > 1:
+            if not is_unary(x):
                 span = range(self.first[x], self.first[x] + len(x.args))
                 top = max(span, key=lambda k: abs(floats[k]))
                 for k in span:

@@ -8,12 +8,13 @@ from ..._trusted.errors import Rejected
 from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.formulas.tree import mentions
 from ..._trusted.problem.problem import Problem
+from ..fractions import as_float
 from .functions import unary
 
 
 def _is_smoothly_convex(node: Node, box: Box) -> bool:
     u = box[node.args[0]]
-    lo, hi = max(float(u.lo), -30.0), min(float(u.hi), 30.0)
+    lo, hi = max(as_float(u.lo), -30.0), min(as_float(u.hi), 30.0)
     t = np.linspace(lo, hi, 2001)[1:-1]
     with np.errstate(all="ignore"):
         value, slope, bend = unary(node)(t)

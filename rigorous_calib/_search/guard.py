@@ -1,0 +1,119 @@
+"""Ends a search that overruns its budget, or that floats fail, and says why.
+
+A search looks at its budget between rounds, and winds up by itself. But one round can take
+minutes. So a watchdog thread raises an exception in a search that is overdue, as Ctrl-C does in any
+program. It never does so while a step is being added, so each draft stays whole.
+"""
+
+import ctypes
+import sys
+import threading
+from collections.abc import Callable
+from types import FrameType
+from typing import TypeVar
+
+from .._trusted.errors import InputError, Rejected
+from .budget import Budget
+from .draft import Draft
+from .risk.oracles import forget
+
+T = TypeVar("T")
+
+GRACE = 2.2  # seconds past the budget in which a search may wind up
+STAGE_GRACE = 1.3  # for a stage after which there is more to do
+_LOOK_SECONDS, _RETRY_SECONDS = 0.1, 0.005
+# Elsewhere an exception could leave a lock held, a file half written or a precision changed.
+_PURE = tuple(
+    f"{__name__.partition('.')[0]}.{part}."
+    for part in ("_search", "_trusted.checker", "_trusted.formulas")
+)
+
+
+class Stopped(Exception):
+    """A search did not finish. The message is for the user."""
+
+
+class Late(Stopped):
+    """It was cut off."""
+
+
+class _Cut(BaseException):
+    """No handler inside a search catches this."""
+
+
+def _may_cut(top: FrameType, base: FrameType) -> bool:
+    """Whether the frames above `base` are pure computation that adds no step."""
+    module = top.f_globals.get("__name__", "")
+    if module == __name__ or not module.startswith(_PURE):
+        return False
+    frame: FrameType | None = top
+    while frame and frame is not base and frame.f_code is not Draft.add.__code__:
+        frame = frame.f_back
+    return frame is base
+
+
+def _cut(thread: int, base: FrameType) -> None:
+    arguments = ctypes.c_ulong(thread), ctypes.py_object(_Cut)
+    raise_in, top = ctypes.pythonapi.PyThreadState_SetAsyncExc, sys._current_frames()[thread]
+    place = top.f_lasti
+    if _may_cut(top, base) and top.f_lasti == place:  # the thread has not moved on meanwhile
+        raise_in(*arguments)
+
+
+def _failure(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "the search needs too much memory for this loss and so many classes"
+    if isinstance(error, Rejected):
+        return f"the checker refused what the search found ({error})"
+    return f"the numbers are too large or too small for the search's floats ({error})"
+
+
+def guarded(
+    search: Callable[[], T], budget: Budget, grace: float = GRACE, least: float = _LOOK_SECONDS
+) -> T:
+    """What the search returns, or else Stopped. However late it starts, it gets `least` seconds."""
+    thread, base, over = threading.get_ident(), sys._getframe(), threading.Event()
+
+    def watch() -> None:
+        pause = least
+        while not over.wait(pause):
+            is_late = budget.overdue > grace
+            pause = _RETRY_SECONDS if is_late else _LOOK_SECONDS
+            if is_late:
+                _cut(thread, base)
+
+    watchdog = threading.Thread(target=watch, daemon=True)
+    watchdog.start()
+    try:
+        return search()
+    except InputError:
+        raise
+    except _Cut:
+        forget()  # an oracle may be halfway through a change
+        raise Late(budget.cause) from None
+    except (Rejected, ArithmeticError, ValueError, MemoryError, RecursionError) as error:
+        forget()
+        raise Stopped(_failure(error)) from error
+    finally:
+        over.set()
+        watchdog.join()
+
+
+def shortfall_of(
+    search: Callable[[], str | None], budget: Budget, grace: float = GRACE
+) -> str | None:
+    """For a search that keeps its gains as it goes: why it fell short, or was stopped."""
+    try:
+        return guarded(search, budget, grace)
+    except Stopped as stop:
+        return str(stop)
+
+
+def essential(search: Callable[[], T], budget: Budget) -> T:
+    """For a search without which there is no result."""
+    try:
+        return guarded(search, budget, least=1)
+    except Late as stop:
+        raise TimeoutError(f"nothing was proved: {stop}") from None
+    except Stopped as stop:
+        raise InputError(f"nothing can be proved: {stop}") from None
