@@ -1,6 +1,7 @@
 """Certificates as objects and as files."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
@@ -58,7 +59,13 @@ def _lines(value: Json, depth: int) -> str:
 def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
     """Conclude the statement from what the steps established. Its problem is filled in."""
     statement = {"kind": statement["kind"]} | draft.problem.to_json() | statement
-    checked = trusted.conclude(json.loads(json.dumps(statement)), draft.known)
+    text = json.dumps(statement)
+    if re.search(f"[-0-9/]{{{limits.DIGITS + 1}}}", text):
+        raise InputError(
+            f"the result needs a number of over {limits.DIGITS} characters, which no certificate "
+            "holds: give numbers with fewer digits"
+        )
+    checked = trusted.conclude(json.loads(text), draft.known)
     head = _lines({"format": trusted.FORMAT, "statement": statement}, 3).removesuffix("\n}")
     steps = ",\n".join(json.dumps(step, separators=(",", ":")) for step in draft.steps)
     data = f'{head},\n"proof":[\n{steps}\n]\n}}\n'.encode()

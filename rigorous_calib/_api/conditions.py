@@ -135,7 +135,8 @@ def conditions(
     for warning in read.warnings:
         warnings.warn(warning, stacklevel=2)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
-        steps = table_steps(problem, gap, p, budget).steps
+        attempt = table_steps(problem, gap, p, budget)
+        steps, stopped = attempt.steps, budget.cause if budget.spent else attempt.shortfall
 
     draft = Draft.of(problem).add(steps)
     known = draft.known
@@ -150,7 +151,7 @@ def conditions(
     }
     form = separable(problem)
     rows = {
-        name: Condition(title, *explain(name, known, steps, form))
+        name: Condition(title, *explain(name, known, steps, form, stopped))
         for name, title in statement.PROPERTIES.items()
     }
     heading = [

@@ -77,9 +77,9 @@ def _consequence(name: str, known: Knowledge) -> str:
 
 
 def explain(
-    name: str, known: Knowledge, steps: list[Json], form: Separable | None
+    name: str, known: Knowledge, steps: list[Json], form: Separable | None, stopped: str | None
 ) -> tuple[str, str, str]:
-    """The verdict, its reason and its consequence."""
+    """The verdict, its reason and its consequence. `stopped` is why the search ended early."""
     found = verdict(known, name)
     if found == "proved":
         reasons = _PROVED | (_PROVED_FOR_LLW if known.properties.get("condition6") else {})
@@ -88,6 +88,8 @@ def explain(
         return found, _refutation(name, steps), _consequence(name, known)
     if reason := _out_of_scope(name, known, form):
         return "not applicable", reason, ""
+    if stopped:
+        return "undecided", stopped, ""
     if name in _UNDECIDED:
         return "undecided", _UNDECIDED[name], ""
     if verdict(known, "assumption2") != "proved":

@@ -93,20 +93,26 @@ def _stored_fault(entry: Entry, file: Path) -> str | None:
         return f"is rejected: {reason}"
 
 
+def _timed_out(entry: Entry, timeout: float, conclusion: str) -> Finding:
+    fault = f"time ran out after {timeout:g} s, so it is undecided; raise --timeout"
+    return Finding(entry.name, [fault], conclusion, timed_out=True)
+
+
 def _search(entry: Entry, timeout: float) -> Finding:
     started = time.monotonic()
     try:
         result = _CALLS[entry.kind](**entry.arguments, timeout=timeout, progress=False)
     except InputError as error:
         raise InputError(f"entry {entry.name}, key 'loss' or 'claim': {error}") from None
+    except TimeoutError:
+        return _timed_out(entry, timeout, "")
     checked = result.certificate and result.certificate.checked
     if checked and not _fault(entry, checked):
         return Finding(entry.name, [], checked.conclusion, bytes(result.certificate))
     conclusion = checked.conclusion if checked else ""
     is_open = not checked or _leaves_open(entry, checked)
     if is_open and time.monotonic() >= started + timeout:
-        fault = f"time ran out after {timeout:g} s, so it is undecided; raise --timeout"
-        return Finding(entry.name, [fault], conclusion, timed_out=True)
+        return _timed_out(entry, timeout, conclusion)
     if not checked or checked.verdict == "undecided":
         return Finding(entry.name, [f"the search did not decide it:\n{result}"])
     return Finding(entry.name, [f"the new certificate {_fault(entry, checked)}"], conclusion)
