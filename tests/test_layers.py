@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -36,6 +37,17 @@ def test_dependencies_point_one_way(folder):
     allowed = tuple(f"rigorous_calib.{layer}" for layer in MAY_IMPORT[folder])
     own = {name for name in imports(folder) if name.startswith("rigorous_calib")}
     assert own and not {name for name in own if not name.startswith(allowed)}
+
+
+def test_results_and_figures_import_in_no_circle():
+    """Imports inside functions and for types count too."""
+    graph = {}
+    for file in (ROOT / "_api").glob("*.py"):
+        nodes = ast.walk(ast.parse(file.read_text("utf-8")))
+        near = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.level == 1]
+        graph[file.stem] = {node.module or alias.name for node in near for alias in node.names}
+    order = list(TopologicalSorter(graph).static_order())
+    assert order.index("band") < order.index("figure") < order.index("curve")
 
 
 def test_trusted_code_needs_only_the_two_arithmetics():

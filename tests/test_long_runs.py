@@ -77,7 +77,31 @@ def test_workers_are_not_trusted(tamper):
 def test_executor_that_is_shut_down():
     with ThreadPoolExecutor(1) as pool:
         pass
-    reaches(rc.delta_max(*CASE, "1e-6", executor=pool))
+    with pytest.warns(UserWarning, match="done here"):
+        reaches(rc.delta_max(*CASE, "1e-6", executor=pool))
+
+
+def test_dask_client_that_is_closed_during_or_before_the_search(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    options = {
+        "host": "127.0.0.1",
+        "protocol": "tcp",
+        "dashboard_address": None,
+        "processes": False,
+    }
+    with distributed.Client(
+        n_workers=1, threads_per_worker=1, silence_logs=50, **options
+    ) as client:
+        absorb, executor = cover._Refinement.absorb, client.get_executor()
+
+        def absorb_and_close(self, numbers, trees):
+            client.close()
+            return absorb(self, numbers, trees)
+
+        monkeypatch.setattr(cover._Refinement, "absorb", absorb_and_close)
+        for given in (client, client, executor):
+            with pytest.warns(UserWarning, match="done here"):
+                reaches(rc.delta_max(*CASE, "1e-6", executor=given, timeout=30))
 
 
 def test_dask_cluster_that_loses_a_worker(monkeypatch):
@@ -125,7 +149,7 @@ def test_cover_stops_before_it_outgrows_the_memory(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
-@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
 def test_stopped_run_leaves_a_certificate(tmp_path, sent, status):
     file = tmp_path / "run.json"
     words = ["bound", "ww(logistic)", "-K", "6", "--eps", "1/4", "--jobs", "2", "-o", file]

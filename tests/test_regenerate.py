@@ -1,12 +1,14 @@
 """Claims files, and the certificates that are kept beside them."""
 
+import errno
+import json
 import os
 import signal
 from pathlib import Path
 
 import pytest
 
-from rigorous_calib._api import regenerate
+from rigorous_calib._api import processes, regenerate
 from rigorous_calib._cli.main import main
 
 CLAIMS = """\
@@ -115,16 +117,82 @@ def test_unexpected_result_writes_no_file_at_all(capsys, old, new, name):
     assert f"FAILED {name}" in capsys.readouterr().err
 
 
-def test_interruption_leaves_the_old_files(monkeypatch):
+@pytest.fixture
+def foreground():
+    """A shell's background job ignores SIGINT."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_interruption_leaves_the_old_files(monkeypatch, foreground, sent):
     Path("linear.json").write_text("old")
     search = regenerate._CALLS["delta_max"]
 
     def interrupted(**arguments):
-        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(sent)
         return search(**arguments)
 
     monkeypatch.setitem(regenerate._CALLS, "delta_max", interrupted)
     assert run() == 130 and stored() == {"linear.json": b"old"}
+
+
+def test_killed_worker_loses_no_entry(monkeypatch, capsys):
+    ask, victims = processes._Worker.ask, ["exact"]
+
+    def kill_and_ask(worker, call):
+        if call[1][0].name in victims:
+            worker.process.kill()
+        return ask(worker, call)
+
+    monkeypatch.setattr(processes._Worker, "ask", kill_and_ask)
+    assert run("--jobs", "2") == 0 and len(stored()) == 4
+    assert "the worker of exact was lost" in capsys.readouterr().err
+
+
+SLOW = '[[entry]]\nname = "slow"\nloss = "ww(logistic)"\nclasses = 4\nsource = "none"\n'
+
+
+@pytest.mark.parametrize(
+    "keys, timed_out",
+    [
+        ('kind = "delta_max"\neps = "1/4"\nexpect = [0.0315, 0.0316]', True),
+        ('claim = "delta_max >= delta_binary - 1e-9"\nexpect = "proved"', True),
+        ('kind = "delta_max"\neps = "1/4"\nexpect = [-2, -1]', False),
+    ],
+)
+def test_entry_that_ran_out_of_time_is_not_called_wrong(capsys, keys, timed_out):
+    Path("claims.toml").write_text(SLOW + keys)
+    assert run("--timeout", "0", "--json") == 1 and stored() == {}
+    out, err = capsys.readouterr()
+    assert json.loads(out)["entries"][0]["timed_out"] == ("--timeout" in err) == timed_out
+    assert ("expected value" in err) != timed_out
+
+
+def test_hidden_files_are_no_strays():
+    run()
+    os.mkdir(".ipynb_checkpoints")
+    Path(".ipynb_checkpoints/exact-checkpoint.json").write_text("{}")
+    Path("._exact.json").write_text("")
+    assert run("--check") == 0
+
+
+def test_check_does_not_pass_over_an_unreadable_folder(monkeypatch, capsys):
+    def refuse(path):  # root may read a folder of any mode
+        raise PermissionError(errno.EACCES, "Permission denied", path)
+
+    run()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refuse)
+        assert run("--check") == 2
+    assert "cannot read the folder" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="there it is refused")
+def test_name_that_windows_reserves_gets_a_warning(capsys):
+    edit('"linear"', '"aux"')
+    assert run() == 0 and "Windows cannot hold aux.json" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ from .._trusted.reading import Json
 from . import numbers
 from .certificate import Certificate, certify, contents
 from .enclosure import Enclosure, Witness
-from .files import PathLike, require_writable
+from .files import PathLike, Unsaved, require_writable
 from .session import TIMEOUT, session
 
 Number = str | int | float | Fraction
@@ -117,18 +117,23 @@ class _Question:
             require_writable(output)
         draft, earlier = self.start(resume)
 
-        def save(so_far: Draft) -> Enclosure:
-            result = self.answer(so_far, earlier)
-            if output is not None:
-                result.certificate.save(output)
-            return result
+        def checkpoint(so_far: Draft) -> None:
+            if error := _unsaved(self.answer(so_far, earlier), output):
+                warnings.warn(f"{error}; the search goes on", stacklevel=2)
 
         with session(*options) as budget:
-            reason = self.search(draft, budget, None if output is None else save)
+            reason = self.search(draft, budget, None if output is None else checkpoint)
             stopped = "timeout" if budget.spent else "stalled"
-            result = save(draft)
+            result = self.answer(draft, earlier)
+            error = _unsaved(result, output)
         if budget.interrupted.is_set():
             stopped = "interrupted"
+        result = self.explained(result, stopped, reason)
+        if error:
+            raise Unsaved(error, result)
+        return result
+
+    def explained(self, result: Enclosure, stopped: str, reason: str | None) -> Enclosure:
         if result.lower == result.upper or result.upper - result.lower <= Fraction(self.tol):
             return result
         cause = {
@@ -138,6 +143,16 @@ class _Question:
         }[stopped]
         shortfall = f"short of width {float(self.tol):g}, though the bounds hold: {cause}"
         return replace(result, stopped=stopped, shortfall=shortfall)
+
+
+def _unsaved(result: Enclosure, output: PathLike | None) -> str | None:
+    """Save the certificate, or say why not. A full disk or a locked file must not lose the work."""
+    try:
+        if output is not None:
+            result.certificate.save(output)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def read_tol(value: object) -> mpq:

@@ -3,9 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from fractions import Fraction
-from math import inf
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
@@ -18,8 +16,7 @@ from .._search.claims.curve import REACH, enclose_curve
 from .._search.fractions import rounded
 from .._search.guard import Stopped, guarded
 from .._trusted.checker.claims.bound import expand
-from .._trusted.checker.knowledge import Knots, interpolate, lower_hull
-from .._trusted.checker.statements.claim import classes_in_words
+from .._trusted.checker.knowledge import Knots
 from .._trusted.errors import InputError
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
@@ -27,9 +24,10 @@ from .._trusted.intervals.ends import ONE, ZERO, is_finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report, tables
+from .band import Band
 from .bounds import Number
 from .certificate import Certificate, certify
-from .files import PathLike
+from .files import PathLike, write_files
 from .prove import require_meaning
 from .session import TIMEOUT, session
 
@@ -44,38 +42,8 @@ def _pairs(knots: Knots) -> list[list[str | None]]:
     return [[str(eps), numbers.text(y)] for eps, y in knots]
 
 
-@dataclass(frozen=True, repr=False)
-class Curve:
-    """lower(eps) <= delta_max(eps) <= upper(eps) for one loss, at every eps in (0, 1]."""
-
-    name: str
-    certificate: Certificate
-    shortfall: str | None  # why the band is wider than was asked
-    # For the figure only: delta_binary and the claimed bound at points.
-    _binary: Knots
-    _claimed: Knots
-
-    def _knots(self, side: str) -> Knots:
-        if side == "minorant":
-            return lower_hull([(ZERO, ZERO), *self._knots("lower")])
-        return tuple((mpq(e), mpq(y)) for e, y in self.certificate.statement.get(side, ()))
-
-    def _at(self, side: str, eps: Number) -> Fraction | float:
-        gap, knots = read_number(eps, "eps"), self._knots(side)
-        if not 0 <= gap <= 1:
-            raise InputError(f"eps must lie in [0, 1], not {eps}")
-        return numbers.fraction(interpolate(knots, gap)) if knots and gap <= knots[-1][0] else inf
-
-    def lower(self, eps: Number) -> Fraction | float:
-        return self._at("lower", eps)
-
-    def upper(self, eps: Number) -> Fraction | float:
-        """A float infinity where no upper bound is known."""
-        return self._at("upper", eps)
-
-    def minorant(self, eps: Number) -> Fraction | float:
-        """The greatest convex function under `lower`. Risk bounds invert this, not delta_max."""
-        return self._at("minorant", eps)
+class Curve(Band):
+    """The band of one loss, as a result."""
 
     def to_json(self) -> dict[str, Json]:
         checked = self.certificate.checked
@@ -84,7 +52,9 @@ class Curve:
             "loss": checked.loss,
             "scores": checked.scores,
             "classes": checked.statement["classes"],
-            **{side: _pairs(self._knots(side)) for side in ("lower", "upper", "minorant")},
+            "lower": _pairs(self._lower),
+            "upper": _pairs(self._upper),
+            "minorant": _pairs(self._minorant),
             "rules": list(checked.rules),
             "shortfall": self.shortfall,
         }
@@ -137,26 +107,22 @@ class Curves:
     def shortfall(self) -> str | None:
         return "; ".join(f"{c.name}: {c.shortfall}" for c in self if c.shortfall) or None
 
-    @property
-    def _classes(self) -> str:
-        return classes_in_words(self[0].certificate.statement["classes"])
-
     def plot(self, path: PathLike | None = None) -> "Figure":
         """The matplotlib figure. With a path it is also written, as .pdf, .png or .svg."""
-        from .figure import draw, save
+        from .figure import draw, render  # matplotlib is slow to load
 
-        figure = draw(self)
+        figure = draw(self._curves, self._claim)
         if path is not None:
-            save(figure, path)
+            write_files({path: render(figure, path)})
         return figure
 
     def to_csv(self) -> str:
         """The bounds at each hundredth of eps, rounded outward."""
-        return tables.as_csv(self)
+        return tables.as_csv(self._curves)
 
     def to_latex(self) -> str:
         """A tabular of the bounds at each tenth of eps, rounded outward."""
-        return tables.as_latex(self)
+        return tables.as_latex(self._curves)
 
     def to_json(self) -> dict[str, Json]:
         return {"curves": [curve.to_json() for curve in self], "shortfall": self.shortfall}
@@ -168,6 +134,16 @@ class Curves:
         return "".join(curve._repr_html_() for curve in self)
 
 
+def _shortfall(band: Band, tol: mpq, cause: str | None) -> str | None:
+    if band._closed_until < REACH:
+        reached = "open above"
+    elif (width := band._width()) > tol:
+        reached = f"{float(rounded(width, True, 2)):g} wide"
+    else:
+        return None
+    return f"the band holds, but is {reached} on (0, {float(REACH)}]: {cause}"
+
+
 def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budget) -> Curve:
     sides = enclose_curve(problem, tol, budget)
     stated = {"lower": sides.lower, "upper": sides.upper}
@@ -175,11 +151,8 @@ def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budg
         side: [list(map(str, k)) for k in knots] for side, knots in stated.items() if knots
     }
     certificate = certify({"kind": "curve"} | statement, sides.draft)
-    width, shortfall = sides.width, None
-    if width is None or width > tol:
-        cause = budget.explain(sides.shortfall or "the search found no closer bounds")
-        reached = "open above" if width is None else f"{float(rounded(width, True, 2)):g} wide"
-        shortfall = f"the band holds, but is {reached} on (0, {float(REACH)}]: {cause}"
+    band = Curve(name, certificate, None)
+    cause = budget.explain(sides.shortfall or "the search found no closer bounds")
 
     def drawn(bound: Formula) -> Knots:
         draft, node = sides.draft.fork(), expand(bound, problem.classes)[0]
@@ -188,9 +161,17 @@ def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budg
         except (InputError, Stopped) as reason:  # the loss may have no meaning at K = 2
             warnings.warn(f"delta_binary of {name} is left out: {reason}", stacklevel=4)
             return ()
-        return tuple((e, x.lo) for e, x in zip(_DRAWN, values, strict=True) if is_finite(x.lo))
+        # A thin line says that the value is known, which a rough enclosure does not show.
+        finite = [(e, x) for e, x in zip(_DRAWN, values, strict=True) if is_finite(x.hi - x.lo)]
+        hairline = max([2 * tol, *(abs(x.lo) for _, x in finite)]) / 100
+        return tuple((e, x.lo) for e, x in finite if x.hi - x.lo <= hairline)
 
-    return Curve(name, certificate, shortfall, drawn(_BINARY), drawn(claimed) if claimed else ())
+    return replace(
+        band,
+        shortfall=_shortfall(band, tol, cause),
+        _binary=drawn(_BINARY),
+        _claimed=drawn(claimed) if claimed else (),
+    )
 
 
 def curve(

@@ -1,28 +1,48 @@
 """Draws certified curves. pyplot is not used, so no backend or global state is involved."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
+from gmpy2 import mpq
 from matplotlib import rc_context
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 
+from .._search.fractions import rounded
 from .._trusted.checker.knowledge import Knots, interpolate
 from .._trusted.errors import InputError
-from .files import PathLike, write_files
-
-if TYPE_CHECKING:
-    from .curve import Curves
+from .._trusted.intervals.ends import ONE
+from .band import Band
+from .files import PathLike
 
 # Without a date, the same curves give the same file.
 _METADATA = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+_HATCHES = ("///", "\\" * 3, "|||", "---")
+_VISIBLE = 1 / 50  # of the height of the axes
+_SETTINGS: Any = {
+    "text.usetex": False,  # a loss is no TeX, and TeX may not be installed
+    "text.parse_math": True,
+    "hatch.linewidth": 0.4,
+    "pdf.fonttype": 42,  # publishers refuse the Type 3 fonts that are embedded by default
+    "svg.hashsalt": "rigorous-calib",
+}
 
 
 class _Figure(Figure):
+    def draw(self, renderer: Any) -> None:
+        """Some of the text is made only now, which may be in the user's own call of savefig."""
+        with rc_context(_SETTINGS):
+            super().draw(renderer)
+
     def _repr_png_(self) -> bytes:
         """A notebook shows this, whether or not pyplot was ever imported."""
         file = io.BytesIO()
@@ -39,34 +59,111 @@ def _literal(text: str) -> str:
     return fill(text, 44).replace("$", r"\$").lstrip("_")
 
 
-def draw(curves: "Curves") -> Figure:
-    figure = _Figure(figsize=(5.2, 3.9), layout="constrained")
-    axes = figure.subplots()
-    handles, styles = [], {}
-    for i, curve in enumerate(curves):
-        colour = _COLOURS[i % len(_COLOURS)]
-        lower, upper, minorant = map(curve._knots, ("lower", "upper", "minorant"))
-        if upper:
-            axes.fill(*_xy(lower + upper[::-1]), color=colour, alpha=0.2, linewidth=0)
-        axes.plot(*_xy(upper), color=colour, linewidth=0.6)
-        handles += axes.plot(*_xy(lower), color=colour, linewidth=1.4, label=_literal(curve.name))
-        extras: list[Any] = [(r"$\delta_{\mathrm{binary}}$", (0, (5, 3)), curve._binary, colour)]
-        if any(y - interpolate(minorant, eps) > lower[-1][1] / 100 for eps, y in lower):
-            extras.append(("convex minorant", (0, (1, 1.5)), minorant, colour))
-        if curves._claim:
-            shared = all(other._claimed == curve._claimed for other in curves)
-            label = _literal(f"claimed: {curves._claim}")
-            extras.append((label, "-.", curve._claimed, "0.25" if shared else colour))
-        for label, style, knots, shade in extras:
-            axes.plot(*_xy(knots), color=shade, linestyle=style, linewidth=1)
-            styles[label] = Line2D([], [], color="0.25", linestyle=style, linewidth=1, label=label)
-    classes = curves[0].certificate.statement["classes"]
+class _Guide(NamedTuple):
+    """A thin line beside a band."""
+
+    label: str
+    style: Any
+    knots: Knots
+    colour: str
+
+
+def _looks_wide(band: Band, top: float) -> bool:
+    return bool(band._upper) and (bool(band.shortfall) or band._width() > _VISIBLE * top)
+
+
+def _label(band: Band, top: float) -> str:
+    if not band._upper:
+        return f"{_literal(band.name)}: no upper bound"
+    notes = []
+    if _looks_wide(band, top):
+        notes.append(f"band up to {float(rounded(band._width(ONE), True, 2)):g} wide")
+    if band._closed_until < 1:
+        notes.append(rf"no upper bound for $\varepsilon$ > {float(band._closed_until):.3g}")
+    return ": ".join(filter(None, [_literal(band.name), ",\n".join(notes)]))
+
+
+def _beyond(knots: Knots, start: mpq) -> Knots:
+    return ((start, interpolate(knots, start)), *(knot for knot in knots if knot[0] > start))
+
+
+def _draw_band(axes: Axes, band: Band, number: int, top: float) -> Artist:
+    """Shade all that delta_max may be. Only a narrow band is a bold line. Returns its key."""
+    colour = _COLOURS[number % len(_COLOURS)]
+    shade = to_rgba(colour, 0.25)
+    lower, upper, end = band._lower, band._upper, band._closed_until
+    label = _label(band, top)
+    is_narrow = bool(upper) and not _looks_wide(band, top)
+    if upper:
+        below = (*(knot for knot in lower if knot[0] < end), (end, interpolate(lower, end)))
+        axes.fill(*_xy(below + upper[::-1]), color=shade, linewidth=0)
+    axes.plot(*_xy(upper), color=colour, linewidth=0.6)
+    (line,) = axes.plot(*_xy(lower), color=colour, linewidth=1.4 if is_narrow else 0.6, label=label)
+    if end == 1:
+        return line if is_narrow else Patch(facecolor=shade, edgecolor=colour, label=label)
+    hatched: dict[str, Any] = {
+        "facecolor": to_rgba(colour, 0.06),
+        "edgecolor": to_rgba(colour, 0.45),
+        "hatch": _HATCHES[number % len(_HATCHES)],
+    }
+    # The hatching reaches the top even if the user widens the axes.
+    axes.fill_between(*_xy(_beyond(lower, end)), 100 * top, linewidth=0, **hatched)
+    return Patch(label=label, **hatched)
+
+
+def _guides(bands: Sequence[Band], claim: str | None) -> list[_Guide]:
+    guides = []
+    is_shared = all(band._claimed == bands[0]._claimed for band in bands)
+    for number, band in enumerate(bands):
+        colour = _COLOURS[number % len(_COLOURS)]
+        guides.append(_Guide(r"$\delta_{\mathrm{binary}}$", (0, (5, 3)), band._binary, colour))
+        sag = max(y - interpolate(band._minorant, eps) for eps, y in band._lower)
+        if sag > band._lower[-1][1] / 100:
+            label = "convex minorant of the lower bound"
+            guides.append(_Guide(label, (0, (1, 1.5)), band._minorant, colour))
+        if claim:
+            label = _literal(f"claimed: {claim}")
+            guides.append(_Guide(label, "-.", band._claimed, "0.25" if is_shared else colour))
+    return [guide for guide in guides if guide.knots]
+
+
+def _draw_guide(axes: Axes, guide: _Guide) -> Artist:
+    axes.plot(*_xy(guide.knots), color=guide.colour, linestyle=guide.style, linewidth=1)
+    return Line2D([], [], color="0.25", linestyle=guide.style, linewidth=1, label=guide.label)
+
+
+def _top(bands: Sequence[Band], guides: list[_Guide]) -> float:
+    """The end of the vertical axis, with room to show a band that is open."""
+    functions = [b._lower + b._upper for b in bands] + [guide.knots for guide in guides]
+    highest = float(max(y for knots in functions for _, y in knots))
+    is_open = any(band._closed_until < 1 for band in bands)
+    return highest * (1.2 if is_open else 1.05) or 1
+
+
+def _frame(axes: Axes, classes: int | str, top: float) -> None:
     where = "infimum over $K$" if classes == "all" else f"$K = {classes}$"
-    axes.set(xlim=(0, 1), xlabel=r"$\varepsilon$")
+    axes.set(xlim=(0, 1), ylim=(-top / 100, top), xlabel=r"$\varepsilon$")
     axes.set_ylabel(rf"certified bounds on $\delta_{{\max}}(\varepsilon)$, {where}")
-    axes.set_ylim(bottom=-axes.get_ylim()[1] / 100)
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(handles=[*handles, *styles.values()], frameon=False, loc="upper left", fontsize=9)
+
+
+def draw(bands: Sequence[Band], claim: str | None) -> Figure:
+    guides = _guides(bands, claim)
+    top = _top(bands, guides)
+    with rc_context(_SETTINGS):
+        figure = _Figure(figsize=(5.2, 3.9), layout="constrained")
+        axes = figure.subplots()
+        keys = [_draw_band(axes, band, number, top) for number, band in enumerate(bands)]
+        keys += {guide.label: _draw_guide(axes, guide) for guide in guides}.values()
+        _frame(axes, bands[0].certificate.statement["classes"], top)
+        axes.legend(
+            handles=keys,
+            loc="upper left",
+            fontsize=9,
+            handleheight=1,
+            edgecolor="none",
+            framealpha=0.85,
+        )
     return figure
 
 
@@ -77,9 +174,9 @@ def format_of(path: PathLike) -> str:
     return suffix
 
 
-def save(figure: Figure, path: PathLike) -> None:
+def render(figure: Figure, path: PathLike) -> bytes:
+    """The contents of a file of that name."""
     file, kind = io.BytesIO(), format_of(path)
-    # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
-    with rc_context({"pdf.fonttype": 42, "svg.hashsalt": "rigorous-calib"}):
+    with rc_context(_SETTINGS):
         figure.savefig(file, format=kind, dpi=200, metadata=_METADATA[kind])
-    write_files({path: file.getvalue()})
+    return file.getvalue()

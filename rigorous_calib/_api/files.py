@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from .._trusted import limits
@@ -21,6 +22,14 @@ _RESERVED = re.compile(
     r'(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?|.*[<>:"|?*].*|.*[. ]', re.I
 )
 _PAUSES_WHILE_LOCKED = (0.05, 0.15, 0.3, 0.5)  # seconds
+
+
+class Unsaved(InputError):
+    """The search has ended, but its file could not be written. `result` keeps what it found."""
+
+    def __init__(self, message: str, result: Any = None) -> None:
+        super().__init__(message)
+        self.result = result
 
 
 @contextmanager

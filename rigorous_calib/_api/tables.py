@@ -3,13 +3,12 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .curve import Curve, Curves
+from .._trusted.checker.statements.claim import classes_in_words
+from .band import Band
 
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -29,7 +28,7 @@ def _decimal(x: Fraction | float, places: int, up: bool = False) -> str:
     return f"{whole}.{part:0{places}}"
 
 
-def rows(curve: "Curve", steps: int, places: int = 6) -> Iterator[tuple[str, str, str, str]]:
+def rows(curve: Band, steps: int, places: int = 6) -> Iterator[tuple[str, str, str, str]]:
     """eps, lower, upper and minorant, for eps = 1/steps, ..., 1, with steps a power of 10."""
     for eps in (Fraction(n, steps) for n in range(1, steps + 1)):
         yield (
@@ -40,7 +39,7 @@ def rows(curve: "Curve", steps: int, places: int = 6) -> Iterator[tuple[str, str
         )
 
 
-def as_csv(curves: "Curves") -> str:
+def as_csv(curves: Sequence[Band]) -> str:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(["loss", "classes", "eps", "lower", "upper", "minorant"])
@@ -52,24 +51,23 @@ def as_csv(curves: "Curves") -> str:
     return file.getvalue()
 
 
-def _typewritten(curve: "Curve") -> str:
+def _typewritten(curve: Band) -> str:
     name = curve.name if curve.name.isascii() else curve.certificate.checked.loss
     return r"\texttt{" + "".join(_LATEX.get(c, c) for c in " ".join(name.split())) + "}"
 
 
-def as_latex(curves: "Curves") -> str:
+def as_latex(curves: Sequence[Band]) -> str:
     columns = [list(rows(curve, 10, places=4)) for curve in curves]
     infinity = r"\infty"
     body = [
         " & ".join([row[0][0], *(f"$[{lo}, {hi or infinity}]$" for _, lo, hi, _ in row)]) + r" \\"
         for row in zip(*columns, strict=True)
     ]
+    classes = classes_in_words(curves[0].certificate.statement["classes"])
+    checked = [curve.certificate.checked for curve in curves]
     lines = [
-        f"% Certified enclosures of delta_max(eps) for {curves._classes}, rounded outward.",
-        *(
-            f"% L(s,y) = {c.checked.loss}, with scores {c.checked.scores}"
-            for c in curves.certificates
-        ),
+        f"% Certified enclosures of delta_max(eps) for {classes}, rounded outward.",
+        *(f"% L(s,y) = {c.loss}, with scores {c.scores}" for c in checked),
         r"\begin{tabular}{" + "c" * (len(curves) + 1) + "}",
         r"\hline",
         " & ".join([r"$\varepsilon$", *map(_typewritten, curves)]) + r" \\",

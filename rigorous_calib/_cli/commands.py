@@ -7,7 +7,7 @@ from typing import Any
 
 import rigorous_calib as rc
 
-from .._api.files import PathLike, require_writable, write_files
+from .._api.files import PathLike, Unsaved, require_writable, write_files
 from .._api.interrupts import interruptible
 from .._api.processes import use_one_blas_thread
 from .outcome import BAD_INPUT, FAILED, INTERRUPTED, OK, UNDECIDED, Outcome
@@ -24,14 +24,17 @@ def _outcome(result: Any, status: int, written: list[str]) -> Outcome:
     return Outcome(status, result.to_json() | {"written": written}, text)
 
 
-def _written(result: Any, status: int, contents: dict[PathLike, bytes]) -> Outcome:
+def _unwritten(result: Any, error: Exception) -> Outcome:
     """The result is printed even if its files cannot be written."""
+    printed = _outcome(result, BAD_INPUT, [])
+    return printed._replace(data=printed.data | {"error": str(error)}, complaint=f"error: {error}")
+
+
+def _written(result: Any, status: int, contents: dict[PathLike, bytes]) -> Outcome:
     try:
         write_files(contents)
     except rc.InputError as error:
-        printed = _outcome(result, BAD_INPUT, [])
-        data = printed.data | {"error": str(error)}
-        return printed._replace(data=data, complaint=f"error: {error}")
+        return _unwritten(result, error)
     return _outcome(result, status, list(map(str, contents)))
 
 
@@ -46,11 +49,14 @@ def _saved(result: Any, status: int, output: str | None) -> Outcome:
 
 def _enclosure(given: Namespace) -> Outcome:
     options = _options(given) | {"output": given.output, "resume": given.resume}
-    if given.command == "binary":
-        result = rc.delta_binary(given.loss, given.eps, given.tol, **options)
-    else:
-        options["at"] = given.at
-        result = rc.delta_max(given.loss, given.classes, given.eps, given.tol, **options)
+    try:
+        if given.command == "binary":
+            result = rc.delta_binary(given.loss, given.eps, given.tol, **options)
+        else:
+            options["at"] = given.at
+            result = rc.delta_max(given.loss, given.classes, given.eps, given.tol, **options)
+    except Unsaved as error:
+        return _unwritten(error.result, error)
     written = [given.output] if given.output else []
     return _outcome(result, UNDECIDED if result.stopped else OK, written)
 
@@ -68,23 +74,20 @@ def _curve(given: Namespace) -> Outcome:
         stem, suffix = os.path.splitext(given.output)
         saved = [f"{stem}-{n}{suffix}" for n in range(1, len(given.losses) + 1)]
     files = [file for file in (given.plot, given.csv, given.latex, *saved) if file is not None]
-    if len(set(map(os.path.realpath, files))) < len(files):
-        raise rc.InputError("two outputs have the same file")
     for file in files:
         require_writable(file)
+    if len(set(map(os.path.realpath, files))) < len(files):
+        raise rc.InputError("two outputs have the same file")
     if given.plot:
-        from .._api.figure import format_of
+        from .._api.figure import format_of, render
 
         format_of(given.plot)
     curves = rc.curve(given.losses, given.classes, given.tol, claim=given.claim, **_options(given))
-    if given.plot:
-        curves.plot(given.plot)
+    contents = {given.plot: render(curves.plot(), given.plot)} if given.plot else {}
     tables = {given.csv: curves.to_csv, given.latex: curves.to_latex}
-    write_files(
-        {file: table().encode() for file, table in tables.items() if file}
-        | dict(zip(saved, map(bytes, curves.certificates), strict=False))
-    )
-    return _outcome(curves, UNDECIDED if curves.shortfall else OK, files)
+    contents |= {file: table().encode() for file, table in tables.items() if file}
+    contents |= zip(saved, map(bytes, curves.certificates), strict=False)
+    return _written(curves, UNDECIDED if curves.shortfall else OK, contents)
 
 
 def _risk(given: Namespace) -> Outcome:
