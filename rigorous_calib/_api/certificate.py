@@ -66,6 +66,8 @@ def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
             "holds: give numbers with fewer digits"
         )
     checked = trusted.conclude(json.loads(text), draft.known)
+    if checked.read_as:
+        statement["read_as"] = checked.statement["read_as"] = checked.read_as
     head = _lines({"format": trusted.FORMAT, "statement": statement}, 3).removesuffix("\n}")
     steps = ",\n".join(json.dumps(step, separators=(",", ":")) for step in draft.steps)
     data = f'{head},\n"proof":[\n{steps}\n]\n}}\n'.encode()

@@ -54,6 +54,11 @@ class Conditions:
     certificate: Certificate | None  # None if nothing was decided
     _heading: report.Rows
 
+    @property
+    def read_as(self) -> str | None:
+        """The rewritten loss that the verdicts are about, or None if it is the given one."""
+        return self.certificate.checked.read_as if self.certificate else None
+
     def to_json(self) -> dict[str, Json]:
         values = {
             name: {"lower": numbers.text(lo, lo == hi), "upper": numbers.text(hi, lo == hi)}
@@ -64,7 +69,7 @@ class Conditions:
             "values": dict.fromkeys(statement.QUANTITIES) | values,
             "eps": str(self.eps),
             "at": list(map(str, self.at)),
-        }
+        } | ({"read_as": self.read_as} if self.read_as else {})
 
     def _enclosures(self) -> list[str]:
         places = {"zeta": f" at eps = {self.eps}", "theorem_3_9": ""}
@@ -159,15 +164,14 @@ def conditions(
         ("scores", str(problem.scores)),
         ("classes", classes_in_words(problem.classes)),
     ]
-    if form is not None and (form.sharpness is not None or form.total != problem.scores.total):
-        each = "softmax(s)" if form.sharpness else "the scores"
-        free = ", whose sum may be left free" if form.total is None else ""
-        heading.append(("read as", f"psi(t_y) + sum_k phi(t_k), in t = {each}{free}"))
+    certificate = certify(stated, draft) if verdicts else None
+    if certificate and certificate.checked.read_as:
+        heading.append(("read as", certificate.checked.read_as))
     return Conditions(
         rows,
         {name: (Fraction(str(lo)), Fraction(str(hi))) for name, (lo, hi) in values.items()},
         Fraction(str(gap)),
         numbers.fractions(p),
-        certify(stated, draft) if verdicts else None,
+        certificate,
         heading,
     )

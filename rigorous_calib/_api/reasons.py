@@ -37,11 +37,14 @@ _UNDECIDED = {
 }
 
 
-def _refutation(name: str, steps: list[Json]) -> str:
+def _refutation(name: str, known: Knowledge, steps: list[Json]) -> str:
     step = {step["rule"]: step for step in steps}
     if name == "assumption2":
         ray = step["unbounded"]
-        return f"L(s, {ray['label']}) tends to -infinity along ({', '.join(ray['direction'])})"
+        loss, along = f"L(s, {ray['label']})", f"along ({', '.join(ray['direction'])})"
+        if known.undefined_on_ray is None:
+            return f"{loss} tends to -infinity {along}"
+        return f"{along}, {show(known.undefined_on_ray)} is undefined, or {loss} has no lower bound"
     if name == "condition7":
         tie = step["against_condition7"]
         return f"at p = ({tie['p']}, 0), a tie at {tie['level']} costs less than a tie at 0"
@@ -85,7 +88,7 @@ def explain(
         reasons = _PROVED | (_PROVED_FOR_LLW if known.properties.get("condition6") else {})
         return found, reasons[name], _consequence(name, known)
     if found == "refuted":
-        return found, _refutation(name, steps), _consequence(name, known)
+        return found, _refutation(name, known, steps), _consequence(name, known)
     if reason := _out_of_scope(name, known, form):
         return "not applicable", reason, ""
     if stopped:

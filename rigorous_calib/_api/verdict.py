@@ -106,11 +106,19 @@ class Verdict:
         bound, (lo, hi) = read_bound(weaker["bound"]), read_range(weaker["eps"])
         return bound_in_words(bound, lo, hi, self._problem.classes)
 
+    @property
+    def read_as(self) -> str | None:
+        """How the loss is read, if not just as it is written."""
+        return self.certificate.checked.read_as if self.certificate else None
+
     def __bool__(self) -> bool:
         return self.verdict == "proved"
 
     def to_json(self) -> dict[str, Json]:
-        found = {"counterexample": self.counterexample.to_json()} if self.counterexample else {}
+        found: dict[str, Json] = (
+            {"counterexample": self.counterexample.to_json()} if self.counterexample else {}
+        )
+        found |= {"read_as": self.read_as} if self.read_as else {}
         return {
             "verdict": self.verdict,
             "claim": self.claim,
@@ -127,6 +135,7 @@ class Verdict:
         rows = [
             ("loss", f"L(s,y) = {show(self._problem.loss)}"),
             ("scores", str(self._problem.scores)),
+            *([("read as", self.read_as)] if self.read_as else ()),
             *(self.counterexample._rows() if self.counterexample else ()),
             *([("reason", self.reason)] if self.reason else ()),
         ]

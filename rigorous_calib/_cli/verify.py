@@ -46,6 +46,7 @@ def _verify_file(file: str, arithmetic: str, expect: str | None) -> Outcome:
         "verdict": checked.verdict,
         "conclusion": checked.conclusion,
         "statement": checked.statement,
+        "read_as": checked.read_as,
         "rules": checked.rules,
     }
     return Outcome(OK, data, f"VERIFIED {file} ({arithmetic})\n{checked}")

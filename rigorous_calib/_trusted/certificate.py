@@ -9,6 +9,7 @@ from . import limits, reading
 from .checker import statements
 from .checker.knowledge import Knowledge
 from .checker.proof import derive
+from .checker.readings import reading_of
 from .errors import Rejected, require
 from .formulas.text import show
 from .intervals.arithmetic import using
@@ -28,6 +29,7 @@ class Checked:
     loss: str
     scores: str
     rules: tuple[str, ...]
+    read_as: str | None = None  # how the loss is read, if not just as it is written
 
     @property
     def verdict(self) -> str:
@@ -42,7 +44,7 @@ class Checked:
             f"  scores   {self.scores}\n"
             f"  classes  {'every K >= 2' if classes == 'all' else f'K = {classes}'}\n"
             f"  rules    {', '.join(self.rules)}"
-        )
+        ) + (f"\n  read as  {self.read_as}" if self.read_as else "")
 
 
 def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
@@ -90,8 +92,15 @@ def problem_of(statement: Json) -> Problem:
 def conclude(statement: Json, known: Knowledge) -> Checked:
     problem = problem_of(statement)
     require(problem == known.problem, "the proof is about another problem")
-    words = import_module(f"{statements.__name__}.{statement['kind']}").conclude(statement, known)
-    return Checked(statement, words, show(problem.loss), str(problem.scores), tuple(known.rules))
+    require(problem.has_room, "the sum leaves the scores no room")
+    plain = {key: value for key, value in statement.items() if key != "read_as"}
+    words = import_module(f"{statements.__name__}.{statement['kind']}").conclude(plain, known)
+    read_as = reading_of(plain, known)
+    if "read_as" in statement:
+        fits = read_as is not None and statement["read_as"] == read_as
+        require(fits, f"'read_as' is not the reading of this proof: {read_as or 'it has none'}")
+    loss, scores = show(problem.loss), str(problem.scores)
+    return Checked(statement, words, loss, scores, tuple(known.rules), read_as)
 
 
 def examine(data: bytes, arithmetic: str = "arb") -> tuple[Checked, Knowledge]:

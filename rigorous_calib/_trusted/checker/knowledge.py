@@ -74,6 +74,8 @@ class Knowledge:
     bounds: list[tuple[Formula, Interval]] = field(default_factory=list)
     # Named properties, such as "calibrated" and "condition7", that were proved or refuted.
     properties: dict[str, bool] = field(default_factory=dict)
+    # A part of the loss that was not shown to be defined on the ray that refutes Assumption 2.
+    undefined_on_ray: Formula | None = None
     # The last cover, which later steps may refine, and the place of its floor among the floors.
     cover: tuple[Any, int] | None = None
     # The rules used, in order of first use.

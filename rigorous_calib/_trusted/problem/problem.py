@@ -18,6 +18,14 @@ class Problem:
     scores: ScoreSet
     classes: Classes
 
+    @property
+    def has_room(self) -> bool:
+        """Whether the score set has an interior for each class count."""
+        scores = self.scores
+        if self.classes != "all":
+            return scores.has_interior(self.classes)
+        return scores.has_interior(2) and (scores.total is None or scores.lo <= 0 <= scores.hi)
+
     def with_classes(self, classes: Classes) -> "Problem":
         return replace(self, classes=classes)
 

@@ -23,12 +23,24 @@ from ..signs.prover import is_non_negative, is_positive
 _MOST_CUTS = 20
 
 
+def _score(value: Json) -> Node:
+    """The formula's node, once each of its parts is defined on (0, 1)."""
+    expansion = Expansion({"t": T})
+    score = expansion.node(tree.from_json(value, "t"))
+    for argument, need, _ in expansion.obligations.values():
+        (u,) = functions([argument], ZERO, ONE)
+        defined = is_non_negative(u) if need == "non-negative" else is_positive(u)
+        defined = defined or (need == "non-zero" and is_positive(u * -1))
+        require(defined, "the score was not shown to be defined")
+    return score
+
+
 def _delta_binary(step: Json, known: Knowledge) -> Node:
     """delta_binary(T), for T in [0, 1)."""
     is_margin = reading.choice(step["form"], ("decoupled", "margin")) == "margin"
     form = margin(known) if is_margin else decoupled(known, 2)
     core = read_core(step["core"], form)
-    score = Expansion({"t": T}).node(tree.from_json(step["score"], "t"))
+    score = _score(step["score"])
     (t,) = functions([score], ZERO, ONE)
     inside = all(
         is_positive((t - x) * way) for x, way in ((core.lo, 1), (core.hi, -1)) if is_finite(x)

@@ -7,6 +7,7 @@ from ...errors import require
 from ...intervals.ends import ZERO
 from ...intervals.interval import Interval
 from ...reading import Json
+from ..enclosure import distribution_of
 from ..exact.forms import convex_llw, serves_two_classes
 from ..knowledge import Knowledge
 
@@ -19,14 +20,13 @@ def rescaling(first: mpq, second: mpq) -> tuple[mpq, mpq]:
 
 def rivals(p: tuple[mpq, ...], eps: mpq) -> tuple[mpq, mpq]:
     """The largest probability, and the largest that is at least eps below it."""
-    require(bool(p) and min(p) >= 0 and sum(p) == 1, "the probabilities are not a distribution")
     require(min(p) <= max(p) - eps, "no class is eps below the most probable one")
     return max(p), max(x for x in p if x <= max(p) - eps)
 
 
 def apply(step: Json, known: Knowledge) -> None:
     reading.record(step, "rule eps at")
-    eps, p = reading.rational(step["eps"]), reading.rationals(step["at"])
+    eps, p = reading.rational(step["eps"]), distribution_of(step, known.problem.classes)
     require(0 < eps <= 1, "eps is not in (0, 1]")
     convex_llw(known)
     known.require_admissible(2)

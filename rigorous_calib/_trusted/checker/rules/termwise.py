@@ -37,7 +37,7 @@ def apply(step: Json, known: Knowledge) -> None:
     reading.record(step, "rule")
     loss, scores = known.problem.loss, known.problem.scores
     require(is_symmetric(loss), "the loss names a class")
-    fits = scores.has_interior(2) and (scores.total is None or scores.lo <= 0 <= scores.hi)
+    fits = known.problem.with_classes("all").has_room
     require(fits, "the sum leaves the scores no room for some K")
     require(is_finite(_range(loss, scores).lo), "the loss was not shown to be bounded below")
     known.admissible.add("all")

@@ -13,6 +13,7 @@ from ..claims.bound import read_bound, read_range
 from ..claims.definition import require_defined
 from ..enclosure import numeral
 from ..knowledge import Knowledge
+from .conditions import NARROWED
 
 _CONDITIONS = {"condition7": "Condition 7", "condition8": "Condition 8"}
 # The key that each verdict adds to a statement.
@@ -84,6 +85,7 @@ def conclude(statement: dict[str, Json], known: Knowledge) -> str:
     if name in _CONDITIONS:
         shown = verdict != "undecided" and known.properties.get(name) is (verdict == "proved")
         require(shown, f"{_CONDITIONS[name]} was not shown to be {verdict}")
+        words += f"\n{NARROWED[name]}"
     elif verdict == "refuted":
         words += f"\n{_require_failure(statement, known)}"
     elif verdict == "undecided":

@@ -6,7 +6,7 @@ from ... import reading
 from ...errors import require
 from ...intervals.interval import REALS, Interval
 from ...reading import Json
-from ..enclosure import eps_of, in_words, stated_around
+from ..enclosure import distribution_of, eps_of, in_words, stated_around
 from ..knowledge import Knowledge
 
 PROPERTIES = {
@@ -18,6 +18,12 @@ QUANTITIES = {
     "zeta": "the best zeta(eps) of Condition 3",
     "theorem_3_9": "the best c of Theorem 3.9",
     "theorem_3_10": "delta(eps, p) of Theorem 3.10",
+}
+
+# Where the printed condition is ill-posed, or stronger than its theorem needs.
+NARROWED = {
+    "condition7": "Condition 7 is taken for p_1 and p_2 in [0, 1].",
+    "condition8": "Condition 8 is taken at the optimisers, for p_1 + p_2 <= 1.",
 }
 
 
@@ -44,7 +50,9 @@ def on_conjecture(known: Knowledge) -> list[str]:
 
 def conclude(statement: dict[str, Json], known: Knowledge) -> str:
     reading.record(statement, "kind loss scores classes eps at verdicts values")
-    eps, p, classes = eps_of(statement), reading.rationals(statement["at"]), known.problem.classes
+    classes = known.problem.classes
+    eps, p = eps_of(statement), distribution_of(statement, classes)
+    listed = [*map(str, p), *["0, ..."] * (classes != "all" and len(p) < classes)]
     verdicts = reading.record(statement["verdicts"], "", " ".join(PROPERTIES))
     values = reading.record(statement["values"], "", " ".join(QUANTITIES))
     scope = "every K >= 2 (refuted: it fails for some K)" if classes == "all" else f"K = {classes}"
@@ -57,7 +65,6 @@ def conclude(statement: dict[str, Json], known: Knowledge) -> str:
         ends = reading.record(values[name], "lower upper")
         words = in_words(QUANTITIES[name], stated_around(ends, quantity(known, name, eps, p)))
         place = {"zeta": f", at eps = {eps}", "theorem_3_9": ""}
-        lines.append(
-            words + place.get(name, f", at eps = {eps}, p = ({', '.join(map(str, p))})") + "."
-        )
+        lines.append(words + place.get(name, f", at eps = {eps}, p = ({', '.join(listed)})") + ".")
+    lines += [NARROWED[name] for name in NARROWED if name in verdicts]
     return "\n".join(lines + on_conjecture(known))
