@@ -110,6 +110,11 @@ def test_running_maximum_claims_only_what_an_earlier_eps_shows(heights):
         assert interpolate(raised, eps) == max(earlier)
 
 
+def test_numbers_beyond_floats_are_not_drawn(linear):
+    with pytest.raises(rc.InputError, match="1e300"):
+        weaker(linear, lower=LINE, upper=[["0", "1"], ["1", str(10**400)]]).plot()
+
+
 @pytest.mark.parametrize("kind", ["png", "pdf", "svg"])
 def test_usetex_changes_nothing(linear, tmp_path, kind):
     linear.plot(tmp_path / f"plain.{kind}")

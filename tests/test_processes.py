@@ -88,6 +88,13 @@ def test_options_take_any_kind_of_number(options):
     assert rc.delta_max("llw(hinge)", np.int64(3), np.float32(0.25), **options).lower == 0.25
 
 
+def test_lists_may_be_arrays():
+    assert len(rc.curve(np.array(["llw(hinge)", "ww(hinge)"]), 2)) == 2
+    assert rc.prove("delta_max >= 1/4", "llw(hinge)", 2, np.array([0.25, 1]))
+    noisy = [rc.risk_bound("llw(hinge)", 2, 0.1, noise=make([2, 0.5])) for make in (np.array, list)]
+    assert noisy[0].upper == noisy[1].upper
+
+
 @pytest.mark.parametrize(
     "option, value",
     [

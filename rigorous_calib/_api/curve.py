@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from gmpy2 import mpq
 
 from .._language import Loss, read_claim, read_classes, read_loss, read_number
+from .._language.values import is_list
 from .._search.binary import values_at
 from .._search.budget import Budget
 from .._search.claims.bound import Inequality
@@ -192,7 +193,8 @@ def curve(
     The band is at most `tol` wide up to eps = 0.95, unless `.shortfall` says why not.
     `claim`, such as "delta_max >= eps^2/2", is drawn in the figure but not decided.
     """
-    given: Any = list(losses) if isinstance(losses, list | tuple) else [losses]
+    given: Any = losses
+    given = list(given) if is_list(given) else [given]
     if not given:
         raise InputError("a curve needs at least one loss")
     read: list[Loss] = [read_loss(loss, scores) for loss in given]

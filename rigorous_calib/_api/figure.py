@@ -135,7 +135,10 @@ def _draw_guide(axes: Axes, guide: _Guide) -> Artist:
 def _top(bands: Sequence[Band], guides: list[_Guide]) -> float:
     """The end of the vertical axis, with room to show a band that is open."""
     functions = [b._lower + b._upper for b in bands] + [guide.knots for guide in guides]
-    highest = float(max(y for knots in functions for _, y in knots))
+    heights = [y for knots in functions for _, y in knots]
+    if max(map(abs, heights)) > 10**300:
+        raise InputError("a figure cannot show numbers beyond 1e300; scale the loss or the claim")
+    highest = float(max(heights))
     is_open = any(band._closed_until < 1 for band in bands)
     return highest * (1.2 if is_open else 1.05) or 1
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from .._language import read_classes, read_loss, read_number
+from .._language.values import is_list
 from .._search.claims.risk import convert
 from .._trusted.checker.statements.risk import Noise
 from .._trusted.errors import InputError
@@ -59,9 +60,9 @@ class RiskBound:
 
 
 def _read_noise(noise: Sequence[Number]) -> Noise:
-    if isinstance(noise, str) or not isinstance(noise, Sequence) or len(noise) != 2:
+    if not is_list(noise) or len(pair := list(noise)) != 2:
         raise InputError(f"the noise condition is a pair (c, alpha), not {noise!r}")
-    c, alpha = read_number(noise[0], "c"), read_number(noise[1], "alpha")
+    c, alpha = read_number(pair[0], "c"), read_number(pair[1], "alpha")
     if not (c > 0 and 0 <= alpha <= 1):
         raise InputError(
             f"the noise condition needs c > 0 and 0 <= alpha <= 1, not {c} and {alpha}"

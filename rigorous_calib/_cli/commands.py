@@ -83,7 +83,10 @@ def _curve(given: Namespace) -> Outcome:
 
         format_of(given.plot)
     curves = rc.curve(given.losses, given.classes, given.tol, claim=given.claim, **_options(given))
-    contents = {given.plot: render(curves.plot(), given.plot)} if given.plot else {}
+    try:
+        contents = {given.plot: render(curves.plot(), given.plot)} if given.plot else {}
+    except rc.InputError as error:
+        return _unwritten(curves, error)
     tables = {given.csv: curves.to_csv, given.latex: curves.to_latex}
     contents |= {file: table().encode() for file, table in tables.items() if file}
     contents |= zip(saved, map(bytes, curves.certificates), strict=False)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from numbers import Rational, Real
-from typing import Any
+from typing import Any, cast
 
 from gmpy2 import mpq
 
@@ -74,7 +74,7 @@ def read_eps_range(value: object) -> tuple[mpq, mpq]:
     if isinstance(value, str) and "..." in value:
         raise InputError("a range of eps has two dots, as in 0.01..0.5")
     ends = value.split("..") if isinstance(value, str) else value
-    ends = ends if isinstance(ends, tuple | list) else [ends]
+    ends = list(cast(Iterable, ends)) if is_list(ends) else [ends]
     if len(ends) not in (1, 2):
         raise InputError("a range of eps has two ends, as in 1/100..1")
     lo, hi = read_number(ends[0], "eps"), read_eps(ends[-1])
