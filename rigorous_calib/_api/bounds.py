@@ -10,13 +10,13 @@ from typing import Any
 from gmpy2 import mpq
 
 from .._language import read_classes, read_distribution, read_eps, read_loss, read_number
-from .._search.admissible import admit
+from .._search.admissible import NO_RULE, admit
 from .._search.at import enclose_at
 from .._search.binary import binary_steps
 from .._search.budget import Budget
 from .._search.draft import Draft
 from .._search.enclosure import Checkpoint, enclose
-from .._search.guard import essential, shortfall_of
+from .._search.guard import empty_handed, essential, shortfall_of
 from .._trusted.certificate import examine
 from .._trusted.checker.knowledge import Knowledge
 from .._trusted.errors import InputError, Rejected
@@ -55,8 +55,8 @@ class _Question:
         tol = self.tol or _AIM_WHEN_EXACT
         if self.kind == "delta_max" and self.at is None:
             shortfall = shortfall_of(lambda: enclose(draft, self.eps, tol, budget, save), budget)
-            if not draft.steps:  # a proof is never empty, and no excess risk is negative
-                draft.add([{"rule": "compare", "bound": "0", "eps": ["0", "1"], "cuts": []}])
+            if not (draft.steps or draft.accepts({"rule": "termwise"})):
+                raise empty_handed(budget.cause if budget.spent else shortfall or NO_RULE, budget)
             return shortfall
         if self.at is not None:
             return essential(lambda: self._search_directly(draft, tol, budget), budget)

@@ -2,7 +2,7 @@
 
 A search looks at its budget between rounds, and winds up by itself. But one round can take
 minutes. So a watchdog thread raises an exception in a search that is overdue, as Ctrl-C does in any
-program. It never does so while a step is being added, so each draft stays whole.
+program. It never does so while a step's facts are being added, so each draft stays whole.
 """
 
 import ctypes
@@ -22,19 +22,15 @@ T = TypeVar("T")
 GRACE = 2.2  # seconds past the budget in which a search may wind up
 STAGE_GRACE = 1.3  # for a stage after which there is more to do
 _LOOK_SECONDS, _RETRY_SECONDS = 0.1, 0.005
+_PACKAGE = __name__.partition(".")[0]
 # Elsewhere an exception could leave a lock held, a file half written or a precision changed.
-_PURE = tuple(
-    f"{__name__.partition('.')[0]}.{part}."
-    for part in ("_search", "_trusted.checker", "_trusted.formulas")
-)
+_PURE = tuple(f"{_PACKAGE}.{x}." for x in ("_search", "_trusted.checker", "_trusted.formulas"))
+# These may give up at any point, so a step that is only being tried can end in them.
+_ALGEBRA = tuple(f"{_PACKAGE}._trusted.{x}." for x in ("checker.signs", "formulas"))
 
 
 class Stopped(Exception):
     """A search did not finish. The message is for the user."""
-
-
-class Late(Stopped):
-    """It was cut off."""
 
 
 class _Cut(BaseException):
@@ -46,10 +42,14 @@ def _may_cut(top: FrameType, base: FrameType) -> bool:
     module = top.f_globals.get("__name__", "")
     if module == __name__ or not module.startswith(_PURE):
         return False
-    frame: FrameType | None = top
-    while frame and frame is not base and frame.f_code is not Draft.add.__code__:
+    calls, frame = set(), top
+    while frame is not base:
+        if frame.f_back is None:  # the search has returned
+            return False
+        calls.add(frame.f_code)
         frame = frame.f_back
-    return frame is base
+    is_trial = Draft.accepts.__code__ in calls and module.startswith(_ALGEBRA)
+    return is_trial or Draft.add.__code__ not in calls
 
 
 def _cut(thread: int, base: FrameType) -> None:
@@ -90,7 +90,7 @@ def guarded(
         raise
     except _Cut:
         forget()  # an oracle may be halfway through a change
-        raise Late(budget.cause) from None
+        raise Stopped(budget.cause) from None
     except (Rejected, ArithmeticError, ValueError, MemoryError, RecursionError) as error:
         forget()
         raise Stopped(_failure(error)) from error
@@ -113,7 +113,11 @@ def essential(search: Callable[[], T], budget: Budget) -> T:
     """For a search without which there is no result."""
     try:
         return guarded(search, budget, least=1)
-    except Late as stop:
-        raise TimeoutError(f"nothing was proved: {stop}") from None
     except Stopped as stop:
-        raise InputError(f"nothing can be proved: {stop}") from None
+        raise empty_handed(str(stop), budget) from None
+
+
+def empty_handed(reason: str, budget: Budget) -> Exception:
+    if reason == budget.cause:
+        return TimeoutError(f"nothing was proved: {reason}")
+    return InputError(f"nothing can be proved: {reason}")

@@ -15,7 +15,7 @@ from ..budget import Budget
 from ..cover import cover
 from ..draft import NO_FLOOR, Draft, has_cover
 from ..exact import exact_steps
-from ..fractions import rounded
+from ..fractions import as_float, rounded
 from ..goal import Yielding
 from ..guard import essential, shortfall_of
 from ..large import floor_separable
@@ -80,7 +80,7 @@ def _estimate(samples: Samples, excess: mpq, noise: Noise | None, budget: Budget
 def _margin(line: Line, noise: Noise | None) -> mpq:
     """How far the line may sink before its bound grows by about half a percent."""
     share, alpha = 1.0, 0.0
-    if noise and (rate := float(noise[0]) * float(line.upper) ** float(noise[1])) < 1:
+    if noise and (rate := as_float(noise[0]) * float(line.upper) ** float(noise[1])) < 1:
         share, alpha = max(rate, 1e-30), float(noise[1])
     return rounded(mpq(float(line.slope * line.upper) / share + alpha * float(line.offset)) / 200)
 
