@@ -10,6 +10,7 @@ import random
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from fractions import Fraction
 
 import pytest
@@ -89,14 +90,35 @@ def test_no_change_to_the_proof_makes_a_false_statement_pass(name, false):
         rejected(document)
 
 
-@given(st.integers(0, 800), st.integers(0, 20), st.binary(max_size=6))
-def test_damaged_bytes_never_state_anything_false(start, length, noise):
+def is_true_of_jumps(stated):
+    """For the count of classes that reach the true one's score, delta_max(eps) is eps."""
+    original = released("jumps")["statement"]
+    assert all(stated[key] == original[key] for key in ("kind", "loss", "scores"))
+    return Fraction(stated["lower"]) <= Fraction(stated["eps"]) <= Fraction(stated["upper"])
+
+
+def test_damaged_bytes_never_state_anything_false():
+    """Each digit after the loss is dropped, changed or negated, so most files stay valid JSON."""
     data = (RELEASED / "jumps.json").read_bytes()
-    try:
-        checked = check(data[:start] + noise + data[start + length :])
-    except Rejected:
-        return
-    assert checked.statement["kind"] == "delta_max"
+    passed = set()
+    for digit in re.compile(rb"\d").finditer(data, data.index(b'"classes"')):
+        for noise in (b"", b"2", b"5", b"-" + digit[0]):
+            damaged = data[: digit.start()] + noise + data[digit.end() :]
+            try:
+                stated = check(damaged).statement
+            except Rejected:
+                continue
+            assert stated == json.loads(damaged)["statement"] and is_true_of_jumps(stated)
+            passed.add((stated["lower"], stated["upper"]))
+    assert len(passed) > 3  # weaker statements do pass, so the truth was tested
+
+
+@given(st.integers(0, 800), st.integers(0, 20), st.binary(max_size=6))
+def test_random_bytes_are_rejected_or_read_as_they_stand(start, length, noise):
+    data = (RELEASED / "jumps.json").read_bytes()
+    damaged = data[:start] + noise + data[start + length :]
+    with suppress(Rejected):
+        assert check(damaged).statement == json.loads(damaged)["statement"]
 
 
 def nested(operation, depth, *rest):

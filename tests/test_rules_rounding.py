@@ -132,10 +132,15 @@ def test_terms_pay_from_the_safe_end(rough):
 @pytest.mark.parametrize("slopes", [(1, 1), (9, 1), (1, 9)])
 def test_bracketed_minimum(rough, t, reach, slopes):
     node = function(f"e + max(-{slopes[0]} T, {slopes[1]} T)")
-    try:
-        assert holds(pieces.least(node, REALS, mpq(t), mpq(reach)), mp.e)
-    except Rejected as reason:
-        assert "no minimum" in str(reason)
+    t, reach = mpq(t), mpq(reach)
+    left, middle, right = (max(-slopes[0] * x, slopes[1] * x) for x in (t - reach, t, t + reach))
+    if middle >= min(left, right):  # a tie is lost in the rounding
+        with pytest.raises(Rejected, match="no minimum"):
+            pieces.least(node, REALS, t, reach)
+    else:
+        found = pieces.least(node, REALS, t, reach)
+        assert holds(found, mp.e)
+        assert found.hi - found.lo <= max(left, right) - middle + mpq(1, 20)
 
 
 @pytest.mark.parametrize("way", [1, -1])

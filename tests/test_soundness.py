@@ -1,12 +1,13 @@
 """Certified results against plain floating-point sampling, on random losses."""
 
+import json
 import random
 from fractions import Fraction
 from itertools import product
 
 import pytest
 from formula_values import value
-from proofs import problem
+from proofs import problem, rejected
 
 import rigorous_calib as rc
 
@@ -108,19 +109,36 @@ def test_spellings_agree_and_scale(first, second, factor):
     assert a.stopped is b.stopped is None
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_no_claim_is_both_proved_and_refuted(seed):
-    draw = random.Random(seed)
-    loss = f"{draw.choice(['llw', 'ww', 'ova'])}({draw.choice(['hinge', 'squared', 'exp'])})"
-    claim = (
-        f"delta_max >= {draw.randint(1, 9)}/8*eps^{draw.randint(1, 3)} - {draw.randint(0, 2)}/50"
+# delta_max at K = 3, in closed form. Each is linear between two multiples of 1/6.
+KNOWN = {
+    "llw(hinge)": lambda eps: min(max(3 * eps / m, 3 * eps - Fraction(3, m)) for m in (2, 3)),
+    "ww(hinge)": lambda eps: max(0, 6 * eps - 1) / 5,
+    "ova(hinge)": lambda eps: max(0, 4 * eps - 2),
+}
+
+
+@pytest.mark.parametrize("loss", KNOWN)
+@pytest.mark.parametrize("slope", [Fraction(1, 2), Fraction(3, 2)])
+def test_no_claim_is_both_proved_and_refuted(loss, slope):
+    """A line just under delta_max and one just across it: neither proof serves the other line."""
+    sixths = [Fraction(n, 6) for n in range(1, 7)]
+    touching = min(KNOWN[loss](eps) - slope * eps for eps in sixths)
+    offsets = touching - Fraction(1, 100), touching + Fraction(1, 100)
+    true, false = (
+        rc.prove(f"delta_max >= {slope}*eps + ({x})", loss, 3, "1/6..1") for x in offsets
     )
-    whole = rc.prove(claim, loss, 3, "1/10..1", timeout=10)
-    if whole.verdict == "refuted":
-        assert rc.prove(claim, loss, 3, whole.counterexample.eps, timeout=10).verdict != "proved"
-        assert not rc.prove(claim, loss, "all", "1/10..1", timeout=10)
-    else:
-        assert rc.prove(claim, loss, 3, Fraction(draw.randint(1, 10), 10)).verdict != "refuted"
+    assert (true.verdict, false.verdict) == ("proved", "refuted")
+    eps = false.counterexample.eps
+    assert KNOWN[loss](eps) <= false.counterexample.excess < slope * eps + offsets[1]
+
+    proof, refutation = (json.loads(bytes(x.certificate)) for x in (true, false))
+    proof["statement"]["bound"] = false.certificate.statement["bound"]
+    for step in proof["proof"]:
+        if step["rule"] == "compare":
+            step["bound"] = proof["statement"]["bound"]
+    refutation["statement"]["bound"] = true.certificate.statement["bound"]
+    rejected(proof)
+    rejected(refutation)
 
 
 @pytest.mark.parametrize("seed", range(6))
