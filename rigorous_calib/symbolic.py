@@ -8,10 +8,12 @@
 The scores s are a vector, on which arithmetic and these functions act class by class.
 """
 
+from functools import partial
 from typing import Any
 
 from ._language import build, symbols
-from ._language.symbols import COLUMN, ROW, Class, Symbol, formula_of
+from ._language.indicators import is_indicator
+from ._language.symbols import COLUMN, ROW, Class, Symbol, elementwise, formula_of
 from ._language.values import is_list
 from ._trusted.errors import InputError
 from ._trusted.formulas.text import show
@@ -36,26 +38,26 @@ __all__ = [
 
 
 def exp(x: Any) -> Symbol:
-    return Symbol(build.apply("exp", formula_of(x)))
+    return elementwise(partial(build.apply, "exp"), x)
 
 
 def log(x: Any) -> Symbol:
     """The natural logarithm."""
-    return Symbol(build.apply("log", formula_of(x)))
+    return elementwise(partial(build.apply, "log"), x)
 
 
 def sqrt(x: Any) -> Symbol:
-    return Symbol(build.power(formula_of(x), formula_of("1/2")))
+    return elementwise(build.power, x, "1/2")
 
 
 def softplus(x: Any) -> Symbol:
     """log(1 + exp(x))."""
-    return Symbol(build.apply("softplus", formula_of(x)))
+    return elementwise(partial(build.apply, "softplus"), x)
 
 
 def sigmoid(x: Any) -> Symbol:
     """1/(1 + exp(-x))."""
-    return Symbol(build.apply("sigmoid", formula_of(x)))
+    return elementwise(partial(build.apply, "sigmoid"), x)
 
 
 def relu(x: Any) -> Symbol:
@@ -65,24 +67,29 @@ def relu(x: Any) -> Symbol:
 
 def maximum(x: Any, other: Any, *more: Any) -> Symbol:
     """The largest argument."""
-    return Symbol(build.extreme("max", *map(formula_of, (x, other, *more))))
+    return elementwise(partial(build.extreme, "max"), x, other, *more)
 
 
 def minimum(x: Any, other: Any, *more: Any) -> Symbol:
     """The smallest argument."""
-    return Symbol(build.extreme("min", *map(formula_of, (x, other, *more))))
+    return elementwise(partial(build.extreme, "min"), x, other, *more)
 
 
 def where(comparison: Any, a: Any, b: Any) -> Symbol:
     """a where the comparison holds, and b elsewhere. Both must be defined everywhere."""
-    return Symbol(build.choose(*map(formula_of, (comparison, a, b))))
+    if not is_indicator(formula_of(comparison)):
+        raise InputError(
+            "where needs a comparison, and a number x is ambiguous: write where(x != 0, a, b) "
+            "as numpy reads it, or where(x > 0, a, b)"
+        )
+    return elementwise(build.choose, comparison, a, b)
 
 
 def _reduce(op: str, terms: Any, skip: Any) -> Symbol:
     index = build.new_index()
     if callable(terms):
         body = symbols.number_of(terms(Class(index)))
-    elif isinstance(terms, Symbol) and build.uses(terms.formula, ROW):
+    elif isinstance(terms, Symbol) and terms.axes:
         body = symbols.number_of(terms[Class(index)])
     else:
         raise InputError(
@@ -108,25 +115,33 @@ def logsumexp(terms: Any, *, skip: Any = None) -> Symbol:
 
 def softmax(vector: Any) -> Symbol:
     """The vector exp(v)/sum(exp(v))."""
-    if formula_of(vector) == ("s", ROW):
-        return Symbol(("q", ROW))
+    if formula_of(vector) == ("s", COLUMN) and vector.axes == 1:
+        return Symbol(("q", COLUMN), 1)
     return exp(vector - logsumexp(vector))
 
 
-def _entries(values: Any, index: str) -> Any:
-    def entry(value: Any) -> Any:
-        is_row = is_list(value) and not isinstance(value, Symbol)
-        return _entries(value, COLUMN) if is_row and index == ROW else symbols.number_of(value)
-
-    parts = [entry(value) for value in values] if is_list(values) else []
+def _listed(values: Any) -> list[Any]:
+    parts = list(values) if is_list(values) else []
     if len(parts) < 2:
         raise InputError("per_class takes a list with one value for each class")
-    return ("entry", index, *parts)
+    return parts
+
+
+def _is_row(value: Any) -> bool:
+    return is_list(value) and not isinstance(value, Symbol)
+
+
+def _vector(values: Any) -> Any:
+    return ("entry", COLUMN, *map(symbols.number_of, _listed(values)))
 
 
 def per_class(values: Any) -> Symbol:
     """A vector from one value for each class, or a matrix from one list for each class."""
-    return Symbol(_entries(values, ROW))
+    parts = _listed(values)
+    if not any(map(_is_row, parts)):
+        return Symbol(_vector(parts), 1)
+    rows = (_vector(part) if _is_row(part) else symbols.number_of(part) for part in parts)
+    return Symbol(("entry", ROW, *rows), 2)
 
 
 def family(name: str, /, *arguments: Any, **keywords: Any) -> str:

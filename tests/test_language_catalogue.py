@@ -72,6 +72,12 @@ OF_SCORES = {
     "keras.CategoricalHinge": lambda a, r: hinge(max(0, *r) - a),
     "tf.keras.losses.CategoricalHinge": lambda a, r: hinge(max(0, *r) - a),
     "keras.SquaredHinge": lambda a, r: ova(PHIS["squared_hinge"], a, r) / (len(r) + 1),
+    "keras.Hinge": lambda a, r: ova(hinge, a, r) / (len(r) + 1),
+    "keras.BinaryCrossentropy": lambda a, r: ova(logistic, a, r) / (len(r) + 1),
+    "torch.BCEWithLogitsLoss": lambda a, r: ova(logistic, a, r) / (len(r) + 1),
+    "sklearn.SGDClassifier(loss='perceptron')": lambda a, r: ova(lambda t: max(0, t), a, r),
+    "LogisticRegression(multi_class='ovr', C=2)": lambda a, r: 2 * ova(logistic, a, r),
+    "LGBMClassifier(objective='ova', sigmoid=2)": lambda a, r: ova(lambda t: logistic(2 * t), a, r),
     "lightgbm.multiclassova(sigmoid=2)": lambda a, r: ova(lambda t: logistic(2 * t), a, r),
 }
 
@@ -95,6 +101,12 @@ OF_PROBABILITIES = {
     "keras.CategoricalFocalCrossentropy(alpha=1, gamma=1)": lambda a, r: (a - 1) * log(a),
     "keras.CategoricalGeneralizedCrossEntropy": lambda a, r: 2 * (1 - a**0.5),
     "keras.CategoricalGeneralizedCrossEntropy(q=0.25)": lambda a, r: 4 * (1 - a**0.25),
+    "torch.cross_entropy(label_smoothing=0.1)": smoothed,
+    "keras.SparseCategoricalCrossentropy": lambda a, r: -log(a),
+    "sklearn.LogisticRegression": lambda a, r: -log(a),
+    "sklearn.log_loss": lambda a, r: -log(a),
+    "xgboost.XGBClassifier": lambda a, r: -log(a),
+    "lightgbm.LGBMClassifier": lambda a, r: -log(a),
     "xgboost.softmax": lambda a, r: -log(a),
     "lightgbm.multiclass": lambda a, r: -log(a),
 }

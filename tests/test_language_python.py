@@ -44,6 +44,42 @@ def test_class_dependent_margins():
     assert value(by_row.formula, s, 1) == pytest.approx(math.exp(3.5) + math.exp(6))
 
 
+MATRIX = np.array([[0, 1, 2], [3, 0, 4], [5, 6, 0]])
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda lib, m, s, y: lib.sum((m + s)[y] ** 2),
+        lambda lib, m, s, y: lib.sum(lib.exp(s * m)[y]),
+        lambda lib, m, s, y: (m - s)[y, 2],
+        lambda lib, m, s, y: lib.max((0 * m + s)[y]),
+        lambda lib, m, s, y: lib.sum(lib.maximum(m[y], s)),
+        lambda lib, m, s, y: lib.sum(lib.where(m > 2, s, -1)[y]),
+    ],
+)
+def test_vectors_and_matrices_broadcast_as_in_numpy(loss):
+    formula = read_loss(lambda s, y: loss(sym, sym.per_class(MATRIX), s, y)).formula
+    s = np.array([0.5, -1, 2])
+    for y in range(3):
+        assert value(formula, s, y) == pytest.approx(loss(np, MATRIX, s, y))
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        lambda t: (t > 0) * (t < 1),
+        lambda t: 1 - (t == 1),
+        lambda t: 1 * (t < 0) + (2 * t > 2),
+        lambda t: 1 * (t >= 0) - (t >= 1),
+    ],
+)
+def test_where_takes_combined_comparisons(condition):
+    formula = read_loss(lambda s, y: sym.where(condition(s[y]), 3, 5)).formula
+    for t in (-1, 0, 0.5, 1, 2):
+        assert value(formula, [t, 0], 0) == (3 if condition(t) else 5)
+
+
 def test_softmax_of_scaled_scores():
     loss = read_loss(lambda s, y: sym.softmax(s / 2)[y])
     assert value(loss.formula, [1, 2, 4], 1) == pytest.approx(softmax([0.5, 1, 2])[1])
@@ -75,6 +111,9 @@ def doubling(s, y):
         (lambda s, y: s - s[y], "one value for each class"),
         (lambda s, y: sym.sum(s[y]), "takes a vector"),
         (lambda s, y: sym.per_class(3)[y], "takes a list"),
+        (lambda s, y: sym.where(s[y], 1, 0), "x != 0.*x > 0"),
+        (lambda s, y: sym.where((s[y] > 0) + (s[y] > 1), 1, 0), "x != 0.*x > 0"),
+        (lambda s, y: sym.where(sym.per_class([0, 2])[y], 1, 0), "x != 0.*x > 0"),
         (lambda s, y: None, "NoneType"),
         (lambda t: t, "family"),
         (doubling, "1000 parts"),

@@ -26,6 +26,12 @@ _KEYS = {
     "conditions": "",
 }
 _VERDICTS = ("proved", "refuted")
+_TOML_HINTS = {
+    r"^\s*```": "remove the lines of backticks around the entries",
+    r"\r.": "save it with LF or CRLF line ends",
+    r"""^[^"'#]*[\u00a0\u202f\u3000]""": "replace the no-break or wide space by a plain one",
+    r"""=\s*".*\\""": r"text with backslashes goes in single quotes, as in loss = '-\log q_y'",
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class Entry:
     expect: Any  # a verdict, the ends of an interval, or a verdict for each condition
     source: str
     note: str
+    refusal: str = ""  # why it cannot be run, though an earlier release read it
 
 
 def _text(value: object) -> str:
@@ -45,9 +52,13 @@ def _text(value: object) -> str:
     return value
 
 
+def _note(value: object) -> str:
+    return value if isinstance(value, str) else _text(value)
+
+
 def _name(value: object) -> str:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}", _text(value)):
-        raise InputError("it names a file, so it is up to 100 letters, digits and inner - _ or .")
+        raise InputError("it names a file, so it is up to 100 of A-Z, a-z, 0-9 and inner - _ .")
     return str(value)
 
 
@@ -86,7 +97,7 @@ class _Table:
         try:
             return reader(self.keys[key], *more)
         except InputError as error:
-            raise InputError(f"key '{key}': {error}") from None
+            raise type(error)(f"key '{key}': {error}") from None
 
     def optional(self, key: str, default: Any, reader: Callable[..., Any], *more: Any) -> Any:
         return self.read(key, reader, *more) if key in self.keys else default
@@ -125,6 +136,18 @@ def _entry(table: _Table) -> Entry:
     own = _KEYS[kind].split()
     table.require_known([*_COMMON.split(), *own])
     name = table.read("name", _name)
+    source = table.read("source", _text)
+    note = table.optional("note", "", _note)
+    arguments = {key: table.keys[key] for key in ("loss", "scores", *own) if key in table.keys}
+    try:
+        subject, expect = _statement(table, kind)
+    except language.Withdrawn as error:
+        return Entry(name, kind, arguments, {}, None, source, note, refusal=str(error))
+    return Entry(name, kind, arguments, subject, expect, source, note)
+
+
+def _statement(table: _Table, kind: str) -> tuple[dict[str, Json], Any]:
+    """What the entry is about, and the result that it expects."""
     table.optional("scores", None, language.read_scores)
     loss = table.read("loss", language.read_loss, table.keys.get("scores"))
     subject = Problem(loss.formula, loss.scores, "all").to_json()
@@ -138,9 +161,15 @@ def _entry(table: _Table) -> Entry:
     else:
         subject |= _enclosure_subject(table, kind)
         expect = table.read("expect", _interval)
-    arguments = {key: table.keys[key] for key in ("loss", "scores", *own) if key in table.keys}
-    source, note = table.read("source", _text), table.optional("note", "", _text)
-    return Entry(name, kind, arguments, subject, expect, source, note)
+    return subject, expect
+
+
+def _hint(text: str, error: Exception) -> str:
+    """The likely cause of a TOML error, from the line that it names."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1 if place else -1]
+    causes = (hint for pattern, hint in _TOML_HINTS.items() if re.search(pattern, line))
+    return next(causes, 'text and fractions go in straight quotes, as in eps = "1/4"')
 
 
 def read_claims(path: PathLike) -> list[Entry]:
@@ -151,8 +180,7 @@ def read_claims(path: PathLike) -> list[Entry]:
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 (byte {error.start}); save it as UTF-8") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = 'text and fractions go in straight quotes, as in eps = "1/4"'
-        raise InputError(f"{path} is not valid TOML: {error}; {hint}") from None
+        raise InputError(f"{path} is not valid TOML: {error}; {_hint(text, error)}") from None
     tables = document.pop("entry", None)
     if document:
         raise InputError(f"{path}: '{next(iter(document))}' is not inside an [[entry]]")

@@ -119,6 +119,8 @@ def _search(entry: Entry, timeout: float) -> Finding:
 
 
 def _examine(entry: Entry, stored_in: Path | None, timeout: float) -> Finding:
+    if entry.refusal:
+        return Finding(entry.name, [f"it needs another spelling; {entry.refusal}"])
     fault = stored_in and _stored_fault(entry, _file(stored_in, entry))
     stale = [f"the stored file {fault}"] if fault else []
     # A worker has nobody to warn.

@@ -6,6 +6,7 @@ Nothing here is trusted: a certificate states the formula itself, and the checke
 from .claims import Claim, read_claim
 from .entries import Entry, catalogue
 from .losses import Loss, read_loss
+from .refusals import Withdrawn
 from .values import (
     read_classes,
     read_distribution,
@@ -19,6 +20,7 @@ __all__ = [
     "Claim",
     "Entry",
     "Loss",
+    "Withdrawn",
     "catalogue",
     "read_claim",
     "read_classes",

@@ -6,9 +6,9 @@ from difflib import get_close_matches
 from .._trusted.errors import InputError
 from .._trusted.formulas.tree import Formula
 from .expressions import Reader
+from .refusals import Misread
 from .scope import Scope
 from .syntax import Syntax, parse, pointing_into, start
-from .tokens import Misread
 
 _PROPERTIES = ("calibrated", "condition7", "condition8")
 _FORM = f"a claim is a bound such as delta_max >= eps^2/2, or one of {', '.join(_PROPERTIES)}"

@@ -3,8 +3,11 @@
 import re
 import tomllib
 from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import cache
 from importlib.resources import files
+
+from . import libraries
 
 # Parts of an import path that users may leave in, as in torch.nn.MultiMarginLoss.
 _MODULES = re.compile(r"\b(?:tf|tensorflow|nn|losses|svm|linear_model)\.")
@@ -21,6 +24,10 @@ class Entry:
     choices: dict[str, dict[str, str]] = field(default_factory=dict)
     needs: dict[str, str] = field(default_factory=dict)
     aliases: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
+    weight: str = ""
+    weight_needs: dict[str, str] = field(default_factory=dict)
+    per_class: list[str] = field(default_factory=list)
 
     @property
     def is_loss(self) -> bool:
@@ -55,5 +62,44 @@ def by_name() -> dict[str, Entry]:
     return {name.rpartition(".")[2]: entry for name, entry in full.items()} | full
 
 
+@cache
+def _presets() -> dict[tuple[str | None, str], Entry]:
+    """By library and squashed name. The library None stands for a name without a path."""
+    presets: dict[tuple[str | None, str], Entry] = {}
+    for entry in (entry for entry in _entries() if entry.kind == "preset"):
+        for name in (entry.name, *entry.aliases):
+            library, _, word = name.rpartition(".")
+            presets[library, libraries.squashed(word)] = entry
+            presets[None, libraries.squashed(word)] = entry
+    return presets
+
+
 def find(name: str) -> Entry | None:
-    return by_name().get(_MODULES.sub("", name.lower()))
+    short = _MODULES.sub("", name.lower())
+    if short in by_name() and ("." in short or not libraries.namesake(name)):
+        return by_name()[short]
+    library = libraries.library_of(name)
+    if library is None and "." in name:
+        return None
+    return _presets().get((library, libraries.squashed(name.rpartition(".")[2])))
+
+
+def _typos(typed: str, word: str) -> int:
+    shared = sum(block.size for block in SequenceMatcher(None, typed, word).get_matching_blocks())
+    return max(len(typed), len(word)) - shared
+
+
+def meant(name: str, words: list[str]) -> str | None:
+    """The catalogue name or word that this misspells. A name that only looks alike is no help."""
+    if library := libraries.library_of(name):
+        known = {word: e.name for (owner, word), e in _presets().items() if owner == library}
+    else:
+        known = {libraries.squashed(key): entry.name for key, entry in by_name().items()}
+        known |= {libraries.squashed(word): word for word in words}
+    typed = libraries.squashed(name.rpartition(".")[2])[:60]
+    for variant in (typed.removesuffix("loss"), typed + "loss"):
+        if variant in known:
+            return known[variant]
+    allowed = 0 if len(typed) < 4 else 1 if len(typed) < 10 else 2
+    closest = min(known, key=lambda word: _typos(typed, word))
+    return known[closest] if _typos(typed, closest) <= allowed else None

@@ -1,6 +1,6 @@
 """Turns a syntax tree into a formula. Each method reads the grammar rule of its name."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from gmpy2 import mpq
 from lark import Token
@@ -9,44 +9,52 @@ from .._trusted.errors import InputError
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO
-from . import ambiguity, build, entries
-from .entries import Entry
+from . import ambiguity, arguments, build, calls
+from .ranges import Range
+from .refusals import Misread, Withdrawn
 from .scope import Scope
-from .syntax import Syntax, parse_expression, start
-from .tokens import Misread
+from .syntax import COMMA, Syntax, parse_expression, readable, start
 
 _REDUCTIONS = ("sum", "max", "min", "logsumexp", "sparsemax")
-_WITHOUT_BRACKETS = ("exp", "log", "ln", "log2", "log10", "sqrt")
-_FUNCTION_PARAMETERS = ("phi", "psi", "F")
-
-
-@dataclass(frozen=True)
-class Use:
-    """A loss from the catalogue that a formula names."""
-
-    entry: Entry
-    functions: dict[str, Formula]
+_WITHOUT_BRACKETS = ("exp", "log", "ln", "log2", "log10", "sqrt", "cosh", "sinh", "tanh")
+_TWO_COUNTS = (
+    "this is ambiguous: the sum counts the classes from 1, and a class number counts them from 0. "
+    "Write sum_k or sum_{k=0}^{K-1}, with s[0] for the first class"
+)
 
 
 class Reader:
     def __init__(self, text: str) -> None:
-        self.text = text
-        self.uses: list[Use] = []
+        self.typed = text
+        self.text = readable(text)
+        self.counts_from: set[int] = set()  # 1 after a sum from 1 to K, 0 after a class number
+        self.uses: list[calls.Use] = []
 
     def whole(self, scope: Scope) -> Formula:
-        return self.read(parse_expression(self.text), scope)
+        return self.read(parse_expression(self.typed), scope)
+
+    def of(self, text: str) -> "Reader":
+        """A reader for the catalogue's own text."""
+        return Reader(text)
 
     def read(self, node: Syntax, scope: Scope) -> Formula:
         try:
             ambiguity.refuse(node, self.text)
             return build.limited(getattr(self, f"_{node.data}")(scope, *node.children))
         except InputError as error:
-            raise Misread(str(error), start(node)) from None
+            raise Misread(str(error), start(node), type(error)) from None
+
+    def _count_from(self, first: int) -> None:
+        self.counts_from.add(first)
+        if len(self.counts_from) > 1:
+            raise Withdrawn(_TWO_COUNTS)
 
     def _number(self, scope: Scope, digits: str) -> Formula:
         return build.decimal(digits)
 
     def _letter(self, scope: Scope, name: Token) -> Formula:
+        if name in scope.from_one:
+            raise InputError(f"{name} is a class in a sum from 1 to K, and cannot be a number too")
         if name not in scope.indices and name in scope.values:
             return scope.values[name]
         if name in ("s", "q") and scope.element:
@@ -58,13 +66,13 @@ class Reader:
             return scope.values[name]
         if name.lower() == "delta_binary" and scope.kind == "bound":
             return ("delta_binary", "eps")
-        entry = entries.find(name)
+        entry = calls.find(scope, name, ())
         if entry and entry.is_loss:
-            return self._from_catalogue(scope, entry, ())
+            return calls.expand(self, scope, entry, ())
         if entry and entry.kind == "phi" and scope.kind == "loss":
             raise InputError(f"{name} is a phi, and needs a family, as in ww({entry.usage})")
         if entry or name.lower() in tree.FUNCTIONS:
-            example = _example(entry) if entry else f"{name}(t)"
+            example = arguments.example(entry) if entry else f"{name}(t)"
             raise InputError(f"{name} needs arguments in brackets, as in {example}")
         if name.lower() in _REDUCTIONS:
             raise InputError(f"write {name}(s), or {name}(s[k] for k != y)")
@@ -74,6 +82,7 @@ class Reader:
         if scope.kind != "loss":
             raise InputError(scope.refusal(name))
         if name.isdigit():
+            self._count_from(0)
             return build.class_number(int(name))
         if name not in scope.indices:
             example = f"sum((1 + s[{name}])^2 for {name} != y)"
@@ -87,7 +96,7 @@ class Reader:
         return (vector, self._index(scope, index))
 
     def _class(self, scope: Scope, node: Syntax) -> build.Index:
-        if node.data not in ("letter", "number") or not node.children[0].isalnum():
+        if node.data not in ("letter", "number") or not node.children[0].rstrip("'").isalnum():
             raise Misread("a class is y, an index or a number from 0, as in [k == y]", start(node))
         return self._index(scope, str(node.children[0]))
 
@@ -129,6 +138,22 @@ class Reader:
     def _group(self, scope: Scope, node: Syntax) -> Formula:
         return self.read(node, scope)
 
+    def _indicator(self, scope: Scope, node: Syntax) -> Formula:
+        return self._test(scope, node, "an indicator needs a comparison, as in [k != y]")
+
+    def _test(self, scope: Scope, node: Syntax, advice: str) -> Formula:
+        while node.data == "group":
+            node = node.children[0]
+        if node.data != "comparison":
+            raise Misread(advice, start(node))
+        return self.read(node, scope)
+
+    def _listing(self, scope: Scope, *nodes: Syntax) -> Formula:
+        raise Misread(COMMA, nodes[0].meta.end_pos)
+
+    def _mapping(self, scope: Scope, *nodes: Syntax) -> Formula:
+        raise Misread("a colon has no meaning here: divide with /", nodes[0].meta.end_pos)
+
     def _comparison(self, scope: Scope, *parts: Syntax) -> Formula:
         links = zip(parts[:-1:2], parts[1::2], parts[2::2], strict=True)
         return build.multiply(*(self._link(scope, *link) for link in links))
@@ -143,29 +168,32 @@ class Reader:
         return same if relation == "==" else build.complement(same)
 
     def _conditional(self, scope: Scope, a: Syntax, test: Syntax, b: Syntax) -> Formula:
-        while test.data == "group":
-            test = test.children[0]
-        if test.data != "comparison":
-            raise Misread("'if' needs a comparison, as in a if t < 1 else b", start(test))
-        return build.choose(self.read(test, scope), self.read(a, scope), self.read(b, scope))
+        holds = self._test(scope, test, "'if' needs a comparison, as in a if t < 1 else b")
+        return build.choose(holds, self.read(a, scope), self.read(b, scope))
 
-    def _over(self, scope: Scope, op: str, body: Syntax, name: str, skip: str = "") -> Formula:
+    def _over(self, scope: Scope, op: str, body: Syntax, limits: Range) -> Formula:
+        name = limits.index
         if scope.kind != "loss":
             raise InputError(scope.refusal(f"{op} over {name}"))
         if name == "y":
             raise InputError("y is the true class: choose another index, as in sum(s[k] for k)")
         index = build.new_index()
-        skipped = self._index(scope, skip) if skip else None
-        return build.reduce(op, index, skipped, self.read(body, scope.with_index(name, index)))
+        if limits.from_one:
+            self._count_from(1)
+        skipped = self._index(scope, limits.skip) if limits.skip else None
+        inner = scope.with_index(name, index, limits.from_one)
+        return build.reduce(op, index, skipped, self.read(body, inner))
 
     def _reduction(self, scope: Scope, head: Token, body: Syntax) -> Formula:
-        op, *classes = head.split()
-        return self._over(scope, op if op in _REDUCTIONS else "sum", body, *classes)
+        op, first, index, skip = head.split(" ")
+        limits = Range(index, skip, from_one=first == "1")
+        return self._over(scope, op if op in _REDUCTIONS else "sum", body, limits)
 
     def _generator(self, scope: Scope, name: Token, body: Syntax, clause: Token) -> Formula:
         if name.lower() not in _REDUCTIONS:
             raise InputError(f"'for' belongs in one of {', '.join(_REDUCTIONS)}, not in {name}")
-        return self._over(scope, name.lower(), body, *clause.split())
+        index, _, skip = str(clause).partition(" ")
+        return self._over(scope, name.lower(), body, Range(index, skip, from_one=False))
 
     def _over_vector(self, scope: Scope, op: str, node: Syntax) -> Formula:
         index = build.new_index()
@@ -206,93 +234,7 @@ class Reader:
             if name in scope.functions:
                 return build.compose(scope.functions[name], argument)
             return build.apply(op, argument)
-        if entry := entries.find(name):
-            return self._from_catalogue(scope, entry, nodes)
+        if entry := calls.find(scope, name, nodes):
+            return calls.expand(self, scope, entry, nodes)
         self._name(scope, name)
         raise InputError(f"{name} is not a function: write {name}*(...)")
-
-    def _function(self, node: Syntax) -> Formula:
-        """An argument such as phi. Here `hinge` and `kink(1/2)` may leave out their t."""
-        scope = Scope.of("phi")
-        if node.data not in ("name", "call"):
-            return self.read(node, scope)
-        name, *nodes = node.children
-        if name.lower() in tree.FUNCTIONS and not nodes:
-            return (name.lower(), "t")
-        entry = entries.find(name)
-        if entry and not entry.is_loss and len(nodes) == len(entry.parameters):
-            return self._from_catalogue(scope, entry, tuple(nodes), {"t": "t"})
-        return self.read(node, scope)
-
-    def _from_catalogue(
-        self,
-        scope: Scope,
-        entry: Entry,
-        nodes: tuple[Syntax, ...],
-        implied: dict[str, str] | None = None,
-    ) -> Formula:
-        if entry.is_loss and scope.kind != "loss":
-            raise InputError(scope.refusal(entry.name))
-        given = _match(entry, nodes)
-        defaults = entry.defaults | (implied or {})
-        inner = Scope.of("loss" if entry.is_loss else "constant")
-        outer = Scope("constant", scope.values) if entry.is_loss else scope
-        for name, default in defaults.items():
-            if name not in given and not default:
-                raise InputError(f"{entry.name} needs {name}, as in {_example(entry)}")
-            reader = self if name in given else Reader(default)
-            node = given.get(name) or parse_expression(default)
-            if name in entry.choices:
-                inner.values[name] = _inside(_chosen(entry, name, node), inner)
-            elif name in _FUNCTION_PARAMETERS:
-                inner.functions[name] = reader._function(node)
-            else:
-                inner.values[name] = reader.read(node, outer)
-        for words, condition in entry.needs.items():
-            if _inside(f"[{condition}]", inner) == 0:
-                raise InputError(f"{entry.name} needs {words}")
-        if entry.is_loss:
-            self.uses.append(Use(entry, inner.functions))
-        return _inside(entry.formula, inner)
-
-
-def _inside(text: str, scope: Scope) -> Formula:
-    """Reads the catalogue's own text. A failure there is due to the user's arguments."""
-    try:
-        return Reader(text).whole(scope)
-    except Misread as error:
-        raise InputError(error.reason) from None
-
-
-def _example(entry: Entry) -> str:
-    samples = {"phi": "exp", "psi": "-t", "t": "t", "lo": "0", "hi": "1", "alpha": "2"}
-    shown = (default or samples.get(name, "1/2") for name, default in entry.defaults.items())
-    return f"{entry.name}({', '.join(shown)})"
-
-
-def _match(entry: Entry, nodes: tuple[Syntax, ...]) -> dict[str, Syntax]:
-    """The argument given for each parameter, by position or by keyword."""
-    names = {name.lower(): name for name in entry.defaults}
-    usage = f"{entry.name}({', '.join(entry.defaults)})" if names else f"just {entry.name}"
-    given: dict[str, Syntax] = {}
-    for position, node in enumerate(nodes):
-        if node.data == "keyword":
-            word, value = node.children
-        elif position < len(names):
-            word, value = list(names)[position], node
-        else:
-            hint = "; the softmax of s is q, as in q[y]" * (entry.name == "softmax")
-            raise Misread(f"too many arguments: write {usage}{hint}", start(node))
-        if word.lower() not in names:
-            raise Misread(f"there is no keyword '{word}': write {usage}", start(node))
-        if names[word.lower()] in given:
-            raise Misread(f"{word} is given twice: write {usage}", start(node))
-        given[names[word.lower()]] = value
-    return given
-
-
-def _chosen(entry: Entry, name: str, node: Syntax) -> str:
-    choices = entry.choices[name]
-    if node.data != "name" or node.children[0].lower() not in choices:
-        raise Misread(f"{name} is one of: {', '.join(choices)}", start(node))
-    return choices[node.children[0].lower()]

@@ -15,7 +15,8 @@ from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.problem.scores import ScoreSet
 from . import build, symbols
-from .expressions import Reader, Use
+from .calls import Use
+from .expressions import Reader
 from .scope import Scope
 from .syntax import pointing_into
 from .values import read_scores
@@ -70,8 +71,8 @@ def read_loss(loss: str | Callable[..., Any], scores: str | None = None) -> Loss
         formula = build.name_indices(symbols.trace_loss(loss))
         name = show(formula)
     elif isinstance(loss, str) and loss.strip():
-        reader = Reader(loss)
         with pointing_into(loss, "the loss"):
+            reader = Reader(loss)
             formula = build.name_indices(reader.whole(Scope.of("loss")))
         name, uses = " ".join(loss.split()), reader.uses
     else:

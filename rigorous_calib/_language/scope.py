@@ -1,7 +1,6 @@
 """What the names in a formula stand for, and what to say about one that stands for nothing."""
 
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
@@ -24,6 +23,7 @@ class Scope:
     values: dict[str, Formula] = field(default_factory=dict)
     functions: dict[str, Formula] = field(default_factory=dict)  # formulas in t
     indices: dict[str, str] = field(default_factory=dict)
+    from_one: frozenset[str] = frozenset()  # the indices of sums from 1 to K
     element: str | None = None  # the class at which a bare s or q is taken
 
     @staticmethod
@@ -32,8 +32,9 @@ class Scope:
         values = {name: name for name in variables} | {"e": build.E}
         return Scope(kind, values, indices={"y": "y"} if kind == "loss" else {})
 
-    def with_index(self, name: str, index: str) -> "Scope":
-        return replace(self, indices=self.indices | {name: index})
+    def with_index(self, name: str, index: str, from_one: bool) -> "Scope":
+        shifted = self.from_one | {name} if from_one else self.from_one - {name}
+        return replace(self, indices=self.indices | {name: index}, from_one=shifted)
 
     def refusal(self, name: str) -> str:
         return f"'{name}' has no meaning here: {_VARIABLES[self.kind]}"
@@ -45,13 +46,13 @@ class Scope:
             return f"{name} is a vector: write {name}[y], max({name}) or sum({name}[k] for k != y)"
         if self.kind == "loss" and name == "t":
             return "a formula in t needs a family, as in llw((1 + t)^2) or ww(exp(t))"
+        if self.kind == "loss" and name == "p":
+            return "the softmax probabilities are called q: write q_y or q[y]"
         if name == "k" and self.kind != "number":
             return f"the number of classes is the capital K; {_VARIABLES[self.kind]}"
         if len(name) <= 2 or name in _RESERVED or self.kind == "number":
             return self.refusal(name)
-        known = {key: entry.name for key, entry in entries.by_name().items()}
-        known |= {word: word for word in (*_OPERATIONS, *self.values)}
-        if close := get_close_matches(name.lower(), known, 1):
-            return f"unknown name '{name}'; did you mean {known[close[0]]}?"
+        if meant := entries.meant(name, [*_OPERATIONS, *self.values]):
+            return f"unknown name '{name}'; did you mean {meant}?"
         listed = "; `rigorous-calib losses` lists the names" * (self.kind in ("loss", "phi"))
         return f"unknown name '{name}': {_VARIABLES[self.kind]}{listed}"

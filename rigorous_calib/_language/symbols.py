@@ -10,7 +10,8 @@ from .._trusted.formulas.tree import Formula
 from . import build
 from .values import read_number
 
-# A vector is a formula with the free index ROW. A matrix has COLUMN as well.
+# A vector is a formula with the free index COLUMN, and a matrix has ROW as well. So a vector
+# lines up with each row of a matrix, as in numpy.
 ROW, COLUMN = "#row", "#column"
 _MODULE = "rigorous_calib.symbolic"
 
@@ -22,9 +23,14 @@ def _refusal(reason: str) -> Callable[..., NoReturn]:
     return refuse
 
 
+def elementwise(operation: Callable[..., Formula], *operands: object) -> "Symbol":
+    axes = max(x.axes if isinstance(x, Symbol) else 0 for x in operands)
+    return Symbol(operation(*map(formula_of, operands)), axes)
+
+
 def _operator(operation: Callable[..., Formula], swapped: bool = False) -> Callable[..., Any]:
     def method(*operands: object) -> "Symbol":
-        return Symbol(operation(*map(formula_of, operands[::-1] if swapped else operands)))
+        return elementwise(operation, *(operands[::-1] if swapped else operands))
 
     return method
 
@@ -38,8 +44,9 @@ class Symbol:
 
     __array_ufunc__ = None  # numpy scalars then leave the arithmetic to this class
 
-    def __init__(self, formula: Formula) -> None:
+    def __init__(self, formula: Formula, axes: int = 0) -> None:
         self.formula = build.limited(formula)
+        self.axes = axes  # 1 for a vector and 2 for a matrix
 
     __add__, __radd__ = _operator(build.add), _operator(build.add, True)
     __sub__, __rsub__ = _operator(build.subtract), _operator(build.subtract, True)
@@ -63,10 +70,11 @@ class Symbol:
     )
 
     def __getitem__(self, index: object) -> "Symbol":
-        if not build.uses(self.formula, ROW):
+        if not self.axes:
             raise InputError("only a vector can be indexed, and this is one number")
         first, *rest = index if isinstance(index, tuple) and index else [index]
-        element = Symbol(build.rename(self.formula, {ROW: index_of(first), COLUMN: ROW}))
+        axis = ROW if self.axes == 2 else COLUMN
+        element = Symbol(build.rename(self.formula, {axis: index_of(first)}), self.axes - 1)
         return element[tuple(rest)] if rest else element
 
 
@@ -103,7 +111,7 @@ def formula_of(value: object) -> Formula:
 
 def number_of(value: object) -> Formula:
     formula = formula_of(value)
-    if build.uses(formula, ROW):
+    if build.uses(formula, ROW) or build.uses(formula, COLUMN):
         raise InputError(
             f"this gives one value for each class: index it, or use sum or max from {_MODULE}"
         )
@@ -131,7 +139,7 @@ def _trace(function: Callable[..., Any], arguments: dict[int, list[object]], usa
 
 
 def trace_loss(function: Callable[..., Any]) -> Formula:
-    s, y = Symbol(("s", ROW)), Class("y")
+    s, y = Symbol(("s", COLUMN), 1), Class("y")
     usage = (
         "a loss takes (s, y) or (s, y, K). A function of t alone needs a family, as in "
         f"{_MODULE}.family('llw', phi)"

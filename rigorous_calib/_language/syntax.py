@@ -1,5 +1,6 @@
 """Parses text into a syntax tree, and points at the place where it goes wrong."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
@@ -10,8 +11,9 @@ from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from .._trusted import limits
-from .._trusted.errors import InputError
-from .tokens import Misread, tokens
+from .refusals import Misread
+from .tokens import tokens
+from .typesetting import plain
 
 Syntax = Any  # a lark Tree, whose children are trees and tokens
 
@@ -19,15 +21,23 @@ LENGTH = 10_000  # characters
 _DEPTH = 4 * limits.FORMULA_DEPTH  # a bracket, a sum, a product and a sign may be one level
 _CONTEXT = 60
 _OPERAND = "a number, a name or a bracket is missing here, as in 1 + t or (1 + t)_+"
+COMMA = "a comma only separates arguments, as in max(0, t); decimals are written 0.5"
 _ADVICE = {
     "_EQUALS": "'=' only names an argument, as in zhang(psi=-t, phi=exp); compare with >= or ==",
-    "_COMMA": "a comma only separates arguments, as in max(0, t); decimals are written 0.5",
+    "_COMMA": COMMA,
+    "_COLON": "a colon has no meaning here: divide with /, as in 1/2",
     "COMPARE": "put a comparison in brackets, as in [t >= 0]",
     "FOR": "'for' belongs inside a sum or a maximum, as in sum(s[k] for k != y)",
     "_IF": "a choice is written a if t < 1 else b",
     "_ELSE": "a choice is written a if t < 1 else b",
     "_POSITIVE": "a positive part follows a bracket, as in (1 + t)_+^2",
 }
+# What is left of \frac, \neq, \right and the like once a string's escapes have been applied.
+_ESCAPED = re.compile(r"[\a\b\f\v][a-z]|\t(?:imes|ext|frac|anh)|\neq\b|\ne y|\r(?:ight|vert|m\b)")
+_LOST_BACKSLASH = (
+    "a backslash was taken for an escape: put LaTeX in 'single quotes' in a claims file, "
+    'and in r"..." in Python'
+)
 
 
 class _Lexer(Lexer):
@@ -49,14 +59,20 @@ def _advice(error: UnexpectedToken) -> str:
     if "_ELSE" in error.expected and error.token.type in ("$END", "_CLOSE"):
         return _ADVICE["_ELSE"]
     if error.expected == {"_OPEN"}:
-        return r"a fraction is written \frac{1}{2} or 1/2"
+        return r"a bracket is missing, as in \frac{1}{2} or 1[t >= 0]"
     return _ADVICE.get(error.token.type, _OPERAND)
+
+
+def readable(typed: str) -> str:
+    """The text that the positions in a syntax tree or a Misread refer to."""
+    if len(typed) > LENGTH:
+        raise Misread(f"the text is longer than {LENGTH} characters", LENGTH)
+    return plain(typed).text
 
 
 def parse(text: str) -> list[Syntax]:
     """One expression, or two with a comparison between them."""
-    if len(text) > LENGTH:
-        raise Misread(f"the text is longer than {LENGTH} characters", LENGTH)
+    text = readable(text)
     try:
         root: Syntax = _parser().parse(text)
     except UnexpectedToken as error:
@@ -92,8 +108,10 @@ def pointing_into(text: str, what: str) -> Iterator[None]:
     try:
         yield
     except Misread as error:
-        first = max(0, error.position - _CONTEXT)
+        position = error.position if len(text) > LENGTH else plain(text).origins[error.position]
+        first = max(0, position - _CONTEXT)
         shown = "".join(c if c.isprintable() else " " for c in text[first:][: 2 * _CONTEXT])
-        caret = " " * (error.position - first) + "^"
-        message = f"cannot read {what}: {error.reason}\n    {shown}\n    {caret}"
-        raise InputError(message) from None
+        caret = " " * (position - first) + "^"
+        reason = _LOST_BACKSLASH if _ESCAPED.search(text) else error.reason
+        message = f"cannot read {what}: {reason}\n    {shown}\n    {caret}"
+        raise error.error(message) from None
