@@ -1,6 +1,6 @@
 """Piecewise-linear functions on both sides of delta_max."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -111,9 +111,13 @@ def _find_chords(found: Chords, draft: Draft, samples: Samples, tol: mpq, budget
         pending = finer
 
 
-def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Knots:
+def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Sides:
+    """The upper curve, with 0 below it."""
     found: Chords = {}
-    shortfall_of(lambda: _find_chords(found, draft, samples, tol, budget), budget, STAGE_GRACE)
+    cause = shortfall_of(
+        lambda: _find_chords(found, draft, samples, tol, budget), budget, STAGE_GRACE
+    )
+    cause = budget.cause if budget.spent else cause
     heights: dict[mpq, mpq] = {}
     last = ZERO
     for b, (chord, steps) in sorted(found.items()):
@@ -124,7 +128,8 @@ def _upper(draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> Knots:
                 heights[eps] = max(heights.get(eps, y), y)
         heights[last] = max(heights[last], interpolate(chord, last))
         last = b
-    return tuple((eps, rounded(y, up=True)) for eps, y in sorted(heights.items()))
+    upper = tuple((eps, rounded(y, up=True)) for eps, y in sorted(heights.items()))
+    return Sides(draft, _ZERO_CURVE, upper, cause)
 
 
 def _lowered(knots: Knots, tol: mpq) -> Knots:
@@ -137,13 +142,10 @@ def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
     draft, samples = Draft.of(problem), Samples(problem, float(tol) / 20)
     essential(lambda: require_admissible(draft), budget)
     if not has_cover(problem.classes) and draft.form is None:
-        upper = _upper(draft, samples, mpq(10**30), budget)
-        return Sides(draft, _ZERO_CURVE, upper, NO_FLOOR)
-    upper = _upper(draft, samples, tol, budget.at_most(budget.remaining / 2))
-    found = [Sides(draft, _ZERO_CURVE, upper)]
-    if cause := shortfall_of(lambda: _raise_lower(found, samples, tol, budget), budget):
-        found[-1].shortfall = cause
-    return found[-1]
+        return replace(_upper(draft, samples, mpq(10**30), budget), shortfall=NO_FLOOR)
+    found = [_upper(draft, samples, tol, budget.at_most(budget.remaining / 2))]
+    cause = shortfall_of(lambda: _raise_lower(found, samples, tol, budget), budget)
+    return replace(found[-1], shortfall=cause or found[0].shortfall or found[-1].shortfall)
 
 
 def _raise_lower(found: list[Sides], samples: Samples, tol: mpq, budget: Budget) -> None:
