@@ -17,10 +17,10 @@ from rigorous_calib._api.enclosure import Witness
 from rigorous_calib._api.numbers import vector
 from rigorous_calib._search.draft import Draft
 from rigorous_calib._trusted import certificate
-from rigorous_calib._trusted.checker.boxes import leaves
-from rigorous_calib._trusted.checker.claims.bound import read_range
-from rigorous_calib._trusted.checker.model import expected
-from rigorous_calib._trusted.checker.statements.conditions import PROPERTIES
+from rigorous_calib._trusted.claims.bound import read_range
+from rigorous_calib._trusted.paper.statements.conditions import PROPERTIES
+from rigorous_calib._trusted.pointwise.boxes import leaves
+from rigorous_calib._trusted.pointwise.model import expected
 
 ROOT = Path(__file__).parents[1]
 # Each file counts towards the first part that matches it.

@@ -10,13 +10,13 @@ import pytest
 from gmpy2 import mpq
 
 from rigorous_calib._language import read_claim, read_loss
+from rigorous_calib._trusted.calculus.univariate import T
 from rigorous_calib._trusted.certificate import check, problem_of
-from rigorous_calib._trusted.checker.knowledge import Knowledge
-from rigorous_calib._trusted.checker.proof import derive, extend
+from rigorous_calib._trusted.checker.facts import Knowledge
+from rigorous_calib._trusted.checker.steps import derive, extend
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas import tree
 from rigorous_calib._trusted.formulas.expansion import Expansion
-from rigorous_calib._trusted.formulas.univariate import T
 from rigorous_calib._trusted.problem.problem import Problem
 from rigorous_calib._trusted.problem.scores import ScoreSet
 

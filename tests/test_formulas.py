@@ -11,16 +11,16 @@ from gmpy2 import mpq
 from mpmath import mp
 from proofs import function, holds, problem, real
 
-from rigorous_calib._trusted.checker.curves import Curve
-from rigorous_calib._trusted.checker.model import Model, Witness
+from rigorous_calib._trusted.calculus.convexity import is_convex
+from rigorous_calib._trusted.calculus.curves import Curve
+from rigorous_calib._trusted.calculus.univariate import derivative, smooth_pieces
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas import tree
-from rigorous_calib._trusted.formulas.convexity import is_convex
 from rigorous_calib._trusted.formulas.ranges import Limits, Ranges, span
 from rigorous_calib._trusted.formulas.text import show
-from rigorous_calib._trusted.formulas.univariate import derivative, smooth_pieces
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
+from rigorous_calib._trusted.pointwise.model import Model, Witness
 from rigorous_calib._trusted.problem.scores import ScoreSet
 
 # Each rewriting of the normal form, and its near misses. a and b are two scores.

@@ -6,10 +6,10 @@ from mpmath import mp
 from proofs import NAMES, facts, function, holds, problem, refused, rejected, released, step
 
 from rigorous_calib._trusted.certificate import KINDS
-from rigorous_calib._trusted.checker.model import Model
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import span
 from rigorous_calib._trusted.intervals.arithmetic import using
+from rigorous_calib._trusted.pointwise.model import Model
 
 each_arithmetic = pytest.mark.parametrize("arithmetic", ["arb", "mpfr"])
 

@@ -11,7 +11,7 @@ from fractions import Fraction
 import pytest
 
 import rigorous_calib as rc
-from rigorous_calib._search import cover
+from rigorous_calib._search.cover import refinement as cover
 
 CASE = ("ww(logistic)", 3, "1/4")
 VALUE = Fraction("0.0315839424")

@@ -15,7 +15,7 @@ import rigorous_calib as rc
 from rigorous_calib._api.claims_file import read_claims
 from rigorous_calib._cli.main import main
 from rigorous_calib._trusted.certificate import problem_of
-from rigorous_calib._trusted.checker.proof import derive
+from rigorous_calib._trusted.checker.steps import derive
 from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
 
 each_file = pytest.mark.parametrize("name", NAMES)

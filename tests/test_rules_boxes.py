@@ -8,13 +8,13 @@ from gmpy2 import mpq
 from mpmath import mp
 from proofs import facts, function, problem, real, refused
 
-from rigorous_calib._trusted.checker.boxes import leaves
 from rigorous_calib._trusted.checker.conjugates import conjugate
-from rigorous_calib._trusted.checker.model import Model
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.graph import make, variable
 from rigorous_calib._trusted.formulas.ranges import Limits, Ranges
 from rigorous_calib._trusted.intervals.interval import Interval
+from rigorous_calib._trusted.pointwise.boxes import leaves
+from rigorous_calib._trusted.pointwise.model import Model
 
 GRID = [mpq(n, 2) for n in range(-4, 5)]
 

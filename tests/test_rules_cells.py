@@ -10,8 +10,8 @@ from gmpy2 import mpq
 from proofs import ROOT, accepted, derived, facts, refused, rejected, released, step
 
 from rigorous_calib._trusted import limits
-from rigorous_calib._trusted.checker.knowledge import interpolate, lower_hull
-from rigorous_calib._trusted.checker.polytopes import HalfSpace, Polytope, root
+from rigorous_calib._trusted.checker.facts import interpolate, lower_hull
+from rigorous_calib._trusted.cover.polytopes import HalfSpace, Polytope, root
 from rigorous_calib._trusted.intervals.ends import INF
 
 HINGE = "ww(hinge)"

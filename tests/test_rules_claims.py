@@ -20,10 +20,10 @@ from proofs import (
 )
 
 from rigorous_calib._trusted.certificate import conclude
-from rigorous_calib._trusted.checker.claims.bands import Bands, Binary
-from rigorous_calib._trusted.checker.claims.bound import expand, read_bound
-from rigorous_calib._trusted.checker.knowledge import Ceiling
-from rigorous_calib._trusted.checker.proof import extend
+from rigorous_calib._trusted.checker.facts import Ceiling
+from rigorous_calib._trusted.checker.steps import extend
+from rigorous_calib._trusted.claims.bands import Bands, Binary
+from rigorous_calib._trusted.claims.bound import expand, read_bound
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.intervals.interval import Interval
 

@@ -7,7 +7,7 @@ from gmpy2 import mpq
 from proofs import derived, facts, refused, released, step
 from test_rules_exact import MARGIN, POWER, SOFTMAX, decoupled, harmonic
 
-from rigorous_calib._trusted.checker.rules.llw_gaps import rivals
+from rigorous_calib._trusted.paper.rules.llw_gaps import rivals
 
 AGAINST = {
     "rule": "against_condition7",

@@ -3,7 +3,7 @@
 import pytest
 from proofs import bound, facts, refused
 
-from rigorous_calib._trusted.checker.exact.forms import margin
+from rigorous_calib._trusted.theorems.forms import margin
 
 SOFTMAX = "zhang(-t, exp(t))"
 LINE = [None, None]

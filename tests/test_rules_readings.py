@@ -9,8 +9,8 @@ from test_rules_exact import SOFTMAX, closed_form, decoupled
 
 import rigorous_calib as rc
 from rigorous_calib._cli.main import main
-from rigorous_calib._trusted.checker import readings
-from rigorous_calib._trusted.checker.readings import CHOSEN, FIXED_K, FREE_SUM, SIMPLIFIED
+from rigorous_calib._trusted.paper import readings
+from rigorous_calib._trusted.paper.readings import CHOSEN, FIXED_K, FREE_SUM, SIMPLIFIED
 
 IN_SOFTMAX = f"{readings.SOFTMAX}; {FREE_SUM}"
 BRIER = "sum((s[k]-[k==y])^2 for k)"

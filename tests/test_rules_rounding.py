@@ -5,21 +5,21 @@ from gmpy2 import mpq
 from mpmath import mp
 from proofs import bound, derived, facts, function, holds, problem, real, refused, released, step
 
+from rigorous_calib._trusted.calculus.convexity import is_convex
 from rigorous_calib._trusted.certificate import conclude
 from rigorous_calib._trusted.checker.conjugates import conjugate
-from rigorous_calib._trusted.checker.knowledge import Ceiling
-from rigorous_calib._trusted.checker.proof import extend
-from rigorous_calib._trusted.checker.separable.form import separable
-from rigorous_calib._trusted.checker.separable.terms import Terms
-from rigorous_calib._trusted.checker.signs import pieces
-from rigorous_calib._trusted.checker.statements.risk import follows
+from rigorous_calib._trusted.checker.facts import Ceiling
+from rigorous_calib._trusted.checker.steps import extend
+from rigorous_calib._trusted.claims.statements.risk import follows
 from rigorous_calib._trusted.errors import Rejected
-from rigorous_calib._trusted.formulas.convexity import is_convex
 from rigorous_calib._trusted.formulas.graph import make, variable
 from rigorous_calib._trusted.formulas.ranges import Ranges
+from rigorous_calib._trusted.inequalities.signs import pieces
 from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
+from rigorous_calib._trusted.separable.form import separable
+from rigorous_calib._trusted.separable.terms import Terms
 
 # About 1e-50, with an enclosure that reaches below 0.
 HAIR = "(e^(1/3 + 1e-50) - e^(1/3))"

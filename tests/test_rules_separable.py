@@ -9,12 +9,12 @@ from formula_values import softmax, value
 from gmpy2 import mpq
 from proofs import derived, facts, problem, refused, rejected, released, step
 
-from rigorous_calib._trusted.checker.rules.separable_floor import _vertices, first_share, pair
-from rigorous_calib._trusted.checker.separable.fences import Strip
-from rigorous_calib._trusted.checker.separable.form import separable
-from rigorous_calib._trusted.checker.separable.terms import Terms
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import span
+from rigorous_calib._trusted.separable.fences import Strip
+from rigorous_calib._trusted.separable.form import separable
+from rigorous_calib._trusted.separable.rules.separable_floor import _vertices, first_share, pair
+from rigorous_calib._trusted.separable.terms import Terms
 
 
 @pytest.mark.parametrize(

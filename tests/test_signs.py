@@ -8,12 +8,12 @@ from gmpy2 import mpq
 from mpmath import mp
 from proofs import function, holds, real
 
-from rigorous_calib._trusted.checker.signs.conversion import functions
-from rigorous_calib._trusted.checker.signs.functions import Box
-from rigorous_calib._trusted.checker.signs.prover import is_positive
+from rigorous_calib._trusted.calculus.univariate import derivative, smooth_pieces
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import span
-from rigorous_calib._trusted.formulas.univariate import derivative, smooth_pieces
+from rigorous_calib._trusted.inequalities.signs.conversion import functions
+from rigorous_calib._trusted.inequalities.signs.functions import Box
+from rigorous_calib._trusted.inequalities.signs.prover import is_positive
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import Interval
 

@@ -19,9 +19,9 @@ from rigorous_calib._search import guard
 from rigorous_calib._search.budget import Budget
 from rigorous_calib._search.draft import Draft
 from rigorous_calib._search.fractions import simplest_between
-from rigorous_calib._search.risk import arrays
-from rigorous_calib._search.risk.oracles import forget, oracle_for
-from rigorous_calib._trusted.checker.rules import termwise
+from rigorous_calib._search.pointwise import arrays
+from rigorous_calib._search.pointwise.oracles import forget, oracle_for
+from rigorous_calib._trusted.claims.rules import termwise
 from rigorous_calib._trusted.problem.problem import Problem
 
 

@@ -10,15 +10,15 @@ from typing import Any
 from gmpy2 import mpq
 
 from .._language import read_classes, read_distribution, read_eps, read_loss, read_number
-from .._search.admissible import NO_RULE, admit
-from .._search.at import enclose_at
-from .._search.binary import binary_steps
 from .._search.budget import Budget
+from .._search.claims.at import enclose_at
+from .._search.claims.binary import binary_steps
 from .._search.draft import Draft
 from .._search.enclosure import Checkpoint, enclose
 from .._search.guard import empty_handed, essential, shortfall_of
+from .._search.pointwise.admissible import NO_RULE, admit
 from .._trusted.certificate import examine
-from .._trusted.checker.knowledge import Knowledge
+from .._trusted.checker.facts import Knowledge
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas import tree
 from .._trusted.intervals.ends import INF, is_finite

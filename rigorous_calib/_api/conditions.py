@@ -12,18 +12,18 @@ from gmpy2 import mpq
 
 from .._language import read_classes, read_distribution, read_eps, read_loss
 from .._search.draft import Draft
-from .._search.exact import table_steps
+from .._search.paper.conditions import table_steps
 from .._trusted.checker.enclosure import in_words
-from .._trusted.checker.knowledge import Knowledge
-from .._trusted.checker.separable.form import separable
-from .._trusted.checker.statements import conditions as statement
-from .._trusted.checker.statements.claim import classes_in_words
+from .._trusted.checker.facts import Knowledge
+from .._trusted.claims.statements.claim import classes_in_words
 from .._trusted.errors import InputError
 from .._trusted.formulas.text import show
 from .._trusted.intervals.ends import is_finite
 from .._trusted.intervals.interval import Interval
+from .._trusted.paper.statements import conditions as statement
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.separable.form import separable
 from . import numbers, report
 from .bounds import Number
 from .certificate import Certificate, certify

@@ -10,14 +10,14 @@ from gmpy2 import mpq
 
 from .._language import Loss, read_claim, read_classes, read_loss, read_number
 from .._language.values import is_list
-from .._search.binary import values_at
 from .._search.budget import Budget
+from .._search.claims.binary import values_at
 from .._search.claims.bound import Inequality
 from .._search.claims.curve import REACH, enclose_curve
 from .._search.fractions import rounded
 from .._search.guard import Stopped, guarded
-from .._trusted.checker.claims.bound import expand
-from .._trusted.checker.knowledge import Knots
+from .._trusted.checker.facts import Knots
+from .._trusted.claims.bound import expand
 from .._trusted.errors import InputError
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula

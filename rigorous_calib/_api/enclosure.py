@@ -7,7 +7,7 @@ from math import inf
 from gmpy2 import mpq
 
 from .._search.draft import Draft
-from .._search.witness import best_step
+from .._search.pointwise.witness import best_step
 from .._trusted.reading import Json
 from . import numbers, report
 from .certificate import Certificate

@@ -10,11 +10,11 @@ from .._search.claims.bound import Inequality, decide_bound
 from .._search.claims.calibration import decide_calibration
 from .._search.claims.refutation import Finding
 from .._search.draft import Draft
-from .._search.exact import condition_steps
 from .._search.guard import Stopped, guarded
-from .._trusted.checker.claims.definition import require_signs
-from .._trusted.checker.knowledge import Knowledge
-from .._trusted.checker.statements.claim import claim_in_words
+from .._search.paper.conditions import condition_steps
+from .._trusted.checker.facts import Knowledge
+from .._trusted.claims.definition import require_signs
+from .._trusted.claims.statements.claim import claim_in_words
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas import tree
 from .._trusted.problem.problem import Problem

@@ -1,12 +1,12 @@
 """Why each of the paper's conditions got its verdict, and what follows from it."""
 
-from .._trusted.checker.exact.forms import DELTA_BINARY
-from .._trusted.checker.knowledge import Knowledge
-from .._trusted.checker.rules.harmonic import BOUND
-from .._trusted.checker.separable.form import Separable
-from .._trusted.checker.statements.conditions import on_conjecture, verdict
+from .._trusted.checker.facts import Knowledge
 from .._trusted.formulas.text import show
+from .._trusted.paper.statements.conditions import on_conjecture, verdict
 from .._trusted.reading import Json
+from .._trusted.separable.form import Separable
+from .._trusted.theorems.forms import DELTA_BINARY
+from .._trusted.theorems.rules.harmonic import BOUND
 
 _PROVED = {
     "assumption2": "each L(., y) is defined and bounded below",

@@ -9,7 +9,7 @@ from fractions import Fraction
 from .._language import read_classes, read_loss, read_number
 from .._language.values import is_list
 from .._search.claims.risk import convert
-from .._trusted.checker.statements.risk import Noise
+from .._trusted.claims.statements.risk import Noise
 from .._trusted.errors import InputError
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json

@@ -111,7 +111,7 @@ def session(
     progress: bool | None = None,
 ) -> Iterator[Budget]:
     """The budget of one call. With an executor or a cluster, `jobs` is how many workers it has."""
-    from .._search.risk.oracles import forget  # numpy must wait for use_one_blas_thread
+    from .._search.pointwise.oracles import forget
 
     deadline = time.monotonic() + read_timeout(timeout)
     jobs = read_jobs(jobs)

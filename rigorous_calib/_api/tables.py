@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor
 
-from .._trusted.checker.statements.claim import classes_in_words
+from .._trusted.claims.statements.claim import classes_in_words
 from .band import Band
 
 _LATEX = {

@@ -7,11 +7,11 @@ from gmpy2 import mpq
 
 from .._search.draft import Draft
 from .._search.fractions import rounded
-from .._search.witness import best_step
-from .._trusted.checker.claims.bound import read_bound, read_range
-from .._trusted.checker.model import expected, model_for
-from .._trusted.checker.statements.claim import bound_in_words
+from .._search.pointwise.witness import best_step
+from .._trusted.claims.bound import read_bound, read_range
+from .._trusted.claims.statements.claim import bound_in_words
 from .._trusted.formulas.text import show
+from .._trusted.pointwise.model import expected, model_for
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field, fields, replace
 
-from .._trusted.checker.knowledge import Knowledge
-from .._trusted.checker.proof import extend
-from .._trusted.checker.separable.form import Separable
-from .._trusted.checker.separable.terms import recognised
+from .._trusted.checker.facts import Knowledge
+from .._trusted.checker.steps import extend
 from .._trusted.errors import Rejected
 from .._trusted.problem.problem import Classes, Problem
 from .._trusted.reading import Json
+from .._trusted.separable.form import Separable
+from .._trusted.separable.terms import recognised
 from .budget import Attempt, Budget
 
 FEW_CLASSES = 8  # with more, the cover of a smooth loss outgrows any memory

@@ -5,25 +5,24 @@ from collections.abc import Callable
 from gmpy2 import mpq
 
 from .._trusted import limits
-from .._trusted.checker.claims.bound import expand
-from .._trusted.checker.separable.form import Separable
-from .._trusted.checker.separable.terms import recognised
+from .._trusted.claims.bound import expand
 from .._trusted.errors import Rejected
 from .._trusted.formulas.graph import walk
 from .._trusted.intervals.ends import is_finite
-from .admissible import admit
-from .binary import values_at
+from .._trusted.separable.form import Separable
+from .._trusted.separable.terms import recognised
 from .budget import Budget
-from .cover import cover
+from .claims.binary import values_at
+from .cover.estimate import worst_points
+from .cover.goal import Descent
+from .cover.refinement import cover
 from .draft import NO_FLOOR, Draft, has_cover
-from .estimate import worst_points
-from .exact import exact_steps
-from .exact.facts import is_llw
 from .fractions import simplest_between
-from .goal import Descent
 from .guard import STAGE_GRACE, shortfall_of
-from .large import enclose_separable, witness_separable
-from .risk.oracles import oracle_for
+from .pointwise.admissible import admit
+from .pointwise.oracles import oracle_for
+from .separable import enclose_separable, witness_separable
+from .theorems.facts import exact_steps, is_llw
 from .upper import add_witnesses, witness_at
 
 Checkpoint = Callable[[Draft], object] | None

@@ -15,7 +15,7 @@ from typing import TypeVar
 from .._trusted.errors import InputError, Rejected
 from .budget import Budget
 from .draft import Draft
-from .risk.oracles import forget
+from .pointwise.oracles import forget
 
 T = TypeVar("T")
 

@@ -6,22 +6,22 @@ from contextlib import suppress
 from gmpy2 import mpq
 
 from .._trusted import limits
-from .._trusted.checker.polytopes import Point
+from .._trusted.calculus.convexity import is_convex
+from .._trusted.cover.polytopes import Point
 from .._trusted.errors import InputError, Rejected
-from .._trusted.formulas.convexity import is_convex
 from .._trusted.formulas.tree import is_symmetric
 from .._trusted.intervals.ends import ONE, ZERO, is_finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from .admissible import admissible_step
 from .budget import Budget
+from .cover.estimate import excess_at, local_minima, worst_points
+from .cover.goal import Worst
 from .draft import Draft
-from .estimate import excess_at, local_minima, worst_points
 from .fractions import nearest
-from .goal import Worst
-from .large import witness_separable
-from .risk.oracles import Oracle, oracle_for
-from .witness import exact_zero_step, witness_step
+from .pointwise.admissible import admissible_step
+from .pointwise.oracles import Oracle, oracle_for
+from .pointwise.witness import exact_zero_step, witness_step
+from .separable import witness_separable
 
 _SOME_CLASSES = (2, 3, 4, 10, 100)  # where witnesses for the infimum over K are sought
 _SEARCHED_CLASSES = 6  # beyond, only distributions with equal classes are tried

@@ -7,12 +7,12 @@ from importlib import import_module
 
 from . import limits, reading
 from .checker import statements
-from .checker.knowledge import Knowledge
-from .checker.proof import derive
-from .checker.readings import reading_of
+from .checker.facts import Knowledge
+from .checker.steps import derive
 from .errors import Rejected, require
 from .formulas.text import show
 from .intervals.arithmetic import using
+from .paper.readings import reading_of
 from .problem.problem import Problem
 from .reading import Json
 

@@ -5,24 +5,25 @@ from itertools import accumulate, pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.claims.bands import Bands, Binary
-from ..._trusted.checker.claims.bound import expand
-from ..._trusted.checker.knowledge import Knots, interpolate
+from ..._trusted.checker.facts import Knots, interpolate
+from ..._trusted.claims.bands import Bands, Binary
+from ..._trusted.claims.bound import expand
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import INF, ZERO, End, is_finite
 from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.reading import Json
-from ..admissible import NO_RULE, admit
-from ..binary import values_at
 from ..budget import Budget
-from ..cover import cover
+from ..cover.goal import Fixed
+from ..cover.refinement import cover
 from ..draft import NO_FLOOR, Draft, has_cover, prefers_cover
-from ..exact import compare_binary, exact_steps
 from ..fractions import rounded, simplest_between
-from ..goal import Fixed
-from ..large import floor_separable
+from ..pointwise.admissible import NO_RULE, admit
+from ..separable import floor_separable
+from ..theorems.comparison import compare_binary
+from ..theorems.facts import exact_steps
+from .binary import values_at
 from .pieces import compare, grid, middle
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples, witness

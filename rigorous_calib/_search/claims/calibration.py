@@ -2,18 +2,18 @@
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.statements.claim import is_calibrated
+from ..._trusted.claims.statements.claim import is_calibrated
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
-from ..admissible import NO_RULE, admit
 from ..budget import Budget
-from ..cover import cover
+from ..cover.goal import Fixed
+from ..cover.refinement import cover
 from ..draft import Draft, has_cover
-from ..exact import exact_steps
 from ..fractions import rounded
-from ..goal import Fixed
-from ..large import floor_separable
-from ..witness import exact_zero_step
+from ..pointwise.admissible import NO_RULE, admit
+from ..pointwise.witness import exact_zero_step
+from ..separable import floor_separable
+from ..theorems.facts import exact_steps
 from .bound import SMALL_CLASSES, Inequality, least_eps
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples

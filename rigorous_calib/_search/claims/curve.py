@@ -5,20 +5,20 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.knowledge import Knots, clearances, interpolate
+from ..._trusted.checker.facts import Knots, clearances, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
-from ..admissible import require_admissible
 from ..budget import Budget
-from ..cover import cover
+from ..cover.goal import Yielding, never_falling
+from ..cover.refinement import cover
 from ..draft import NO_FLOOR, Draft, has_cover
-from ..exact import exact_steps
 from ..fractions import rounded
-from ..goal import Yielding, never_falling
 from ..guard import STAGE_GRACE, essential, shortfall_of
-from ..large import floor_separable
+from ..pointwise.admissible import require_admissible
+from ..separable import floor_separable
+from ..theorems.facts import exact_steps
 from .floors import lower_curve
 from .pieces import middle
 from .samples import Samples, witness

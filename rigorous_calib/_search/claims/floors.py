@@ -4,15 +4,15 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.claims.bands import Bands, Binary
-from ..._trusted.checker.claims.bound import expand, line
-from ..._trusted.checker.claims.comparison import Comparison
-from ..._trusted.checker.knowledge import Knots, clearances, interpolate
+from ..._trusted.checker.facts import Knots, clearances, interpolate
+from ..._trusted.claims.bands import Bands, Binary
+from ..._trusted.claims.bound import expand, line
+from ..._trusted.claims.comparison import Comparison
 from ..._trusted.intervals.ends import ZERO, is_finite
-from ..binary import values_at
 from ..budget import Budget
 from ..draft import Draft
 from ..fractions import rounded
+from .binary import values_at
 
 
 def lower_curve(draft: Draft, places: list[mpq], budget: Budget) -> Knots:

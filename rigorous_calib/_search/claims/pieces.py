@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.claims.bound import expand
-from ..._trusted.checker.claims.comparison import Comparison
+from ..._trusted.claims.bound import expand
+from ..._trusted.claims.comparison import Comparison
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
 from ..draft import Draft

@@ -9,8 +9,8 @@ from gmpy2 import mpq
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.reading import Json
+from ..cover.goal import Worst
 from ..draft import Draft
-from ..goal import Worst
 
 _DENOMINATORS = (*range(1, 13), 15, 16, 20, 24, 30, 40, 50, 60, 100, 200, 1000, 10**4, 10**6)
 

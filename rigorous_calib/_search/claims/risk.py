@@ -5,20 +5,20 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.knowledge import Knots, lower_hull
-from ..._trusted.checker.statements.claim import is_calibrated
-from ..._trusted.checker.statements.risk import Noise, follows
+from ..._trusted.checker.facts import Knots, lower_hull
+from ..._trusted.claims.statements.claim import is_calibrated
+from ..._trusted.claims.statements.risk import Noise, follows
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
-from ..admissible import require_admissible
 from ..budget import Budget
-from ..cover import cover
+from ..cover.goal import Yielding
+from ..cover.refinement import cover
 from ..draft import NO_FLOOR, Draft, has_cover
-from ..exact import exact_steps
 from ..fractions import as_float, rounded
-from ..goal import Yielding
 from ..guard import essential, shortfall_of
-from ..large import floor_separable
+from ..pointwise.admissible import require_admissible
+from ..separable import floor_separable
+from ..theorems.facts import exact_steps
 from .floors import lower_curve
 from .pieces import compare, middle
 from .samples import Samples

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.knowledge import Knots
+from ..._trusted.checker.facts import Knots
 from ..._trusted.intervals.ends import ZERO, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
+from ..cover.estimate import worst_points
+from ..cover.goal import Worst
 from ..draft import Draft, has_cover
-from ..estimate import worst_points
-from ..goal import Worst
+from ..pointwise.witness import witness_step
 from ..upper import add_witnesses
-from ..witness import witness_step
 
 WITNESS_TOL = mpq(1, 10**10)
 

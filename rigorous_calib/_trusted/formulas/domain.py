@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ..intervals.ends import is_finite
-from .algebra import is_positive
+from ..rewrites.algebra import is_positive
 from .expansion import Obligation
 from .graph import Node
 from .primitives import EXP, LOG, SIGMOID, SOFTPLUS, Power

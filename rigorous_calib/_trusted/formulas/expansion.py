@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from .. import limits
 from ..errors import require
-from . import algebra
+from ..rewrites import algebra
 from .graph import Node, constant, linear
 from .tree import REDUCTIONS, Formula, operands
 

@@ -1,1 +1,1 @@
-"""One file per kind of statement: `conclude` derives it from the facts, and words it."""
+"""One file for each kind of statement, which `conclude` derives from the facts and words."""

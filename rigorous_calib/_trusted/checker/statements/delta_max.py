@@ -5,7 +5,7 @@ from ...errors import require
 from ...intervals.interval import Interval
 from ...reading import Json
 from ..enclosure import KEYS, eps_of, in_words, stated_around
-from ..knowledge import Knowledge
+from ..facts import Knowledge
 
 
 def conclude(statement: dict[str, Json], known: Knowledge) -> str:

@@ -1,0 +1,94 @@
+"""What a cover is asked to prove: a floor that is fixed, or that sinks as it must."""
+
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ..._trusted.checker.facts import Knots, interpolate
+from ..._trusted.cover.polytopes import Point
+from ..fractions import rounded
+
+
+class Worst(NamedTuple):
+    """A distribution, a wrong prediction for it, and about how much that costs."""
+
+    p: Point
+    best: int
+    predicted: int
+    excess: mpq | float  # exact for a piecewise-linear loss
+
+    @property
+    def gap(self) -> mpq:
+        return self.p[self.best] - self.p[self.predicted]
+
+
+@dataclass
+class Goal:
+    floor: Knots  # to be proved under the excess risk, at every gap from the first knot on
+    slack: float  # how far float estimates must clear the floor
+    done: bool = False
+    keeps_shape: bool = True  # the floor only sinks as a whole
+    obstacles: list[Worst] = field(default_factory=list)  # what made it sink, or be done
+
+    def observe(self, seen: Worst) -> None:
+        raise NotImplementedError
+
+
+@dataclass
+class Descent(Goal):
+    """A constant floor that stays `width` under the least excess risk seen."""
+
+    width: mpq = mpq(0)
+
+    @staticmethod
+    def at(eps: mpq, slack: float, width: mpq | int = 0) -> "Descent":
+        return Descent(((eps, mpq(10**200)),), slack, width=mpq(width))
+
+    def observe(self, seen: Worst) -> None:
+        if not self.obstacles or seen.excess < self.obstacles[-1].excess:
+            self.obstacles = [seen]
+            ((eps, level),) = self.floor
+            self.floor = ((eps, min(level, mpq(seen.excess) - self.width)),)
+
+
+class Fixed(Goal):
+    """A floor that is no use if lowered: stop at a distribution that breaks it."""
+
+    def observe(self, seen: Worst) -> None:
+        needed = interpolate(self.floor, seen.gap)
+        if isinstance(seen.excess, float):
+            needed += mpq(2 * self.slack)
+        if not self.done and seen.gap >= self.floor[0][0] and seen.excess < needed:
+            self.done, self.obstacles = True, [seen]
+
+
+@dataclass
+class Yielding(Goal):
+    """A floor that sinks, to stay `margin` under each distribution that it is shown."""
+
+    margin: mpq = mpq(0)
+
+    @staticmethod
+    def by(floor: Knots, margin: mpq, keeps_shape: bool) -> "Yielding":
+        return Yielding(floor, float(margin) / 10, keeps_shape=keeps_shape, margin=margin)
+
+    def observe(self, seen: Worst) -> None:
+        floor, gap = self.floor, seen.gap
+        room = mpq(seen.excess) - interpolate(floor, gap)
+        if gap < floor[0][0] or room >= self.margin / 2:
+            return
+        if gap > 0:
+            self.obstacles.append(seen)
+        drop = rounded(self.margin - room, up=True)
+        # The knots on both sides of the gap sink, and earlier ones as far as they must.
+        last = next((i for i, (eps, _) in enumerate(floor) if eps >= gap), len(floor) - 1)
+        near = range(len(floor)) if self.keeps_shape else (last - (floor[last][0] > gap), last)
+        self.floor = never_falling([(e, y - drop * (i in near)) for i, (e, y) in enumerate(floor)])
+
+
+def never_falling(knots: list[tuple[mpq, mpq]]) -> Knots:
+    """Lowers each knot to the least one after it."""
+    values = list(accumulate((y for _, y in reversed(knots)), min))[::-1]
+    return tuple((eps, y) for (eps, _), y in zip(knots, values, strict=True))

@@ -1,0 +1,114 @@
+"""Grows a cover: takes the worst open cells, and closes or cuts each."""
+
+import heapq
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+from gmpy2 import mpq
+
+from ..._trusted import limits
+from ..._trusted.cover.polytopes import HalfSpace, Point
+from ..._trusted.errors import Rejected
+from ..._trusted.intervals.ends import End
+from ..._trusted.problem.problem import Problem
+from ..budget import Budget
+from ..pointwise.functions import Array
+from ..pointwise.oracles import oracle_for
+from .goal import Goal, Worst
+from .targets import Targets
+from .tree import Cell, Root, Vertex
+
+
+class Grower:
+    def __init__(self, problem: Problem, roots: list[Root], goal: Goal, budget: Budget) -> None:
+        self.roots, self.goal, self.budget = roots, goal, budget
+        self.oracle = oracle_for(problem)
+        exact = self.oracle.exact and self.oracle.model.view == "scores"
+        self.slack = 0.0 if exact else max(goal.slack, 1e-14 * self.oracle.solver(None).scale)
+        self.open: list[tuple[float, int, Cell]] = []
+        self.gave_up: str | None = None  # why a cell was left short of the floor
+        self._order, self._targets = count(), Targets(goal.floor)
+        for root in roots:
+            for top in root.tops:
+                self.reopen(top)
+
+    @property
+    def targets(self) -> Targets:
+        if self._targets.floor is not self.goal.floor:
+            self._targets = Targets(self.goal.floor)
+        return self._targets
+
+    def reopen(self, cell: Cell) -> None:
+        heapq.heappush(self.open, (float(cell.margin), next(self._order), cell))
+
+    def take(self, most: int) -> dict[Root, list[Cell]]:
+        """The worst open cells that need a witness, with their vertices solved."""
+        batch: dict[Root, list[Cell]] = {}
+        while self.open and most > 0:
+            cell = heapq.heappop(self.open)[2]
+            if max(self.targets.under(cell)) <= 0:
+                cell.entry, cell.polytope, cell.vertices = {}, None, []
+            else:
+                batch.setdefault(cell.root, []).append(cell)
+                most -= len(cell.vertices)
+        for root, cells in batch.items():
+            self.solve(root, [v for cell in cells for v in cell.vertices])
+        return batch
+
+    def solve(self, root: Root, vertices: Sequence[Vertex]) -> None:
+        new = [v for v in dict.fromkeys(vertices) if v.wrong is None]
+        if new:
+            starts = None if self.oracle.exact else self._starts(root, new)
+            found = self.oracle.minimise([v.p for v in new], root.predicted, self.slack / 5, starts)
+            for vertex, least in zip(new, found, strict=True):
+                vertex.wrong, vertex.parents = least, ()
+
+    def _starts(self, root: Root, new: list[Vertex]) -> Array | None:
+        """For each vertex, the best of its parents' minimisers and their mean."""
+        centre = self.oracle.solver(root.predicted).region.centre
+        solved = [[u.wrong.x for u in v.parents if u.wrong is not None] for v in new]
+        if not any(solved):
+            return None
+        ends = np.array([(xs + xs + [centre] * 2)[:2] for xs in solved])
+        tries = np.concatenate([ends, ends.mean(1, keepdims=True)], 1)
+        losses = self.oracle.circuit.losses(tries.reshape(-1, len(centre))).reshape(tries.shape)
+        risks = (losses * np.array([v.floats for v in new])[:, None]).sum(2)
+        return tries[np.arange(len(new)), risks.argmin(1)]  # type: ignore[no-any-return]
+
+    def observe(self, root: Root, p: Point, excess: mpq | float) -> None:
+        self.goal.observe(Worst(p, root.best, root.predicted, excess))
+
+    def close(self, cell: Cell, needed: Sequence[End]) -> bool:
+        """Close the cell with its entry, once G_j is proved to reach `needed` at its vertices."""
+        for vertex, level in zip(cell.vertices, needed, strict=True):
+            least, before = vertex.wrong, vertex.wrong.value
+            boxes = 40 if self.oracle.convex else 5000
+            self.oracle.prove(vertex.p, cell.root.predicted, least, level, self.budget, boxes)
+            if least.bound < level:
+                if least.value < before or self.budget.spent:  # try again with the true value
+                    cell.entry = {}
+                    self.reopen(cell)
+                    return False
+                self.gave_up = "the least risk of a wrong prediction could not be bounded tightly"
+        if not all(v.wrong.bound > -np.inf for v in cell.vertices):
+            cell.entry = {}
+        cell.polytope, cell.vertices, cell.start = None, [], None
+        return True
+
+    def cut(self, cell: Cell, cuts: Sequence[HalfSpace]) -> bool:
+        """Split the cell at the first cut that meets its inside."""
+        if cell.polytope is None or cell.polytope.constraints >= limits.TREE_DEPTH - 1:
+            return False
+        entry = cell.entry if self.oracle.convex else {}
+        for cut in cuts:
+            try:
+                parts = cell.split(cut)
+            except Rejected:  # past the checker's limits
+                continue
+            for part in parts:
+                part.entry = entry
+                self.reopen(part)
+            if parts:
+                return True
+        return False

@@ -1,0 +1,83 @@
+"""A bounded piece of work on a cover. It can be sent to another process or machine."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..._trusted.cover.cells import Leaf
+from ..._trusted.cover.polytopes import Point
+from ..._trusted.intervals.ends import End
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from ..budget import Budget
+from . import discrete, smooth
+from .goal import Goal
+from .grower import Grower
+from .tree import Root
+
+_BATCH_VERTICES = 3000
+
+
+@dataclass
+class Task:
+    problem: Problem
+    goal: Goal
+    groups: list[list[Leaf]]  # the leaves of a group share their best and predicted class
+    most_vertices: int
+    most_seconds: float  # the task ends at the next pause after either limit
+    proved: Mapping[Point, End] = field(default_factory=dict)
+
+
+@dataclass
+class Trees:
+    parts: list[Json]  # the cells and vertices of each group
+    is_open: list[bool]  # for each new leaf, whether more work on it would help
+    goal: Goal
+    gave_up: str | None
+
+
+def _bound_open_cells(grower: Grower) -> None:
+    """An open cell keeps its parent's witness, if that gives more than 0."""
+    floor = float(grower.goal.floor[-1][1])
+    for root in grower.roots:
+        cells = [cell for _, _, cell in grower.open if cell.root is root and cell.entry]
+        for cell in cells:
+            if floor + float(cell.margin) <= 0:
+                cell.entry = {}
+        grower.solve(root, [v for cell in cells if cell.entry for v in cell.vertices])
+        for cell in cells:
+            if cell.entry and not all(v.wrong.bound > -1e300 for v in cell.vertices):
+                cell.entry = {}
+
+
+def grow(task: Task, budget: Budget) -> Trees:
+    roots = [Root(x[0].best, x[0].predicted, [leaf.cell for leaf in x]) for x in task.groups]
+    grower, pause = (
+        Grower(task.problem, roots, task.goal, budget),
+        budget.at_most(task.most_seconds),
+    )
+    is_discrete, started = grower.oracle.discrete, time.monotonic()
+    batch = 1 if is_discrete else _BATCH_VERTICES if grower.oracle.convex else 100
+    while grower.open and not (task.goal.done or pause.spent):
+        if sum(len(root.vertices) for root in roots) > task.most_vertices:
+            break
+        for root, cells in grower.take(batch).items():
+            if is_discrete:
+                discrete.treat(grower, cells[0])
+            else:
+                smooth.treat(grower, root, cells)
+        if budget.progress and grower.open and time.monotonic() > started + 2:
+            level = float(task.goal.floor[0][1])
+            budget.progress(max(level + min(grower.open[0][0], 0), 0), level, len(grower.open))
+    with budget.excused():
+        if not task.goal.done:
+            _bound_open_cells(grower)
+        left = {cell for _, _, cell in grower.open}
+        is_open = [cell in left for root in roots for cell in root.walk() if not cell.parts]
+        parts = [root.to_json(task.proved) for root in roots]
+    return Trees(parts, is_open, task.goal, grower.gave_up)
+
+
+def grow_elsewhere(task: Task, seconds: float) -> Trees:
+    """A worker has a clock of its own, and cannot be interrupted."""
+    return grow(task, Budget().at_most(seconds))

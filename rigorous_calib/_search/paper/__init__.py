@@ -1,0 +1,1 @@
+"""Proposes verdicts on the conditions of Ávila Pires and Szepesvári."""

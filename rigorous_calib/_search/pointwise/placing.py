@@ -1,0 +1,84 @@
+"""Turns approximate scores into a witness that lies exactly in the score set."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from gmpy2 import mpq
+
+from ..._trusted.intervals.ends import ZERO
+from ..._trusted.pointwise.model import Model, Witness
+from ..._trusted.reading import Json
+from ..fractions import nearest, texts
+from .functions import Array
+from .rounding import significant
+
+_FAR = 16  # scores beyond this may be on their way to infinity
+
+
+def in_scores(model: Model, x: Array) -> Array:
+    """Scores, from the variables of the model's view."""
+    if "simplex" not in model.view:
+        return x
+    s = np.log(np.maximum(x, 1e-30))
+    s -= s.max(-1, keepdims=True)
+    total = model.problem.scores.total
+    return s if total is None else s + (float(total) - s.sum(-1, keepdims=True)) / model.size
+
+
+def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, ...]:
+    """Scores near x in the closure of the set, with the predicted class on top."""
+    scores, counts = model.problem.scores, model.counts
+    x = [min(max(a, scores.lo), scores.hi) for a in x]
+    if predicted is not None:
+        x = [min(a, x[predicted]) for a in x]
+    if scores.total is None:
+        return tuple(x)
+    lack = scores.total - sum(n * a for n, a in zip(counts, x, strict=True))
+    ceiling = scores.hi if predicted is None else x[predicted]
+    for k in sorted(range(len(x)), key=lambda k: x[k]):
+        moved = x[k] + lack / counts[k]
+        if not lack or (scores.lo < min(x[k], moved) and max(x[k], moved) < ceiling):
+            return (*x[:k], moved, *x[k + 1 :])
+    # A common shift, and then a pull towards equal scores, keep the order.
+    centre = scores.total / model.classes
+    x = [a + lack / model.classes - centre for a in x]
+    pull = min(
+        min(mpq(1), ((scores.hi if a > 0 else scores.lo) - centre) * (1 / a)) if a else mpq(1)
+        for a in x
+    )
+    return tuple(centre + pull * a for a in x)
+
+
+def roundings(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
+    """Witnesses near the scores s, the shortest first."""
+    s = np.clip(np.nan_to_num(s), -1e15, 1e15)
+    for denominator in (4, 32, 1000, 10**5, 10**7, 0):
+        x = (
+            [nearest(a, denominator) for a in s]
+            if denominator
+            else list(map(mpq, significant(s, 48)))
+        )
+        scores = place(model, x, predicted)
+        if model.problem.scores.contains(scores, model.counts):
+            yield Witness(scores)
+
+
+def rays(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
+    """Rays of which the scores s may be a far point."""
+    scores, counts, reach = model.problem.scores, model.counts, float(np.abs(s).max())
+    for denominator in (1, 2, 3, 4, 6) if _FAR < reach < 1e15 else ():
+        d = [mpq(round(a * denominator / reach)) for a in s]
+        rest = [nearest(a - float(b) * reach / denominator, 12) for a, b in zip(s, d, strict=True)]
+        if scores.total is not None and scores.ignores_shifts:
+            mean = sum(n * a for n, a in zip(counts, d, strict=True)) / model.classes
+            d = [a - mean for a in d]
+        for start in ([ZERO] * len(s), rest):
+            ray = Witness(place(model, start, predicted), tuple(d))
+            inside = scores.contains(ray.scores, counts) and scores.recedes(d, counts)
+            if inside and (predicted is None or ray.predicts(predicted)):
+                yield ray
+
+
+def to_json(witness: Witness) -> dict[str, Json]:
+    ray = {"direction": texts(witness.direction)} if witness.direction else {}
+    return {"scores": texts(witness.scores), **ray}

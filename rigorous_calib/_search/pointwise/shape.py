@@ -1,0 +1,79 @@
+"""Picks the view of a loss in which it is easiest to minimise. No proof depends on the choice."""
+
+import numpy as np
+
+from ..._trusted.errors import Rejected
+from ..._trusted.formulas.graph import Node, walk
+from ..._trusted.formulas.tree import mentions
+from ..._trusted.pointwise.boxes import Box
+from ..._trusted.pointwise.model import VIEWS, Model
+from ..._trusted.problem.problem import Problem
+from ..fractions import as_float
+from .functions import unary
+
+
+def _is_smoothly_convex(node: Node, box: Box) -> bool:
+    u = box[node.args[0]]
+    lo, hi = max(as_float(u.lo), -30.0), min(as_float(u.hi), 30.0)
+    t = np.linspace(lo, hi, 2001)[1:-1]
+    with np.errstate(all="ignore"):
+        value, slope, bend = unary(node)(t)
+        chords = np.diff(value) / np.diff(t)
+        noise = 1e-7 * (1 + np.abs(chords))
+        ordered = (slope[:-1] <= chords + noise) & (chords <= slope[1:] + noise)
+        jumps = np.diff(slope) > 4 * (bend[:-1] + bend[1:]) * np.diff(t) + 10 * noise
+    return bool(ordered.all() and not jumps.any())
+
+
+def is_convex(model: Model) -> bool:
+    """By the composition rules of disciplined convex programming."""
+    box = model.box()
+    known: dict[tuple[Node, int], bool] = {}
+
+    def bends(node: Node, sign: int) -> bool:
+        if (node, sign) not in known:
+            known[node, sign] = not node.variables or node.is_affine or nonlinear(node, sign)
+        return known[node, sign]
+
+    def nonlinear(node: Node, sign: int) -> bool:
+        if node.op == "linear":
+            return all(bends(x, sign if weight > 0 else -sign) for weight, x in node.parts[1])
+        if node.op == "apply":
+            u, f = node.args[0], node.data
+            way = f.direction(box[u])
+            inner = u.is_affine or (way != 0 and bends(u, sign * way))
+            return bool(f.curvature(box[u]) == sign and inner)
+        if sign < 0 or node.op in ("step", "product"):
+            return False
+        if node.op == "curve":
+            return _is_smoothly_convex(node, box)
+        if node.op == "norm":
+            return all(x.is_affine or (box[x].lo >= 0 and bends(x, 1)) for x in node.args)
+        return all(bends(x, 1) for x in node.args)
+
+    return all(bends(loss, 1) for loss in model.risk.losses)
+
+
+def is_piecewise_linear(model: Model) -> bool:
+    return all(x.op in ("variable", "linear", "max") for x in walk(model.risk.losses))
+
+
+def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
+    """A model of the loss, and whether it is convex."""
+    on_simplex = mentions(problem.loss, "q") and not mentions(problem.loss, "s")
+    on_simplex = on_simplex and problem.scores.ignores_shifts and max(counts) == 1
+    models = []
+    for view in VIEWS if on_simplex else VIEWS[:2]:
+        model = Model(problem, counts, view)
+        try:
+            if is_convex(model):
+                return model, True
+        except Rejected:  # a kink at an irrational point, so there is no curve
+            continue
+        models.append(model)
+
+    # A product is bounded poorly, so the view with the fewest nested or multiplied nodes wins.
+    def awkward(model: Model) -> int:
+        return sum(not all(a.is_affine for a in x.args) for x in model.risk.nodes)
+
+    return min(models or [Model(problem, counts)], key=awkward), False

@@ -1,0 +1,148 @@
+"""Proposes scores that predict a wrong class at little cost: upper bounds and counterexamples."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import chain, islice
+
+import numpy as np
+from gmpy2 import mpq
+
+from ..._trusted.calculus.univariate import T, derivative
+from ..._trusted.checker.facts import Knowledge, interpolate
+from ..._trusted.checker.steps import extend
+from ..._trusted.cover.polytopes import Point
+from ..._trusted.errors import Rejected
+from ..._trusted.formulas.graph import make
+from ..._trusted.formulas.ranges import Limits
+from ..._trusted.intervals.ends import is_finite
+from ..._trusted.pointwise.model import Witness, expected
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from ..budget import Budget
+from ..draft import Draft
+from ..fractions import texts
+from . import placing
+from .oracles import Minimum, Oracle, floats, oracle_for
+from .relaxation import Plane, Relaxation, maximum_planes
+
+
+def _step(oracle: Oracle, witness: Witness, best: int, predicted: int, points: list[Json]) -> Json:
+    model = oracle.model
+    head = {"rule": "witness", "classes": model.classes, "view": model.view}
+    head |= {"counts": list(model.counts)} if max(model.counts) > 1 else {}
+    return (
+        head
+        | {"best": best, "predicted": predicted}
+        | placing.to_json(witness)
+        | {"points": points}
+    )
+
+
+def witness_step(
+    problem: Problem,
+    ps: Sequence[Point],
+    tol: mpq | float,
+    budget: Budget,
+    best: int = 0,
+    predicted: int = 1,
+    counts: Sequence[int] | None = None,
+) -> Json | None:
+    """The best wrong scores for the mean of some distributions, whose gaps must rise."""
+    oracle, accuracy = oracle_for(problem, counts), float(tol) / 4
+    mean = tuple(sum(column) / len(ps) for column in zip(*ps, strict=True))
+    (wrong,) = oracle.minimise([mean], predicted, accuracy / 10)
+    witness = oracle.witness(wrong.x, predicted, mean, accuracy)
+    costs = oracle.model.costs(witness)
+    points = [
+        {"p": texts(p), "least": _exact_proof(oracle, p, least) or least.proof}
+        for p, least in zip(ps, oracle.settle_all(ps, None, accuracy, budget), strict=True)
+        if is_finite(least.bound) and is_finite(expected(costs, p))
+    ]
+    return _step(oracle, witness, best, predicted, points) if points else None
+
+
+def _subgradient(oracle: Oracle, p: Point, scores: Sequence[mpq]) -> list[mpq] | None:
+    """Slopes that cancel, made of the exact tangents at these scores."""
+    risk, at, planes = oracle.model.risk, Limits(scores), []
+    for node in (x for x in risk.nodes if x.variables):
+        if node.op == "max":
+            planes += maximum_planes(node)
+            continue
+        if node.op != "apply" or not at[node.args[0]].is_exact:
+            return None
+        u = at[node.args[0]].lo
+        slope = Limits([u])[derivative(make("apply", node.data, [T]))]
+        if not slope.is_exact:
+            return None
+        planes += [
+            Plane(node, s, [s * slope.lo], s * (at[node].lo - slope.lo * u)) for s in (1, -1)
+        ]
+    return Relaxation(risk, oracle.model.box(), planes).leaf(p)
+
+
+def _exact_proof(oracle: Oracle, p: Point, least: Minimum) -> Json | None:
+    """A proof of H(p) itself, if p and its best scores are short fractions."""
+    if oracle.exact or not oracle.convex or oracle.model.view != "scores":
+        return None
+    if max(x.denominator for x in p) > 100:
+        return None
+    with suppress(Rejected):
+        for scores, _ in islice(placing.roundings(oracle.model, least.x, None), 3):
+            is_near = np.allclose(floats([scores]), least.x, rtol=0, atol=1e-5)
+            if is_near and (slopes := _subgradient(oracle, p, scores)):
+                bound = oracle.model.risk.on_box(p, oracle.model.box(), slopes)
+                return [texts(slopes)] if bound >= least.bound else None
+    return None
+
+
+def exact_zero_step(
+    problem: Problem,
+    p: Point,
+    budget: Budget,
+    best: int = 0,
+    predicted: int = 1,
+    counts: Sequence[int] | None = None,
+) -> Json | None:
+    """A witness whose excess risk at p is exactly 0, if one is found."""
+    oracle = oracle_for(problem, counts)
+    model, accuracy = oracle.model, 1e-13 * oracle.solver(None).scale
+    (wrong,), (least,) = (oracle.minimise([p], j, accuracy) for j in (predicted, None))
+    if wrong.value - least.value > 1e4 * accuracy:
+        return None
+    s = placing.in_scores(model, wrong.x.astype(float))
+    first = oracle.witness(wrong.x, predicted, p, accuracy)
+    candidates = chain(
+        [first], placing.rays(model, s, predicted), placing.roundings(model, s, predicted)
+    )
+    known = Knowledge(problem, admissible={model.classes})
+    for witness in dict.fromkeys(candidates):
+        try:
+            risk = expected(model.costs(witness), p)
+            if not risk <= least.value + 1e4 * accuracy:
+                continue
+            if not oracle.convex and risk.denominator < 10**18:
+                oracle.prove(p, None, least, risk, budget, 200)
+            proofs: Json = [{"least": [[]]}, {"least": least.proof or [[]]}]
+            if not witness.direction and (slopes := _subgradient(oracle, p, witness.scores)):
+                proofs.append({"subgradient": texts(slopes)})
+        except Rejected:
+            continue
+        for proof in proofs:
+            step = _step(oracle, witness, best, predicted, [{"p": texts(p)} | proof])
+            try:
+                if extend(known, [step]).ceilings[-1].knots[0][1] <= 0:
+                    return step
+            except Rejected:
+                continue
+    return None
+
+
+def best_step(draft: Draft, eps: mpq) -> Json | None:
+    """The step whose ceiling is lowest at eps."""
+    steps = [step for step in draft.steps if step["rule"] in ("witness", "separable_witness")]
+    heights = [
+        (interpolate(knots, eps), i)
+        for i, (_, knots) in enumerate(draft.known.ceilings)
+        if eps <= knots[-1][0]
+    ]
+    return steps[min(heights)[1]] if heights else None

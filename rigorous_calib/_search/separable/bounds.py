@@ -1,0 +1,163 @@
+"""Whole proofs for a separable loss. Each function returns None where no rule applies."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+from gmpy2 import mpq
+
+from ..._trusted.checker.facts import Knots, Knowledge, interpolate
+from ..._trusted.errors import Rejected
+from ..._trusted.intervals.ends import ONE
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from ..._trusted.separable.rules.separable_floor import first_share
+from ..._trusted.separable.terms import recognised
+from ..budget import Attempt, Budget
+from ..draft import Draft, has_cover
+from ..fractions import snapped
+from .groups import Spread, excess, spread, two_classes, worst
+from .numbers import Stuck
+from .shadow import Shadow
+from .slabs import Slab, reach, reach_at
+from .witness import admissible_step, witness_step
+
+# A hypothesis fails, floats find no root, or they overflow.
+_FAILURES = (Rejected, Stuck, ArithmeticError)
+_LEAST_GAP = mpq(1, 128)  # the work for a floor grows like 1 / gap
+_NOT_TIGHT = "the bound that serves every class count comes no closer for this loss"
+
+
+class _Proof(Draft):
+    """A draft, with the terms of its loss in floats."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(Knowledge(problem))
+        self.shadow = Shadow(recognised(self.known, problem.classes))
+        self.add([admissible_step(self.shadow, problem.classes)])
+
+    @property
+    def has_floor(self) -> bool:
+        terms = self.shadow.terms
+        if terms.form.total is None:
+            return terms.psi_falls
+        return terms.convex and (not terms.form.term(ONE).variables or terms.psi_falls)
+
+    def two_classes_are_worst(self, eps: mpq, tol: float) -> Spread | None:
+        """The distribution on two classes, unless the floor falls short of it at a glance."""
+        classes = self.problem.classes
+        found = two_classes(self.shadow, classes, float(eps))
+        start = first_share(classes, eps)
+        shares = (start + (1 - start) * mpq(n, 16) for n in (8, 0, 15, 16))
+        with suppress(*_FAILURES):
+            lows = (reach_at(self.shadow, classes, eps, share) for share in shares)
+            if self.has_floor and all(low >= found.excess - max(tol, 1e-12) for low in lows):
+                return found
+        return None
+
+    def add_witness(self, eps: mpq, tol: mpq, found: Spread) -> None:
+        second = snapped(found.second)
+        if second.denominator > 10**5:
+            second = mpq(round(second * 10**8), 10**8)
+        second = min(max(second, 0), (1 - eps) / 2) if found.holders else (1 - eps) / 2
+        groups = spread(eps, mpq(second), found.holders, found.classes)
+        self.add([witness_step(self.shadow, self.problem.scores, groups, float(tol) / 50)])
+
+
+def _start(problem: Problem) -> _Proof | None:
+    with suppress(*_FAILURES):
+        return _Proof(problem)
+    return None
+
+
+def admissible_separable(problem: Problem) -> list[Json] | None:
+    proof = _start(problem)
+    return proof.steps if proof else None
+
+
+def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
+    """Admissibility, and the best upper bound found."""
+    if proof := _start(problem):
+        with suppress(*_FAILURES):
+            found = proof.two_classes_are_worst(eps, float(tol) / 2)
+            turns = 0 if budget.spent else 30
+            proof.add_witness(
+                eps, tol, found or worst(proof.shadow, problem.classes, float(eps), turns)
+            )
+            return Attempt(proof.steps)
+    return None
+
+
+def _may_be_tight(proof: _Proof, eps: mpq, tol: float) -> bool:
+    """Without a sum, the floor is attained if the other classes need not join the tie."""
+    classes = proof.problem.classes
+    if proof.shadow.total is not None or not proof.has_floor or classes == "all":
+        return False
+    seconds = (float(1 - eps) * n / 32 for n in range(17))
+    most = min(excess(proof.shadow, spread(float(eps), x, classes - 2, classes)) for x in seconds)
+    return reach(proof.shadow, classes, eps) >= most - max(tol, most / 100)
+
+
+def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
+    proof, classes = _start(problem), problem.classes
+    if proof is None:
+        return None
+    with suppress(*_FAILURES):
+        found = proof.two_classes_are_worst(eps, float(tol) / 2)
+        if found is None and has_cover(classes) and not _may_be_tight(proof, eps, float(tol)):
+            return Attempt(proof.steps, _NOT_TIGHT)
+        proof.add_witness(eps, tol, found or worst(proof.shadow, classes, float(eps), 30))
+        goal = float(proof.known.upper(eps) - tol * mpq(15, 16))
+        if goal > 0 and proof.has_floor:
+            best = found.excess if found else reach(proof.shadow, classes, eps)
+            tight = best > goal
+            margin = (best - goal) / best / 2 if tight else 1 / 500
+            patience = 4000 if proof.shadow.total is None else 200 + int(20 / eps)
+            slab = Slab(proof.shadow, classes, {eps: goal}, {eps: best})
+            step = slab.step(margin, patience, budget)
+            proof.add(step and [step])
+    lower = proof.known.lower(eps)
+    if proof.known.upper(eps) - lower <= tol:
+        return Attempt(proof.steps)
+    return Attempt(proof.steps, "time ran out" if budget.spent else _NOT_TIGHT)
+
+
+def _goals(floor: Knots, low: mpq, high: mpq) -> dict[mpq, float]:
+    """The ends of a line above the floor."""
+    chord = ((low, interpolate(floor, low)), (high, interpolate(floor, high)))[: 1 + (low < high)]
+    lift = max([0, *(y - interpolate(chord, x) for x, y in floor if low < x < high)])
+    return {x: float(y + lift) * (1 + 1e-9) + 1e-13 for x, y in chord}
+
+
+def floor_separable(problem: Problem, floor: Knots, budget: Budget) -> Attempt | None:
+    """Steps for the floor where it is in reach, and for as much as is in reach elsewhere."""
+    proof = _start(problem)
+    if proof is None or not proof.has_floor:
+        return None
+    first = max([floor[0][0], *(x for x, y in floor if y <= 0)])
+    gaps = [floor[-1][0]]
+    while gaps[-1] > max(first, _LEAST_GAP):
+        step = min(gaps[-1] / 6, mpq(1, 16))
+        gaps.append(max(mpq(int((gaps[-1] - step) * 4096), 4096), first))
+    pending = [(low, high, 0) for high, low in pairwise(gaps)] or [(gaps[0], gaps[0], 0)]
+    met = gaps[-1] <= first
+    reaches: dict[mpq, float] = {}
+    with suppress(*_FAILURES):
+        while pending and not budget.spent:
+            low, high, depth = pending[0]
+            goals = _goals(floor, low, high)
+            reaches |= {e: reach(proof.shadow, problem.classes, e) for e in goals.keys() - reaches}
+            slab = Slab(proof.shadow, problem.classes, goals, reaches)
+            room = min(1 - goals[e] / reaches[e] if reaches[e] > 0 else 0 for e in goals)
+            margin = min(room / 2, 1 / 50) if room > 1 / 2000 else 1 / 50
+            step = slab.step(margin, 20 + int(4 / low), budget)
+            reached = step is not None and slab.targets == goals
+            del pending[0]
+            if not reached and room > 1 / 2000 and depth < 3 and low < high:
+                middle = (low + high) / 2
+                pending[:0] = [(middle, high, depth + 1), (low, middle, depth + 1)]
+                continue
+            met &= reached
+            proof.add(step and [step])
+    if budget.spent and pending:
+        return Attempt(proof.steps, "time ran out")
+    return Attempt(proof.steps, None if met and not pending else _NOT_TIGHT)

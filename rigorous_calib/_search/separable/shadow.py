@@ -1,0 +1,168 @@
+"""The terms of a separable loss in floats: their values, slopes and minimisers."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from itertools import pairwise
+
+from gmpy2 import mpq
+
+from ..._trusted.calculus.curves import Arc
+from ..._trusted.formulas.graph import Node
+from ..._trusted.formulas.primitives import Power
+from ..._trusted.intervals.ends import ONE, ZERO
+from ..._trusted.separable.terms import Terms
+from ..fractions import as_float, snapped
+from .numbers import Function, narrow, short
+
+_PRIMITIVES: dict[str, Function] = {
+    "exp": math.exp,
+    "log": math.log,
+    "xlogx": lambda u: u * math.log(u),
+    "softplus": lambda u: max(u, 0) + math.log1p(math.exp(-abs(u))),
+    "sigmoid": lambda u: math.exp(min(u, 0)) / (1 + math.exp(-abs(u))),
+}
+_JOINS: dict[str, Callable[[list[float]], float]] = {
+    "product": math.prod,
+    "max": max,
+    "logsumexp": lambda u: max(u) + math.log(sum(math.exp(x - max(u)) for x in u)),
+}
+
+
+def _function(node: Node) -> Function:
+    if node.op == "variable":
+        return float
+    args = [_function(x) for x in node.args]
+    if node.op == "linear":
+        offset, terms = float(node.data[0]), list(zip(map(float, node.data[1]), args, strict=True))
+
+        def total(t: float) -> float:
+            value = offset
+            for weight, f in terms:
+                value += weight * f(t)
+            return value
+
+        return total
+    inner = args[0]
+    if isinstance(node.data, Power):
+        p, left = float(node.data.p), node.data.left
+        return lambda t: u**p if (u := inner(t)) >= 0 else left * (-u) ** p
+    if node.op == "apply":
+        outer = _PRIMITIVES[node.data.name]
+        return lambda t: outer(inner(t))
+    if node.op == "norm":
+        p = float(node.data)
+        return lambda t: sum(abs(f(t)) ** p for f in args) ** (1 / p)
+    return lambda t: _JOINS[node.op]([f(t) for f in args])
+
+
+def _slope(arcs: list[Arc]) -> Function:
+    """The derivative from the left."""
+    joins = [a for a, b in pairwise(arcs) if a.value is not b.value]
+    ends, slopes = [float(a.hi) for a in joins], [_function(a.slope) for a in [*joins, arcs[-1]]]
+    return (lambda t: slopes[bisect_left(ends, t)](t)) if joins else slopes[0]
+
+
+def _towards(centre: float, end: float) -> list[float]:
+    if math.isinf(end):
+        return [centre + math.copysign(2.0**j, end) for j in range(-2, 41)]
+    return [end + (centre - end) * 2.0**-j for j in range(1, 47 if end else 91)]
+
+
+class Shadow:
+    def __init__(self, terms: Terms) -> None:
+        form = terms.form
+        self.terms, self.convex = terms, terms.convex
+        self.recent = 0.0  # the last multiplier found, from which the next search starts
+        self.total = None if form.total is None else float(form.total)
+        self.lo, self.hi = as_float(form.interval.lo), as_float(form.interval.hi)
+        # The terms of q = 0 and q = 1, of which every other is a mixture.
+        self._zero, self._one = (_function(form.term(q)) for q in (ZERO, ONE))
+        arcs = [terms.curve(q).arcs for q in (ZERO, ONE)]
+        self._zero_slope, self._one_slope = map(_slope, arcs)
+        joins = (a.hi for each in arcs for a, b in pairwise(each) if a.value is not b.value)
+        self._kinks = {float(t): t for t in joins}
+        bounded = math.isfinite(self.hi - self.lo)
+        centre = (self.lo + self.hi) / 2 if bounded else min(max(0, self.lo + 1), self.hi - 1)
+        left, right = self._table(centre, self.lo), self._table(centre, self.hi)
+        self._centre = len(left)
+        self._rows = [*reversed(left), (centre, *self.slopes(centre)), *right]
+
+    def _table(self, centre: float, end: float) -> list[tuple[float, float, float]]:
+        """Slopes on a geometric grid and either side of each kink, as far as floats reach."""
+        kinks = [t for kink in self._kinks for t in (kink, math.nextafter(kink, math.inf))]
+        near = [t for t in kinks if min(centre, end) < t < max(centre, end)]
+        points = {*_towards(centre, end), *near}
+        rows = []
+        for t in sorted(points, reverse=end < centre):
+            try:
+                slopes = self.slopes(t)
+            except (ArithmeticError, ValueError):
+                break
+            if abs(t - centre) > 8 and not all(s == 0 or 1e-40 < abs(s) < 1e40 for s in slopes):
+                break
+            rows.append((t, *slopes))
+        return rows
+
+    def slopes(self, t: float) -> tuple[float, float]:
+        return self._zero_slope(t), self._one_slope(t)
+
+    def values(self, t: float) -> tuple[float, float]:
+        return self._zero(t), self._one(t)
+
+    def value(self, q: float, multiplier: float, t: float) -> float:
+        return (1 - q) * self._zero(t) + q * self._one(t) + multiplier * t
+
+    def _between(self, q: float, multiplier: float, i: int) -> float:
+        """Where the slope passes 0, from row i to the next."""
+        (a, a0, a1), (b, b0, b1) = self._rows[i : i + 2]
+        zero, one, rest = self._zero_slope, self._one_slope, 1 - q
+        return narrow(
+            lambda t: rest * zero(t) + q * one(t) + multiplier,
+            a,
+            rest * a0 + q * a1 + multiplier,
+            b,
+            rest * b0 + q * b1 + multiplier,
+            1e-15 * max(abs(a), abs(b), 1e-300),
+        )[0]
+
+    def _local_minimisers(self, q: float, multiplier: float) -> list[float]:
+        rows = self._rows
+
+        def slope(row: tuple[float, float, float]) -> float:
+            return (1 - q) * row[1] + q * row[2] + multiplier
+
+        if not self.convex:
+            signs = [slope(row) >= 0 for row in rows]
+            turns = [i for i, (a, b) in enumerate(pairwise(signs)) if b and not a]
+            ends = [rows[0][0]] * signs[0] + [rows[-1][0]] * (not signs[-1])
+            return [self._between(q, multiplier, i) for i in turns] + ends
+        # Of many minimisers, the one nearest the centre.
+        if slope(rows[self._centre]) > 0:
+            i = bisect_left(rows, True, 0, self._centre, key=lambda row: slope(row) > 0)
+        else:
+            i = bisect_left(rows, 0.0, self._centre, key=slope)
+        if i in (0, len(rows)) or slope(rows[i]) == 0:
+            return [rows[min(i, len(rows) - 1)][0]]
+        return [self._between(q, multiplier, i - 1)]
+
+    def minimiser(self, q: float, multiplier: float) -> float:
+        found = self._local_minimisers(q, multiplier)
+        return found[0] if self.convex else min(found, key=lambda t: self.value(q, multiplier, t))
+
+    def least(self, q: float, multiplier: float) -> float:
+        return self.value(q, multiplier, self.minimiser(q, multiplier))
+
+    def exact(self, t: float) -> mpq:
+        """A rational for t, which is the kink or simple fraction that t seems to be."""
+        guess = self._kinks[t] if t in self._kinks else snapped(t)
+        return guess if self.lo < guess < self.hi else mpq(t)
+
+    def brackets(self, q: mpq, multiplier: mpq, bits: int) -> list[mpq]:
+        """Points round each minimiser, with which h is bounded to about twice this many bits."""
+        points = []
+        for t in self._local_minimisers(float(q), float(multiplier)):
+            reach = min(max(abs(t), 1), t - self.lo, self.hi - t) * 2.0**-bits
+            digits = bits + 3 + max(math.frexp(t)[1] - math.frexp(reach * 2.0**bits)[1], 0)
+            points += [mpq(short(x, min(digits, 53))) for x in (t - reach, t + reach)]
+        return points

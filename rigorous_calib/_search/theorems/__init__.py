@@ -1,0 +1,1 @@
+"""Proposes proofs of claims that hold without slack."""

@@ -1,0 +1,88 @@
+"""Claims that touch delta_binary, or the LLW bound, at eps = 0 or everywhere."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from gmpy2 import mpq
+
+from ..._trusted.claims.bound import expand
+from ..._trusted.errors import Rejected
+from ..._trusted.formulas import tree
+from ..._trusted.formulas.graph import Node, walk
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.inequalities.signs.functions import T_INDEX, Function
+from ..._trusted.inequalities.signs.polynomials import X, from_flint, variables
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from ..._trusted.rewrites.algebra import subtract
+from ..._trusted.separable.form import Separable
+from ..._trusted.theorems.core import read_core
+from ..._trusted.theorems.forms import decoupled, margin
+from ..budget import Attempt, Budget
+from ..draft import Draft
+from .facts import add_facts, cores
+from .points import stated
+
+
+def _inverse(q: Function) -> Formula | None:
+    """The score as a formula in q, if q = (a y + b)/(c y + d) with y a power of one generator."""
+    used = {*variables(q.top), *variables(q.bottom)}
+    if len(used) != 1:
+        return None
+    (i,) = used
+    n = int(max(q.top.degrees()[i], q.bottom.degrees()[i]))
+    parts = [part for p in (q.top, q.bottom) for part in divmod(p, X[i] ** n)]
+    if not all(part.is_constant() for part in parts):
+        return None
+    a, b, c, d = (from_flint(part.leading_coefficient()) for part in parts)
+    y = ("*", ("+", ("*", d, "t"), -b), ("^", ("+", a, ("*", -c, "t")), mpq(-1)))
+    field = q.field
+    if i == T_INDEX:
+        return ("*", mpq(field.side), ("^", y, mpq(field.order, n)))
+    kind, argument, unit = field.generators[i]
+    slope = argument.derivative()
+    if kind == "log" or variables(slope.top) or variables(slope.bottom) or slope.is_zero:
+        return None
+    rate = from_flint(slope.top.leading_coefficient())
+    offset = from_flint((argument - field.t * rate).top.leading_coefficient())
+    line = ("*", 1 / (n * unit), ("log", y)) if kind == "exp" else ("^", y, 1 / (n * unit))
+    return ("*", 1 / rate, ("+", line, -offset))
+
+
+def _kinks(bound: Node, lo: mpq, hi: mpq) -> list[str]:
+    """Where an affine argument of a max or a power in the bound changes sign."""
+    switches = [x.args[0] for x in walk([bound]) if x.op == "apply"]
+    switches += [subtract(*x.args) for x in walk([bound]) if x.op == "max" and len(x.args) == 2]
+    lines = [u.parts for u in switches if u.is_affine and u.variables == {0}]
+    roots = {-offset / terms[0][0] for offset, terms in lines}
+    return [str(root) for root in sorted(roots) if lo < root < hi]
+
+
+def _steps(draft: Draft, name: str, bound: Formula, lo: mpq, hi: mpq) -> Iterator[Json]:
+    form: Separable = margin(draft.known) if name == "margin" else decoupled(draft.known, 2)
+    cuts = _kinks(expand(bound, draft.problem.classes)[0], lo, hi)
+    for ends in cores(form):
+        core, score = list(map(stated, ends)), None
+        with suppress(Rejected):
+            score = _inverse(read_core(core, form).q)
+        if score is not None:
+            step = {"rule": "closed_form", "form": name, "core": core, "score": tree.to_json(score)}
+            claim = {"bound": tree.to_json(bound), "eps": [stated(lo), stated(hi)], "cuts": cuts}
+            for given, _ in draft.known.bounds[::-1]:
+                yield step | {"given": tree.to_json(given)} | claim
+            return
+
+
+def compare_binary(
+    problem: Problem, bound: Formula, lo: mpq, hi: mpq, budget: Budget
+) -> Attempt | None:
+    """A whole proof of delta_max >= bound from lo to hi, if delta_binary has a closed form."""
+    draft = Draft.of(problem)
+    add_facts(draft, budget)
+    if any(given == bound for given, _ in draft.known.bounds):
+        return Attempt(draft.steps)
+    # The comparison is made on an open range, so one eps gets some room to its left.
+    lo = lo if lo < hi else lo * mpq(1023, 1024)
+    names = ("decoupled", "margin") if draft.known.bounds else ()
+    found = any(draft.first(_steps(draft, name, bound, lo, hi), budget) for name in names)
+    return Attempt(draft.steps) if found else None

@@ -1,0 +1,1 @@
+"""Derivatives, kinks and convexity of functions of one variable."""

@@ -1,0 +1,63 @@
+"""Shows from its form alone that a loss is convex, and defined, on all real scores."""
+
+from typing import NamedTuple
+
+from ..formulas.expansion import Expansion
+from ..formulas.graph import constant
+from ..formulas.ranges import span
+from ..formulas.tree import Formula, indices, mentions, operands, subformulas
+from ..intervals.ends import ZERO
+
+
+class _Shape(NamedTuple):
+    convex: bool
+    concave: bool = False
+    non_negative: bool = False
+
+
+def is_convex(loss: Formula, classes: int) -> bool:
+    """For a loss that names no class."""
+    numbers = Expansion({"K": constant(classes)})
+
+    def is_number(formula: Formula) -> bool:
+        return not any(indices(part) for part in subformulas(formula))
+
+    def shape(formula: Formula) -> _Shape:
+        if is_number(formula):
+            sign = span(numbers.node(formula), ZERO).lo >= 0
+            return _Shape(True, True, sign)
+        op, args = formula[0], [shape(operand) for operand in operands(formula)]
+        if op in ("s", "same"):
+            return _Shape(True, True, op == "same")
+        if op in ("+", "sum"):
+            return _Shape(*map(all, zip(*args, strict=True)))
+        if op in ("max", "largest", "logsumexp", "exp", "softplus"):
+            above_zero = op in ("exp", "softplus") or any(a.non_negative for a in args)
+            return _Shape(all(a.convex for a in args), False, above_zero)
+        if op == "log" and formula[1][0] in ("+", "sum"):
+            return _Shape(is_log_convex(formula[1]))
+        if op == "*":
+            varying = [f for f in operands(formula) if not is_number(f)]
+            factor = numbers.node(("*", *filter(is_number, operands(formula)))).rational
+            if len(varying) > 1 or factor is None:
+                return _Shape(False)
+            inner = shape(varying[0])
+            return inner if factor >= 0 else _Shape(inner.concave, inner.convex)
+        p = numbers.node(formula[2]).rational if op == "^" and is_number(formula[2]) else None
+        if op == "abs" or (p is not None and p >= 1):
+            even = op == "abs" or (p.denominator == 1 and p.numerator % 2 == 0)  # type: ignore[union-attr]
+            base = args[0]
+            if base.convex and (base.non_negative or (even and base.concave)):
+                return _Shape(True, False, True)
+        return _Shape(False)
+
+    def is_log_convex(formula: Formula) -> bool:
+        if is_number(formula):
+            return (numbers.node(formula).rational or 0) > 0
+        if formula[0] == "exp":
+            return shape(formula[1]).convex
+        return formula[0] in ("+", "sum") and all(map(is_log_convex, operands(formula)))
+
+    convex = not mentions(loss, "q") and shape(loss).convex
+    signs = [(span(o.argument, ZERO).lo) for o in numbers.obligations.values()]
+    return convex and all(sign > 0 for sign in signs)

@@ -1,1 +1,0 @@
-"""Claimed lower bounds on delta_max: what they mean, and how they are compared with the facts."""

@@ -1,0 +1,27 @@
+"""Lines below delta_binary, and points above it."""
+
+from ... import reading
+from ...checker.facts import Knowledge
+from ...errors import require
+from ...intervals.ends import HALF, is_finite
+from ...pointwise.model import expected, model_for
+from ...reading import Json
+
+
+def apply(step: Json, known: Knowledge) -> None:
+    reading.record(step, "rule view centre points")
+    known.require_admissible(2)
+    model = model_for(known, [1, 1], step["view"])
+    centre = reading.record(step["centre"], "scores least", "direction")
+    low = model.least((HALF, HALF), centre["least"])
+    high = expected(model.costs(model.witness(centre)), (HALF, HALF))
+    require(is_finite(low) and is_finite(high), "H(1/2, 1/2) was not enclosed")
+    for entry in reading.array(step["points"]):
+        reading.record(entry, "eps scores least", "direction")
+        eps = reading.rational(entry["eps"])
+        require(0 < eps <= 1, "eps is outside (0, 1]")
+        least = model.least(((1 + eps) / 2, (1 - eps) / 2), entry["least"])
+        first, second = model.costs(model.witness(entry))
+        require(all(map(is_finite, (least, first, second))), "H was not enclosed")
+        known.binary_points.append((eps, high - least))
+        known.binary_lines.append((low - (first + second) / 2, (second - first) / 2))

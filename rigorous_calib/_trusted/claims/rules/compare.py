@@ -1,0 +1,26 @@
+"""delta_max >= a formula on a range, piece by piece, from floors and from other bounds."""
+
+from itertools import pairwise
+
+from ... import limits, reading
+from ...checker.facts import Knowledge
+from ...errors import require
+from ...intervals.interval import Interval
+from ...reading import Json
+from ..bound import read_bound, read_range
+from ..comparison import Comparison
+from ..definition import require_defined
+
+
+def apply(step: Json, known: Knowledge) -> None:
+    reading.record(step, "rule bound eps cuts")
+    bound, (lo, hi) = read_bound(step["bound"]), read_range(step["eps"])
+    cuts = reading.rationals(step["cuts"])
+    require(len(cuts) <= limits.KNOTS, f"a comparison has over {limits.KNOTS} cuts")
+    pieces = list(pairwise([lo, *cuts, hi]))
+    require(not cuts or all(a < b for a, b in pieces), "the cuts do not increase inside the range")
+    node = require_defined(known, bound, known.problem.classes, lo, hi)
+    comparison = Comparison(known)
+    for a, b in pieces:
+        require(comparison.holds(node, a, b), f"the bound does not follow for eps from {a} to {b}")
+    known.bounds.append((bound, Interval(lo, hi)))

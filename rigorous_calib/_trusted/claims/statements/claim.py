@@ -1,0 +1,99 @@
+"""A claim with its verdict: a lower bound on delta_max, calibration, or Condition 7 or 8."""
+
+from gmpy2 import mpq
+
+from ... import limits, reading
+from ...checker.enclosure import numeral
+from ...checker.facts import Knowledge
+from ...errors import require
+from ...formulas.text import show
+from ...formulas.tree import Formula
+from ...paper.statements.conditions import NARROWED
+from ...problem.problem import Classes
+from ...reading import Json
+from ..bands import Bands, Binary
+from ..bound import read_bound, read_range
+from ..definition import require_defined
+
+_CONDITIONS = {"condition7": "Condition 7", "condition8": "Condition 8"}
+# The key that each verdict adds to a statement.
+_VERDICTS = {"proved": "", "refuted": "failure", "undecided": "instead"}
+
+
+def classes_in_words(classes: Classes) -> str:
+    return "every K >= 2" if classes == "all" else f"K = {classes}"
+
+
+def bound_in_words(bound: Formula, lo: mpq, hi: mpq, classes: Classes) -> str:
+    where = f"eps = {lo}" if lo == hi else f"every eps in {'[' if lo else '('}{lo}, {hi}]"
+    return f"delta_max >= {show(bound)} for {where} and {classes_in_words(classes)}"
+
+
+def claim_in_words(statement: dict[str, Json], classes: Classes) -> str:
+    if statement["claim"] == "bound":
+        return bound_in_words(
+            read_bound(statement["bound"]), *read_range(statement["eps"]), classes
+        )
+    if statement["claim"] == "calibrated":
+        return f"the loss is calibrated (delta_max > 0 on (0, 1]) for {classes_in_words(classes)}"
+    return f"the loss satisfies {_CONDITIONS[statement['claim']]}"
+
+
+def is_calibrated(known: Knowledge) -> bool:
+    """A floor that starts at or above 0 and has risen by its next knot is positive after 0."""
+    rising = any(k[0][0] == 0 and k[0][1] >= 0 and k[:2][-1][1] > 0 for k in known.floors)
+    return rising or known.properties.get("calibrated") is True
+
+
+def _require_bound(value: dict[str, Json], known: Knowledge) -> str:
+    bound, (lo, hi) = read_bound(value["bound"]), read_range(value["eps"])
+    require_defined(known, bound, known.problem.classes, lo, hi)
+    shown = any(b == bound and on.lo <= lo and hi <= on.hi for b, on in known.bounds)
+    require(shown, "the proof does not give this bound on the whole range")
+    return bound_in_words(bound, lo, hi, known.problem.classes)
+
+
+def _require_failure(statement: dict[str, Json], known: Knowledge) -> str:
+    is_bound = statement["claim"] == "bound"
+    failure = reading.record(statement["failure"], "eps classes" + " upper claimed" * is_bound)
+    eps = reading.rational(failure["eps"])
+    classes = reading.integer(failure["classes"], 2, limits.CLASSES)
+    require(0 < eps <= 1, "the failure is not at an eps in (0, 1]")
+    require(known.problem.classes in ("all", classes), "the failure is at another class count")
+    known.require_admissible(classes)
+    if not is_bound:
+        require(known.upper(eps, classes) <= 0, f"delta_max({eps}) was not shown to be 0")
+        return f"At K = {classes}, delta_max({eps}) = 0."
+    lo, hi = read_range(statement["eps"])
+    upper, claimed = reading.rational(failure["upper"]), reading.rational(failure["claimed"])
+    require(lo <= eps <= hi, "the failure lies outside the range of the claim")
+    node = require_defined(known, read_bound(statement["bound"]), classes, eps, eps)
+    least = Bands(Binary(known), eps, eps)[node].whole.lo
+    require(known.upper(eps, classes) <= upper, f"delta_max({eps}) <= {upper} was not shown")
+    require(claimed <= least, f"the bound was not shown to be at least {claimed} at eps = {eps}")
+    require(upper < claimed, "the two sides do not contradict the claim")
+    sides = f"delta_max({eps}) <= {numeral(upper)} < {numeral(claimed)} <= the claimed bound"
+    return f"At K = {classes}, {sides}."
+
+
+def conclude(statement: dict[str, Json], known: Knowledge) -> str:
+    name = reading.choice(statement.get("claim"), ("bound", "calibrated", *_CONDITIONS))
+    verdict = reading.choice(statement.get("verdict"), _VERDICTS)
+    keys = "kind loss scores classes claim verdict" + " bound eps" * (name == "bound")
+    reading.record(statement, keys if name in _CONDITIONS else f"{keys} {_VERDICTS[verdict]}")
+    words = f"{verdict.capitalize()}: {claim_in_words(statement, known.problem.classes)}."
+    if name in _CONDITIONS:
+        shown = verdict != "undecided" and known.properties.get(name) is (verdict == "proved")
+        require(shown, f"{_CONDITIONS[name]} was not shown to be {verdict}")
+        words += f"\n{NARROWED[name]}"
+    elif verdict == "refuted":
+        words += f"\n{_require_failure(statement, known)}"
+    elif verdict == "undecided":
+        weaker = _require_bound(reading.record(statement["instead"], "bound eps"), known)
+        words += f"\nThis certificate shows only that {weaker}."
+    elif name == "bound":
+        _require_bound(statement, known)
+    else:
+        known.require_admissible(known.problem.classes)
+        require(is_calibrated(known), "delta_max was not shown to be positive on all of (0, 1]")
+    return words

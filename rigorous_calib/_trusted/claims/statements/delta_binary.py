@@ -1,0 +1,15 @@
+"""lower <= delta_binary(eps) <= upper, with K = 2 put into the loss and the score set."""
+
+from ... import reading
+from ...checker.enclosure import KEYS, eps_of, in_words, stated_around
+from ...checker.facts import Knowledge
+from ...errors import require
+from ...reading import Json
+
+
+def conclude(statement: dict[str, Json], known: Knowledge) -> str:
+    reading.record(statement, KEYS)
+    require(known.problem.classes == 2, "delta_binary is stated for 2 classes")
+    known.require_admissible(2)
+    eps = eps_of(statement)
+    return in_words(f"delta_binary({eps})", stated_around(statement, known.binary(eps)))

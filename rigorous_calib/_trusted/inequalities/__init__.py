@@ -1,0 +1,1 @@
+"""Signs and inequalities in a few variables."""

@@ -1,0 +1,1 @@
+"""The conditions of Ávila Pires and Szepesvári."""

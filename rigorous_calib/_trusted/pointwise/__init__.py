@@ -1,0 +1,1 @@
+"""H(p) and G(p) at one distribution, bounded on the graph that the file holds."""

@@ -1,0 +1,1 @@
+"""Identities between graphs, and the standard form that they lead to."""

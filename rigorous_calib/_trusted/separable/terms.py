@@ -1,0 +1,93 @@
+"""The term q psi + phi that a class of probability q adds to the risk: its shape and infimum."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from gmpy2 import mpq
+
+from .. import reading
+from ..calculus.curves import Curve
+from ..calculus.univariate import derivative, sign_pieces, smooth_pieces
+from ..checker.facts import Knowledge
+from ..errors import Rejected, require
+from ..formulas.ranges import Limits, span
+from ..intervals.arithmetic import current
+from ..intervals.ends import ONE, ZERO, is_finite
+from ..intervals.interval import Interval
+from ..problem.problem import Classes, Problem
+from ..reading import Json
+from ..rewrites.algebra import scale, subtract
+from .form import Separable, separable
+
+
+class Terms:
+    def __init__(self, form: Separable) -> None:
+        self.form = form
+        self.curve = lru_cache(maxsize=256)(lambda q: Curve(form.term(q), form.interval))
+
+    @cached_property
+    def psi_falls(self) -> bool:
+        """Whether psi was shown to be non-increasing."""
+        return all(
+            sign == 1
+            for lo, hi, formula in smooth_pieces(self.form.psi, self.form.interval)
+            for _, _, sign in sign_pieces(scale(-1, derivative(formula)), lo, hi)
+        )
+
+    @cached_property
+    def convex(self) -> bool:
+        """Whether the terms were shown to be convex. Those of q = 0 and 1 span the others."""
+        for arcs in (self.curve(ZERO).arcs, self.curve(ONE).arcs):
+            jumps = (Limits([a.hi])[subtract(b.slope, a.slope)] for a, b in pairwise(arcs))
+            if not (all(arc.bend == 1 for arc in arcs) and all(jump.lo >= 0 for jump in jumps)):
+                return False
+        return True
+
+    def inside(self, t: mpq) -> mpq:
+        interval = self.form.interval
+        require(interval.lo < t < interval.hi, "a score is not inside its interval")
+        return t
+
+    def values(self, t: mpq) -> tuple[Interval, Interval]:
+        """psi(t) and phi(t)."""
+        values = span(self.form.psi, self.inside(t)), span(self.form.phi, t)
+        require(all(x.is_bounded for x in values), "the loss could not be enclosed at a score")
+        return values
+
+    def slopes(self, t: mpq) -> tuple[Interval, Interval]:
+        """A one-sided derivative at t of the terms of q = 0 and 1."""
+        at = Limits([self.inside(t)])
+        arcs = (next(arc for arc in self.curve(q).arcs if t <= arc.hi) for q in (ZERO, ONE))
+        return at[next(arcs).slope], at[next(arcs).slope]
+
+    def least(self, q: mpq, multiplier: mpq, points: Sequence[mpq]) -> mpq:
+        """At most h(q, multiplier), the infimum of q psi(t) + phi(t) + multiplier * t."""
+        require(self.form.total is not None or multiplier == 0, "a multiplier needs a fixed sum")
+        bound = self.curve(q).floor(ONE, -multiplier, self.form.interval, points)
+        require(is_finite(bound), "a term of the risk was not shown to be bounded below")
+        return bound
+
+    def least_each(self, probabilities: Sequence[mpq], proof: Json) -> tuple[mpq, list[mpq]]:
+        """A multiplier, and with it a lower bound on h at each of the probabilities."""
+        reading.record(proof, "multiplier points")
+        multiplier = reading.rational(proof["multiplier"])
+        points = map(reading.rationals, reading.array(proof["points"], len(probabilities)))
+        return multiplier, [
+            self.least(q, multiplier, near) for q, near in zip(probabilities, points, strict=True)
+        ]
+
+
+@lru_cache(maxsize=16)
+def _terms(problem: Problem, _: str) -> Terms | None:
+    """Cached for each arithmetic."""
+    form = separable(problem)
+    return None if form is None else Terms(form)
+
+
+def recognised(known: Knowledge, classes: Classes) -> Terms:
+    """The terms for these classes, as the hypothesis of a rule."""
+    terms = _terms(known.problem.with_classes(classes), current())
+    if terms is None:
+        raise Rejected("the loss is not of the form psi(s_y) + sum_k phi(s_k)")
+    return terms

@@ -1,0 +1,1 @@
+"""Reductions of a whole class of losses to signs and inequalities in a few variables."""

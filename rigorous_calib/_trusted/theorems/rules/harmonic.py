@@ -1,0 +1,42 @@
+"""For LLW, Condition 7 holds if 1/phi' is convex where phi rises. A bound for every K follows."""
+
+from gmpy2 import mpq
+
+from ... import reading
+from ...checker.facts import Knowledge
+from ...errors import require
+from ...inequalities.signs.pieces import corners, derivatives, jumps, left_slope
+from ...inequalities.signs.prover import is_non_negative
+from ...intervals.ends import INF, NEG_INF, ONE, ZERO
+from ...intervals.interval import Interval
+from ...reading import Json
+from ..forms import DELTA_BINARY, rising_llw, serves_two_classes
+
+_WEIGHT = ("+", mpq(2), ("*", mpq(-1), "eps"))
+BOUND = ("*", _WEIGHT, ("delta_binary", ("*", "eps", ("^", _WEIGHT, mpq(-1)))))
+
+
+def apply(step: Json, known: Knowledge) -> None:
+    reading.record(step, "rule from")
+    phi = rising_llw(known)
+    start = NEG_INF if step["from"] is None else reading.rational(step["from"])
+    require(start is NEG_INF or left_slope(phi, start).hi <= 0, "phi may rise before that point")
+    require(not corners(phi, start, INF), "phi was not shown to be differentiable where it rises")
+    steps = jumps(phi, 2, start, INF).values()
+    require(all(rise.hi <= 0 for rise in steps), "1/phi' was not shown to be convex at a join")
+    slopes = derivatives(phi, 1, start, INF)
+    for slope in slopes:
+        bend = slope.derivative()
+        curvature = bend * bend * 2 - slope * bend.derivative()  # phi'^3 (1/phi')''
+        require(is_non_negative(curvature), "1/phi' was not shown to be convex")
+    known.properties |= {"condition7": True, "condition2": True, "calibrated": True}
+
+    is_hinge = all(slope.derivative().is_zero for slope in slopes)
+    if is_hinge and known.problem.classes != 2:
+        known.properties["order_preserving"] = False
+    if serves_two_classes(known):
+        known.bounds.append((BOUND, Interval(ZERO, ONE)))
+        if is_hinge:
+            known.properties["condition4"] = True
+            line = ("*", (slopes[-1].limit(INF) * -start).lo, "eps")
+            known.bounds += [(bound, Interval(ZERO, ONE)) for bound in (DELTA_BINARY, line)]
