@@ -5,8 +5,8 @@ Each lies between two comment lines in its page. A test fails if one is out of d
 
 import ast
 import json
-import re
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 
@@ -15,23 +15,26 @@ from gmpy2 import mpq
 from rigorous_calib._api.claims_file import Entry, read_claims
 from rigorous_calib._api.enclosure import Witness
 from rigorous_calib._api.numbers import vector
-from rigorous_calib._search.draft import Draft
-from rigorous_calib._trusted import certificate
+from rigorous_calib._format.files import examine
+from rigorous_calib._trusted.checker.facts import Facts
 from rigorous_calib._trusted.claims.bound import read_range
+from rigorous_calib._trusted.cover.cells import Cover
 from rigorous_calib._trusted.paper.statements.conditions import PROPERTIES
 from rigorous_calib._trusted.pointwise.boxes import leaves
-from rigorous_calib._trusted.pointwise.model import expected
+from rigorous_calib._trusted.pointwise.model import expected, model_for
 
 ROOT = Path(__file__).parents[1]
-# Each file counts towards the first part that matches it.
-PARTS = {
-    "signs, and the exact rules": r"signs/|exact/|conditions|rules/(?!sep|adm|at|bi|co[mv]|re|wi)",
-    "separable losses": "separable",
-    "claims, curves and risk bounds": r"claims/|rules/compare|statements/(claim|curve|risk)",
-    "boxes, cells and enclosures": "checker/",
-    "formulas": "formulas/",
-    "intervals": "intervals/",
-    "reading the file and the problem": "",
+TRUSTED = ROOT / "rigorous_calib/_trusted"
+# Each tier after the core is the folder of its name.
+TIERS = {
+    "core": "reads the file, and checks a cover or a witness on the graph that it holds",
+    "rewrites": "identities that lead from the loss to another graph of it",
+    "calculus": "derivatives, kinks and convexity in one variable",
+    "claims": "bounds on a range of eps, delta_binary, curves and risk bounds",
+    "separable": "bounds whose cost is free of K",
+    "inequalities": "signs and inequalities in a few variables",
+    "theorems": "reductions to those, for claims with no slack",
+    "paper": "the paper's conditions",
 }
 
 
@@ -39,8 +42,8 @@ def _row(*cells: object) -> str:
     return "| " + " | ".join(str(cell).replace("|", r"\|") for cell in cells) + " |"
 
 
-def _witness(draft: Draft, eps: str) -> str:
-    found = Witness.best(draft, mpq(eps))
+def _witness(known: Facts, eps: str) -> str:
+    found = Witness.best(known, mpq(eps))
     if found is None:
         return ""
     ray = f" + r {vector(found.direction, found.counts)}" if found.direction else ""
@@ -50,10 +53,10 @@ def _witness(draft: Draft, eps: str) -> str:
 def _result(entry: Entry) -> tuple[str, str, str]:
     """The statement, the verdict and the witness, from a certificate that has just been checked."""
     data = (ROOT / "certificates" / f"{entry.name}.json").read_bytes()
-    checked, known = certificate.examine(data)
-    stated, draft = checked.statement, Draft(known, json.loads(data)["proof"])
+    checked, checker = examine(data)
+    stated, known = checked.statement, checker.facts
     classes = "every K" if stated["classes"] == "all" else f"K = {stated['classes']}"
-    steps = {step["rule"]: step for step in draft.steps}
+    steps = {step["rule"]: step for step in json.loads(data)["proof"]}
     if entry.kind == "conditions":
         (name,) = entry.expect
         shown = [line for line in checked.conclusion.splitlines()[1:] if line.startswith("Conj")]
@@ -66,7 +69,7 @@ def _result(entry: Entry) -> tuple[str, str, str]:
             witness = next(x for x in checked.conclusion.splitlines() if wanted in x).rstrip(".")
         return PROPERTIES[name], stated["verdicts"][name], witness
     if entry.kind != "prove":
-        witness = _witness(draft, stated["eps"]) if entry.kind == "delta_max" else ""
+        witness = _witness(known, stated["eps"]) if entry.kind == "delta_max" else ""
         return f"`{checked.conclusion}`, {classes}", "proved", witness
     words = f"`{entry.arguments['claim']}`"
     if "eps" in stated and (ends := read_range(stated["eps"])) != (0, 1):
@@ -76,7 +79,7 @@ def _result(entry: Entry) -> tuple[str, str, str]:
     witness = ""
     if "failure" in stated:
         sides = checked.conclusion.splitlines()[1].removesuffix(" <= the claimed bound.")
-        witness = f"{sides.rstrip('.')}; {_witness(draft, stated['failure']['eps'])}"
+        witness = f"{sides.rstrip('.')}; {_witness(known, stated['failure']['eps'])}"
     return words, checked.verdict, witness
 
 
@@ -109,21 +112,72 @@ def _code_lines(file: Path) -> int:
     return sum(bool(x) and not x.startswith("#") for x in lines)
 
 
+def _tier(file: Path) -> str:
+    folder = file.relative_to(TRUSTED).parts[0]
+    return folder if folder in TIERS else "core"
+
+
+@cache
+def _imported(file: Path) -> set[Path]:
+    found = set()
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            home = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            paths = [home, *(home / alias.name for alias in node.names)]
+            found |= {x.with_suffix(".py") for x in paths if x.with_suffix(".py").exists()}
+    return found
+
+
+def tiers_under(file: Path) -> list[str]:
+    """Those of the file, and of all that it imports."""
+    seen, pending = {file}, [file]
+    while pending:
+        new = _imported(pending.pop()) - seen
+        seen |= new
+        pending += new
+    return [tier for tier in TIERS if tier in map(_tier, seen)]
+
+
+def tier_lines() -> dict[str, int]:
+    counts = dict.fromkeys(TIERS, 0)
+    for file in TRUSTED.rglob("*.py"):
+        counts[_tier(file)] += _code_lines(file)
+    return counts
+
+
+def _about(lines: int) -> int:
+    return -(-lines // 50) * 50
+
+
+def tiers_file() -> str:
+    """What `verify` knows of the tiers."""
+    table = {"lines": {tier: _about(n) for tier, n in tier_lines().items()}}
+    for kind in ("rules", "statements"):
+        files = sorted(TRUSTED.glob(f"*/{kind}/[a-z]*.py"), key=lambda file: file.stem)
+        table[kind] = {file.stem: tiers_under(file) for file in files}
+    parts = (
+        f' "{name}": {{\n'
+        + ",\n".join(f'  "{k}": {json.dumps(x)}' for k, x in part.items())
+        + "\n }"
+        for name, part in table.items()
+    )
+    return "{\n" + ",\n".join(parts) + "\n}\n"
+
+
 def trusted_lines() -> Iterator[str]:
-    folder, counts = ROOT / "rigorous_calib/_trusted", dict.fromkeys(reversed(PARTS), 0)
-    for file in folder.rglob("*.py"):
-        name = file.relative_to(folder).as_posix()
-        counts[next(part for part in PARTS if re.search(PARTS[part], name))] += _code_lines(file)
-    yield from (_row("part of `_trusted`", "lines, to the nearest 50"), "|---|---|")
-    for part, count in [*counts.items(), ("**all**", sum(counts.values()))]:
-        yield _row(part, round(count / 50) * 50)
+    yield from (_row("tier", "job", "its rules", "lines"), "|---" * 4 + "|")
+    for tier, count in tier_lines().items():
+        files = sorted(TRUSTED.glob("*/rules/[a-z]*.py"), key=lambda file: file.stem)
+        rules = ", ".join(f"`{file.stem}`" for file in files if _tier(file) == tier)
+        yield _row(tier, TIERS[tier], rules, _about(count))
 
 
 def example() -> Iterator[str]:
     data = (ROOT / "docs/example.json").read_bytes()
-    cover = certificate.examine(data)[1].cover[0]
-    (root,) = json.loads(data)["proof"][1]["roots"]
-    model, wrong = cover.model, cover.wrong[1]
+    known = examine(data)[1].facts
+    (cover,) = known.every(Cover)
+    (root,) = next(step for step in json.loads(data)["proof"] if step["rule"] == "cover")["roots"]
+    model, wrong = model_for(known, (1, 1, 1), "scores"), cover.wrong[1]
     yield from ("## The cells", "", _row("leaf", "costs c", "vertex v", "g(v)", "g(v) − v·c"))
     yield "|---" * 5 + "|"
     witnesses = [entry for entry in root["cells"] if "cut" not in entry]
@@ -135,9 +189,9 @@ def example() -> Iterator[str]:
     yield from ("", "## The boxes", "", _row("vertex", "box", "bound on G₁"), "|---" * 3 + "|")
     for coordinates, tree in root["vertices"]:
         p = model.distribution(coordinates)
-        for box, numbers in leaves(model.box(1), tree):
+        for box, leaf in leaves(model.box(1), tree):
             sides = (f"x{a} − x{b} in {box.difference(a, b)}" for a, b in box.pairs)
-            bound = model.risk.on_box(p, box, list(map(mpq, numbers)))
+            bound = model.risk.on_box(p, box, model.risk.numbers(leaf, box))
             yield _row(vector(p), ", ".join(sides), bound)
 
 
@@ -156,5 +210,6 @@ def rewritten(name: str) -> str:
 
 
 if __name__ == "__main__":
+    (ROOT / "rigorous_calib/_format/tiers.json").write_text(tiers_file(), "utf-8")
     for name in GENERATED:
         (ROOT / "docs" / name).write_text(rewritten(name), "utf-8")

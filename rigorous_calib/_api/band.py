@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from .._language import read_number
 from .._search.claims.curve import REACH
-from .._trusted.checker.facts import Knots, interpolate, lower_hull
+from .._trusted.checker.knots import Knots, interpolate, lower_hull
 from .._trusted.errors import InputError
 from .._trusted.intervals.ends import ZERO
 from . import numbers

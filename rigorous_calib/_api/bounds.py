@@ -9,6 +9,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from .._format.files import examine
 from .._language import read_classes, read_distribution, read_eps, read_loss, read_number
 from .._search.budget import Budget
 from .._search.claims.at import enclose_at
@@ -17,8 +18,8 @@ from .._search.draft import Draft
 from .._search.enclosure import Checkpoint, enclose
 from .._search.guard import empty_handed, essential, shortfall_of
 from .._search.pointwise.admissible import NO_RULE, admit
-from .._trusted.certificate import examine
-from .._trusted.checker.facts import Knowledge
+from .._trusted.checker.facts import Facts
+from .._trusted.claims.facts import binary_at, values
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas import tree
 from .._trusted.intervals.ends import INF, is_finite
@@ -55,7 +56,7 @@ class _Question:
         tol = self.tol or _AIM_WHEN_EXACT
         if self.kind == "delta_max" and self.at is None:
             shortfall = shortfall_of(lambda: enclose(draft, self.eps, tol, budget, save), budget)
-            if not (draft.steps or draft.accepts({"rule": "termwise"})):
+            if draft.is_empty and not draft.accepts({"rule": "termwise"}):
                 raise empty_handed(budget.cause if budget.spent else shortfall or NO_RULE, budget)
             return shortfall
         if self.at is not None:
@@ -71,11 +72,11 @@ class _Question:
         draft.add(attempt)
         return attempt.shortfall
 
-    def bounds(self, known: Knowledge) -> Interval:
+    def bounds(self, known: Facts) -> Interval:
         if self.kind == "delta_binary":
-            return known.binary(self.eps)
+            return binary_at(known, self.eps)
         if self.at is not None:
-            return known.values.get(("at", self.eps, self.at), Interval(mpq(0), INF))
+            return values(known).get(("at", self.eps, self.at), Interval(mpq(0), INF))
         classes = None if self.problem.classes == "all" else self.problem.classes
         return Interval(known.lower(self.eps), known.upper(self.eps, classes))
 
@@ -88,7 +89,7 @@ class _Question:
             "upper": str(ends.hi) if is_finite(ends.hi) else None,
         }
         is_infimum = self.kind == "delta_max" and self.at is None
-        witness = Witness.best(draft, self.eps) if is_infimum else None
+        witness = Witness.best(draft.known, self.eps) if is_infimum else None
         return Enclosure(certify(self.subject | stated, draft), witness, None, None)
 
     def start(self, resume: Certificate | PathLike | None) -> tuple[Draft, Interval]:
@@ -97,18 +98,18 @@ class _Question:
             return Draft.of(self.problem), REALS
         data = contents(resume)
         try:
-            checked, known = examine(data)
+            checked, checker = examine(data)
         except Rejected as reason:
             raise InputError(f"cannot resume from a rejected certificate: {reason}") from None
         stated = checked.statement
         at = tuple(map(mpq, stated["at"])) if "at" in stated else None
         if stated["kind"] != self.kind or self != _Question(
-            self.kind, known.problem, mpq(stated["eps"]), self.tol, at
+            self.kind, checker.facts.problem, mpq(stated["eps"]), self.tol, at
         ):
             raise InputError(f"cannot resume from a certificate of another problem:\n{checked}")
         earlier = Enclosure(Certificate(data, checked), None, None, None)
         ends = Interval(numbers.end(earlier.lower), numbers.end(earlier.upper))
-        return Draft(known, earlier.certificate.proof), ends
+        return Draft(checker), ends
 
     def solve(
         self, output: PathLike | None, resume: Certificate | PathLike | None, *options: Any

@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from .._trusted import certificate as trusted
+from .._format.files import examine
+from .._format.tiers import with_tiers
 from .._trusted import limits
-from .._trusted.certificate import Checked
-from .._trusted.errors import InputError, require
+from .._trusted.checker.conclusion import Checked
+from .._trusted.errors import InputError
 from .._trusted.intervals.arithmetic import ARITHMETICS
 from .._trusted.reading import Json
 from .files import PathLike, read_bytes, write_files
@@ -43,19 +44,6 @@ class Certificate:
         return f"Certificate of {self.checked}"
 
 
-def _lines(value: Json, depth: int) -> str:
-    """Compact JSON, with a line for each entry of the outer levels, for people to read."""
-    if depth and type(value) is dict and value:
-        entries = [
-            f"{json.dumps(key)}:{_lines(x, 0 if key in ('loss', 'scores') else depth - 1)}"
-            for key, x in value.items()
-        ]
-        return "{\n" + ",\n".join(entries) + "\n}"
-    if depth and type(value) is list and any(type(x) in (dict, list) for x in value):
-        return "[\n" + ",\n".join(_lines(x, depth - 1) for x in value) + "\n]"
-    return json.dumps(value, separators=(",", ":"))
-
-
 def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
     """Conclude the statement from what the steps established. Its problem is filled in."""
     statement = {"kind": statement["kind"]} | draft.problem.to_json() | statement
@@ -65,14 +53,8 @@ def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
             f"the result needs a number of over {limits.DIGITS} characters, which no certificate "
             "holds: give numbers with fewer digits"
         )
-    checked = trusted.conclude(json.loads(text), draft.known)
-    if checked.read_as:
-        statement["read_as"] = checked.statement["read_as"] = checked.read_as
-    head = _lines({"format": trusted.FORMAT, "statement": statement}, 3).removesuffix("\n}")
-    steps = ",\n".join(json.dumps(step, separators=(",", ":")) for step in draft.steps)
-    data = f'{head},\n"proof":[\n{steps}\n]\n}}\n'.encode()
-    require(len(data) <= limits.FILE_BYTES and bool(steps), "the proof is too long, or empty")
-    return Certificate(data, checked)
+    data, checked = draft.checker.certify(text)
+    return Certificate(data, with_tiers(checked))
 
 
 @runtime_checkable
@@ -102,4 +84,4 @@ def verify(source: Certificate | Result | PathLike, arithmetic: str = "arb") -> 
     """
     if arithmetic not in ARITHMETICS:
         raise InputError(f"the arithmetic is {' or '.join(ARITHMETICS)}, not {arithmetic!r}")
-    return trusted.check(contents(source), arithmetic)
+    return examine(contents(source), arithmetic)[0]

@@ -14,7 +14,7 @@ from .._language import read_classes, read_distribution, read_eps, read_loss
 from .._search.draft import Draft
 from .._search.paper.conditions import table_steps
 from .._trusted.checker.enclosure import in_words
-from .._trusted.checker.facts import Knowledge
+from .._trusted.checker.facts import Facts
 from .._trusted.claims.statements.claim import classes_in_words
 from .._trusted.errors import InputError
 from .._trusted.formulas.text import show
@@ -100,7 +100,7 @@ class Conditions:
         return f"{heading}<table>{head}{body}</table>{values}"
 
 
-def _rounded(known: Knowledge, eps: mpq, p: tuple[mpq, ...]) -> dict[str, tuple[mpq, mpq]]:
+def _rounded(known: Facts, eps: mpq, p: tuple[mpq, ...]) -> dict[str, tuple[mpq, mpq]]:
     shown = {name: statement.quantity(known, name, eps, p) for name in statement.QUANTITIES}
     return {
         name: numbers.outward(x.lo, x.hi, max(_WIDTH, x.hi - x.lo) * 2)

@@ -16,7 +16,7 @@ from .._search.claims.bound import Inequality
 from .._search.claims.curve import REACH, enclose_curve
 from .._search.fractions import rounded
 from .._search.guard import Stopped, guarded
-from .._trusted.checker.facts import Knots
+from .._trusted.checker.knots import Knots
 from .._trusted.claims.bound import expand
 from .._trusted.errors import InputError
 from .._trusted.formulas.text import show

@@ -6,8 +6,8 @@ from math import inf
 
 from gmpy2 import mpq
 
-from .._search.draft import Draft
-from .._search.pointwise.witness import best_step
+from .._trusted.checker.facts import Ceiling, Facts
+from .._trusted.checker.knots import interpolate
 from .._trusted.reading import Json
 from . import numbers, report
 from .certificate import Certificate
@@ -25,20 +25,21 @@ class Witness:
     counts: tuple[int, ...] | None = None  # each entry stands for this many equal classes
 
     @staticmethod
-    def best(draft: Draft, eps: mpq) -> "Witness | None":
+    def best(known: Facts, eps: mpq) -> "Witness | None":
         """The checked witness that gives the least upper bound at eps."""
-        step = best_step(draft, eps)
-        if step is None:
+        usable = [c for c in known.every(Ceiling) if eps <= c.knots[-1][0]]
+        if not usable:
             return None
-        best, predicted = step["best"], step["predicted"]
-        ps = (numbers.fractions(point["p"]) for point in step["points"])
+        best = min(usable, key=lambda c: interpolate(c.knots, eps))
+        scores, direction = best.witness
+        p = next(p for p, (gap, _) in zip(best.points, best.knots, strict=True) if gap >= eps)
         return Witness(
-            step["classes"],
-            next(p for p in ps if p[best] - p[predicted] >= eps),
-            numbers.fractions(step["scores"]),
-            predicted,
-            numbers.fractions(step["direction"]) if "direction" in step else None,
-            tuple(step["counts"]) if max(step.get("counts", [1])) > 1 else None,
+            best.classes,
+            numbers.fractions(p),
+            numbers.fractions(scores),
+            best.predicted,
+            numbers.fractions(direction) if direction else None,
+            best.counts if max(best.counts) > 1 else None,
         )
 
     def to_json(self) -> dict[str, Json]:

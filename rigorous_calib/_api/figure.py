@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from .._search.fractions import rounded
-from .._trusted.checker.facts import Knots, interpolate
+from .._trusted.checker.knots import Knots, interpolate
 from .._trusted.errors import InputError
 from .._trusted.intervals.ends import ONE
 from .band import Band

@@ -12,8 +12,9 @@ from .._search.claims.refutation import Finding
 from .._search.draft import Draft
 from .._search.guard import Stopped, guarded
 from .._search.paper.conditions import condition_steps
-from .._trusted.checker.facts import Knowledge
+from .._trusted.checker.facts import Facts
 from .._trusted.claims.definition import require_signs
+from .._trusted.claims.facts import properties
 from .._trusted.claims.statements.claim import claim_in_words
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas import tree
@@ -27,9 +28,9 @@ from .verdict import Counterexample, Verdict
 def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
     attempt = condition_steps(problem, name, budget)
     draft = Draft.of(problem).add(attempt)
-    if name not in draft.known.properties:
+    if name not in properties(draft.known):
         return Finding("undecided", reason=attempt.shortfall or "no rule decides it")
-    return Finding("proved" if draft.known.properties[name] else "refuted", draft)
+    return Finding("proved" if properties(draft.known)[name] else "refuted", draft)
 
 
 def _decide(problem: Problem, name: str, inequality: Inequality, budget: Budget) -> Finding:
@@ -42,7 +43,7 @@ def _decide(problem: Problem, name: str, inequality: Inequality, budget: Budget)
 
 def require_meaning(problem: Problem, claim: Inequality) -> None:
     try:
-        require_signs(Knowledge(problem), claim.bound, problem.classes, claim.lo, claim.hi)
+        require_signs(Facts(problem), claim.bound, problem.classes, claim.lo, claim.hi)
     except Rejected as reason:
         raise InputError(str(reason)) from None
 

@@ -1,7 +1,9 @@
 """Why each of the paper's conditions got its verdict, and what follows from it."""
 
-from .._trusted.checker.facts import Knowledge
+from .._trusted.checker.facts import Facts
+from .._trusted.claims.facts import properties
 from .._trusted.formulas.text import show
+from .._trusted.paper.readings import UndefinedOnRay
 from .._trusted.paper.statements.conditions import on_conjecture, verdict
 from .._trusted.reading import Json
 from .._trusted.separable.form import Separable
@@ -37,21 +39,21 @@ _UNDECIDED = {
 }
 
 
-def _refutation(name: str, known: Knowledge, steps: list[Json]) -> str:
+def _refutation(name: str, known: Facts, steps: list[Json]) -> str:
     step = {step["rule"]: step for step in steps}
     if name == "assumption2":
         ray = step["unbounded"]
         loss, along = f"L(s, {ray['label']})", f"along ({', '.join(ray['direction'])})"
-        if known.undefined_on_ray is None:
+        if not (doubts := known.every(UndefinedOnRay)):
             return f"{loss} tends to -infinity {along}"
-        return f"{along}, {show(known.undefined_on_ray)} is undefined, or {loss} has no lower bound"
+        return f"{along}, {show(doubts[-1].part)} is undefined, or {loss} has no lower bound"
     if name == "condition7":
         tie = step["against_condition7"]
         return f"at p = ({tie['p']}, 0), a tie at {tie['level']} costs less than a tie at 0"
     return _REFUTED[name]
 
 
-def _out_of_scope(name: str, known: Knowledge, form: Separable | None) -> str | None:
+def _out_of_scope(name: str, known: Facts, form: Separable | None) -> str | None:
     scores = known.problem.scores
     if name in ("condition6", "condition7") and not (scores.total == 0 and scores.ignores_shifts):
         return "it is stated for the sum-zero scores"
@@ -60,8 +62,8 @@ def _out_of_scope(name: str, known: Knowledge, form: Separable | None) -> str | 
     return None
 
 
-def _consequence(name: str, known: Knowledge) -> str:
-    holds, bounds = known.properties.get, [bound for bound, _ in known.bounds]
+def _consequence(name: str, known: Facts) -> str:
+    holds, bounds = properties(known).get, [bound for bound, _ in known.bounds]
     if name == "assumption2" and verdict(known, name) == "proved":
         return "delta_max is the largest calibration function, if it is positive (Theorem 3.3)"
     if name == "condition3" and all(holds(f"condition{n}") for n in (1, 2, 3)):
@@ -80,12 +82,12 @@ def _consequence(name: str, known: Knowledge) -> str:
 
 
 def explain(
-    name: str, known: Knowledge, steps: list[Json], form: Separable | None, stopped: str | None
+    name: str, known: Facts, steps: list[Json], form: Separable | None, stopped: str | None
 ) -> tuple[str, str, str]:
     """The verdict, its reason and its consequence. `stopped` is why the search ended early."""
     found = verdict(known, name)
     if found == "proved":
-        reasons = _PROVED | (_PROVED_FOR_LLW if known.properties.get("condition6") else {})
+        reasons = _PROVED | (_PROVED_FOR_LLW if properties(known).get("condition6") else {})
         return found, reasons[name], _consequence(name, known)
     if found == "refuted":
         return found, _refutation(name, known, steps), _consequence(name, known)

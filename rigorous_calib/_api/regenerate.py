@@ -14,7 +14,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from .._trusted.certificate import Checked
+from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError, Rejected
 from .bounds import delta_binary, delta_max
 from .certificate import verify

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from .._trusted.certificate import Checked
+from .._trusted.checker.conclusion import Checked
 
 Rows = Sequence[tuple[str, str]]
 

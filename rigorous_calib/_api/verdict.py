@@ -7,11 +7,12 @@ from gmpy2 import mpq
 
 from .._search.draft import Draft
 from .._search.fractions import rounded
-from .._search.pointwise.witness import best_step
+from .._search.pointwise.models import model_of
+from .._trusted.checker import facts
 from .._trusted.claims.bound import read_bound, read_range
 from .._trusted.claims.statements.claim import bound_in_words
 from .._trusted.formulas.text import show
-from .._trusted.pointwise.model import expected, model_for
+from .._trusted.pointwise.model import expected
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report
@@ -31,11 +32,13 @@ class Counterexample(Witness):
     @staticmethod
     def of(failure: dict[str, Json], draft: Draft) -> "Counterexample":
         eps = Fraction(failure["eps"])
-        step, witness = best_step(draft, mpq(eps)), Witness.best(draft, mpq(eps))
-        if step is None or witness is None:
+        witness = Witness.best(draft.known, mpq(eps))
+        if witness is None:
             raise RuntimeError("a refutation has no witness")
-        model = model_for(draft.known, witness.counts or [1] * witness.classes, "scores")
-        risk = expected(model.costs(model.witness(step)), list(map(mpq, witness.p)))
+        model = model_of(draft.problem, witness.counts or (1,) * witness.classes)
+        ray = tuple(map(mpq, witness.direction)) if witness.direction else None
+        costs = model.costs(facts.Witness(tuple(map(mpq, witness.scores)), ray))
+        risk = expected(costs, list(map(mpq, witness.p)))
         return Counterexample(
             **vars(witness),
             eps=eps,

@@ -5,6 +5,7 @@ from argparse import Namespace
 
 from .._api import certificate
 from .._api.files import json_files
+from .._format import tiers
 from .._trusted.errors import InputError, Rejected
 from .outcome import BAD_INPUT, FAILED, OK, Outcome
 
@@ -48,8 +49,10 @@ def _verify_file(file: str, arithmetic: str, expect: str | None) -> Outcome:
         "statement": checked.statement,
         "read_as": checked.read_as,
         "rules": checked.rules,
+        "tiers": tiers.lines(checked),
     }
-    return Outcome(OK, data, f"VERIFIED {file} ({arithmetic})\n{checked}")
+    sizes = ", ".join(f"{tier} ({n} lines)" for tier, n in tiers.lines(checked).items())
+    return Outcome(OK, data, f"VERIFIED {file} ({arithmetic})\n{checked}\n  tiers    {sizes}")
 
 
 def verify(given: Namespace) -> Outcome:

@@ -14,6 +14,7 @@ from .._trusted.formulas.ranges import span
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.problem.scores import ScoreSet
+from .._trusted.rewrites.standard import STANDARD as algebra
 from . import build, symbols
 from .calls import Use
 from .expressions import Reader
@@ -36,7 +37,7 @@ class Loss:
 
 def _decreases_at_zero(phi: Formula) -> bool:
     try:
-        node = Expansion({"t": variable(0), "K": constant(3)}).node(phi)
+        node = Expansion(algebra, {"t": variable(0), "K": constant(3)}).node(phi)
         return bool(span(node, -_NEAR_ZERO).lo > span(node, _NEAR_ZERO).hi)
     except Rejected:  # phi has no value there, which the check of admissibility reports
         return False

@@ -1,17 +1,21 @@
 """A proof under construction. Each step is checked as it is added, so facts guide the search."""
 
+import json
 from collections.abc import Iterable
-from copy import copy
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass
 
-from .._trusted.checker.facts import Knowledge
-from .._trusted.checker.steps import extend
+from .._format.graphs import counts_in, views_in
+from .._trusted.checker.checker import Checker, compact
+from .._trusted.checker.facts import Facts, Poolable
+from .._trusted.cover.cells import Cover
 from .._trusted.errors import Rejected
+from .._trusted.pointwise.listing import Graph
 from .._trusted.problem.problem import Classes, Problem
 from .._trusted.reading import Json
 from .._trusted.separable.form import Separable
 from .._trusted.separable.terms import recognised
 from .budget import Attempt, Budget
+from .pointwise.models import graph_of
 
 FEW_CLASSES = 8  # with more, the cover of a smooth loss outgrows any memory
 NO_FLOOR = (
@@ -24,21 +28,51 @@ def has_cover(classes: Classes) -> bool:
     return classes != "all" and classes <= FEW_CLASSES
 
 
+def _with_graphs(checker: Checker, step: Json) -> Checker:
+    """The checker with all that a step needs to name the nodes of the search's graphs."""
+    problem = checker.facts.problem
+    for view in views_in(step):
+        counts = counts_in(step, problem)
+        if max(counts) > 1 and Poolable(sum(counts)) not in checker.facts.every(Poolable):
+            checker = checker.after(compact({"rule": "convex", "classes": sum(counts)}))
+        graph, graph_step = graph_of(problem, counts, view)
+        given = [x for x in checker.facts.every(Graph) if (x.counts, x.view) == (counts, view)]
+        if given[-1:] != [graph]:
+            checker = checker.after(compact(graph_step))
+    return checker
+
+
 @dataclass
 class Draft:
-    """`known` is what the checker derives from `steps`, and only `add` changes either."""
+    """A checker that moves on as steps pass. The search reads its facts, and cannot change them."""
 
-    known: Knowledge
-    steps: list[Json] = field(default_factory=list)
+    checker: Checker
     obstacle: str = "no exact rule applies to this loss"  # why the last step was refused
 
     @staticmethod
     def of(problem: Problem) -> "Draft":
-        return Draft(Knowledge(problem))
+        return Draft(Checker(problem))
+
+    @property
+    def known(self) -> Facts:
+        return self.checker.facts
 
     @property
     def problem(self) -> Problem:
         return self.known.problem
+
+    @property
+    def steps(self) -> list[Json]:
+        """Copies of the steps so far."""
+        return list(map(json.loads, self.checker.steps))
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.checker.steps
+
+    @property
+    def cover(self) -> Cover | None:
+        return next(iter(self.known.every(Cover)), None)
 
     @property
     def form(self) -> Separable | None:
@@ -48,16 +82,14 @@ class Draft:
             return None
 
     def fork(self) -> "Draft":
-        """A copy for an attempt that may be thrown away. It cannot refine the original's cover."""
-        facts = {f.name: copy(getattr(self.known, f.name)) for f in fields(self.known)}
-        facts |= {"cache": self.known.cache, "cover": None}
-        return Draft(replace(self.known, **facts), self.steps[:])
+        """For an attempt that may be thrown away."""
+        return Draft(self.checker)
 
     def add(self, proposal: Attempt | list[Json] | None) -> "Draft":
         for step in proposal.steps if isinstance(proposal, Attempt) else proposal or ():
-            if step["rule"] in ("cover", "refine") or step not in self.steps:
-                extend(self.known, [step])
-                self.steps.append(step)
+            text = compact(step)
+            if step["rule"] in ("cover", "refine") or text not in self.checker.steps:
+                self.checker = _with_graphs(self.checker, step).after(text)
         return self
 
     def accepts(self, step: Json) -> bool:
@@ -82,7 +114,7 @@ class Draft:
         return None
 
     def is_admissible(self, classes: Classes) -> bool:
-        return bool({classes, "all"} & self.known.admissible)
+        return self.known.is_admissible(classes)
 
 
 def prefers_cover(draft: Draft) -> bool:

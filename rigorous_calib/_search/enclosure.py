@@ -7,7 +7,8 @@ from gmpy2 import mpq
 from .._trusted import limits
 from .._trusted.claims.bound import expand
 from .._trusted.errors import Rejected
-from .._trusted.formulas.graph import walk
+from .._trusted.formulas.atoms.max import Max
+from .._trusted.formulas.graph import Linear, Variable, walk
 from .._trusted.intervals.ends import is_finite
 from .._trusted.separable.form import Separable
 from .._trusted.separable.terms import recognised
@@ -36,7 +37,7 @@ def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint
     problem = draft.problem
     admit(draft, problem.classes)
     oracle = oracle_for(problem)
-    exact = oracle.exact and oracle.model.view == "scores"
+    exact = oracle.exact and oracle.model.graph.view == "scores"
     goal = Descent.at(eps, float(tol) / 20, 0 if exact else tol * 4 / 5)
 
     def with_witness(target: Draft) -> Draft:
@@ -49,7 +50,7 @@ def _by_cover(draft: Draft, eps: mpq, tol: mpq, budget: Budget, save: Checkpoint
 
     def lower_bound() -> str | None:
         if not oracle.discrete:  # a new cover will find worse points by itself
-            rounds = 10 if draft.known.cover else 0
+            rounds = 10 if draft.cover else 0
             goal.observe(worst_points(problem, [eps], budget, rounds=rounds)[0])
         return cover(draft, goal, budget, save and (lambda: save(with_witness(draft.fork()))))
 
@@ -71,7 +72,7 @@ def _suits_a_cover(draft: Draft, form: Separable) -> bool:
     classes = int(draft.problem.classes)
     if classes == 2 and _is_convex(draft):
         return True
-    is_linear = all(x.op in ("variable", "linear", "max") for x in walk([form.psi, form.phi]))
+    is_linear = all(isinstance(x.atom, Variable | Linear | Max) for x in walk([form.psi, form.phi]))
     is_exact = is_linear and _is_convex(draft)
     return classes <= _QUICK_COVER and (is_llw(form) or is_exact)
 
@@ -102,8 +103,8 @@ def enclose(
 
     if is_done():
         return None
-    is_resumed = bool(draft.steps)
-    form = None if draft.known.cover else draft.form
+    is_resumed = not draft.is_empty
+    form = None if draft.cover else draft.form
     if has_cover(classes) and (form is None or _suits_a_cover(draft, form)):
         return _by_cover(draft, eps, tol, budget, save)
     shortfall: str | None = NO_FLOOR
@@ -130,5 +131,5 @@ def enclose(
             trial = draft.fork()
             _by_cover(trial, eps, tol, budget.at_most(_TRIAL_SECONDS), None)
             if trial.known.lower(eps) > draft.known.lower(eps):
-                draft.add(trial.steps[len(draft.steps) :])
+                draft.checker = trial.checker
     return shortfall

@@ -2,7 +2,7 @@
 
 A search looks at its budget between rounds, and winds up by itself. But one round can take
 minutes. So a watchdog thread raises an exception in a search that is overdue, as Ctrl-C does in any
-program. It never does so while a step's facts are being added, so each draft stays whole.
+program. A step that was found is first checked to its end.
 """
 
 import ctypes
@@ -23,10 +23,8 @@ GRACE = 2.2  # seconds past the budget in which a search may wind up
 STAGE_GRACE = 1.3  # for a stage after which there is more to do
 _LOOK_SECONDS, _RETRY_SECONDS = 0.1, 0.005
 _PACKAGE = __name__.partition(".")[0]
-# Elsewhere an exception could leave a lock held, a file half written or a precision changed.
-_PURE = tuple(f"{_PACKAGE}.{x}." for x in ("_search", "_trusted.checker", "_trusted.formulas"))
-# These may give up at any point, so a step that is only being tried can end in them.
-_ALGEBRA = tuple(f"{_PACKAGE}._trusted.{x}." for x in ("checker.signs", "formulas"))
+# Elsewhere an exception could leave a lock held or a file half written.
+_PURE = tuple(f"{_PACKAGE}.{x}." for x in ("_search", "_trusted"))
 
 
 class Stopped(Exception):
@@ -38,7 +36,7 @@ class _Cut(BaseException):
 
 
 def _may_cut(top: FrameType, base: FrameType) -> bool:
-    """Whether the frames above `base` are pure computation that adds no step."""
+    """Whether the frames above `base` are pure computation, and check no step that must be kept."""
     module = top.f_globals.get("__name__", "")
     if module == __name__ or not module.startswith(_PURE):
         return False
@@ -48,7 +46,7 @@ def _may_cut(top: FrameType, base: FrameType) -> bool:
             return False
         calls.add(frame.f_code)
         frame = frame.f_back
-    is_trial = Draft.accepts.__code__ in calls and module.startswith(_ALGEBRA)
+    is_trial = Draft.accepts.__code__ in calls
     return is_trial or Draft.add.__code__ not in calls
 
 

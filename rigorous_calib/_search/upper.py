@@ -7,11 +7,11 @@ from gmpy2 import mpq
 
 from .._trusted import limits
 from .._trusted.calculus.convexity import is_convex
-from .._trusted.cover.polytopes import Point
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas.tree import is_symmetric
 from .._trusted.intervals.ends import ONE, ZERO, is_finite
 from .._trusted.problem.problem import Problem
+from .._trusted.problem.target import Point
 from .._trusted.reading import Json
 from .budget import Budget
 from .cover.estimate import excess_at, local_minima, worst_points

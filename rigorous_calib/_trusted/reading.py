@@ -1,5 +1,6 @@
 """Strict readers for the JSON values in a certificate."""
 
+import json
 import re
 from typing import Any
 
@@ -15,6 +16,27 @@ _RATIONAL = re.compile(r"-?[0-9]+(?:/[1-9][0-9]*)?")
 
 def _shown(value: Json) -> str:
     return ascii(value)[:40]
+
+
+def _object(pairs: list[tuple[str, Json]]) -> dict[str, Json]:
+    value = dict(pairs)
+    require(len(value) == len(pairs), "an object repeats a key")
+    return value
+
+
+def _inexact(text: str) -> None:
+    raise Rejected(f"{text[:40]} is not an integer; write other numbers as fractions in quotes")
+
+
+def parse(text: str | bytes) -> Json:
+    try:
+        return json.loads(
+            text, object_pairs_hook=_object, parse_float=_inexact, parse_constant=_inexact
+        )
+    except RecursionError:
+        raise Rejected(f"the file nests over {limits.JSON_DEPTH} deep") from None
+    except ValueError as error:
+        raise Rejected(f"the file is not whole, valid JSON ({error})") from None
 
 
 def rational(value: Json) -> mpq:

@@ -2,11 +2,12 @@
 
 from gmpy2 import mpq
 
+from ..._format.leaves import PLAIN
 from ..._trusted import limits
-from ..._trusted.cover.polytopes import Point
 from ..._trusted.errors import InputError
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.problem.problem import Problem
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Attempt, Budget
 from ..fractions import texts
@@ -19,18 +20,18 @@ def enclose_at(problem: Problem, eps: mpq, p: Point, tol: mpq, budget: Budget) -
     if len(p) > limits.EXPANDED_CLASSES:
         raise InputError(f"One distribution may have at most {limits.EXPANDED_CLASSES} classes.")
     steps, oracle, accuracy = [admissible_step(problem)], oracle_for(problem), float(tol) / 10
-    step: Json = {"rule": "at", "view": oracle.model.view, "eps": str(eps), "p": texts(p)}
+    step: Json = {"rule": "at", "view": oracle.model.graph.view, "eps": str(eps), "p": texts(p)}
     suboptimal = [j for j, x in enumerate(p) if max(p) - x >= eps]
     if not suboptimal:
         return Attempt([*steps, step])
     right, *wrong = (oracle.settle_all([p], j, accuracy, budget)[0] for j in (None, *suboptimal))
     j, cheapest = min(zip(suboptimal, wrong, strict=True), key=lambda pair: pair[1].value)
     step |= {
-        "wrong": [least.proof or [[]] for least in wrong],
+        "wrong": [least.proof or PLAIN for least in wrong],
         "right": placing.to_json(oracle.witness(right.x, None, p, accuracy)),
         "predicted": j,
         **placing.to_json(oracle.witness(cheapest.x, j, p, accuracy)),
-        "least": right.proof or [[]],
+        "least": right.proof or PLAIN,
     }
     tight = all(is_finite(x.bound) and x.bound >= x.value - 3 * accuracy for x in (right, *wrong))
     return Attempt([*steps, step], None if tight else "a least risk could not be bounded tightly")

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from gmpy2 import mpq
 
 from ..._trusted.claims.bands import Bands, Binary
+from ..._trusted.claims.bound import DeltaBinary
+from ..._trusted.claims.facts import BinaryPoint
 from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.intervals.ends import HALF, ONE, bits, is_finite
 from ..._trusted.intervals.interval import Interval
@@ -37,7 +39,12 @@ def binary_steps(
     if entries[0] is None:
         return Attempt([], shortfall)
     points = [{"eps": str(e)} | x for e, x in zip(eps_values, entries[1:], strict=True) if x]
-    step = {"rule": "binary", "view": oracle.model.view, "centre": entries[0], "points": points}
+    step = {
+        "rule": "binary",
+        "view": oracle.model.graph.view,
+        "centre": entries[0],
+        "points": points,
+    }
     return Attempt([step], shortfall)
 
 
@@ -45,11 +52,11 @@ def values_at(
     draft: Draft, node: Node, places: list[mpq], budget: Budget, tol: mpq = _TOL
 ) -> list[Interval]:
     """A bound at each eps, after enclosing delta_binary wherever that calls for it."""
-    for call in (x for x in walk([node]) if x.op == "delta_binary"):
+    for call in (x for x in walk([node]) if isinstance(x.atom, DeltaBinary)):
         binary = Binary(draft.known)
         tops = [min(Bands(binary, e, e)[call.args[0]].whole.hi, ONE) for e in places]
         short = {x if bits(x) < 100 else mpq(-(-x * _GRAIN // 1), _GRAIN) for x in tops if x > 0}
-        if new := sorted(short - {eps for eps, _ in draft.known.binary_points}):
+        if new := sorted(short - {x.eps for x in draft.known.every(BinaryPoint)}):
             admit(draft, 2)
             draft.add(binary_steps(draft.problem, new, tol, budget))
     binary = Binary(draft.known)

@@ -5,7 +5,8 @@ from itertools import accumulate, pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.facts import Knots, interpolate
+from ..._trusted.checker.facts import Ceiling
+from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.claims.bands import Bands, Binary
 from ..._trusted.claims.bound import expand
 from ..._trusted.formulas import tree
@@ -77,7 +78,7 @@ def _refute_at(
     base = claim.start(problem)
 
     def failure(draft: Draft, at: mpq) -> dict[str, Json] | None:
-        for classes in sorted({ceiling.classes for ceiling in draft.known.ceilings}):
+        for classes in sorted({ceiling.classes for ceiling in draft.known.every(Ceiling)}):
             upper = draft.known.upper(at, classes)
             claimed = Bands(Binary(draft.known), at, at)[claim.node(classes)].whole.lo
             for digits in (6, 9, 12, 18, 24, 32, 900) if upper < claimed else ():
@@ -89,7 +90,7 @@ def _refute_at(
 
     def attempt(steps: list[Json], at: mpq) -> Finding | None:
         start = base.fork()
-        for ceiling in (trial := start.fork().add(steps)).known.ceilings:
+        for ceiling in (trial := start.fork().add(steps)).known.every(Ceiling):
             values_at(start, claim.node(ceiling.classes), [at], budget)
         if not failure(trial.add(start.steps), at):
             return None

@@ -2,6 +2,7 @@
 
 from gmpy2 import mpq
 
+from ..._trusted.checker.facts import Ceiling
 from ..._trusted.claims.statements.claim import is_calibrated
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
@@ -39,11 +40,11 @@ def _refute(problem: Problem, samples: Samples, budget: Budget) -> Finding | Non
             proof = samples.proof(eps, budget)
             if not admit(base, problem.classes):
                 return None
-        for classes, knots in base.fork().add(proof).known.ceilings:
-            gap, excess = knots[0]
+        for ceiling in base.fork().add(proof).known.every(Ceiling):
+            gap, excess = ceiling.knots[0]
             if excess <= 0 < gap:
                 draft = with_simple_scores(base, proof, lambda d, e=gap: d.known.upper(e) <= 0)  # type: ignore[misc]
-                failure = {"eps": str(gap), "classes": classes}
+                failure = {"eps": str(gap), "classes": ceiling.classes}
                 return Finding("refuted", draft, failure)
     return None
 

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.facts import Knots, clearances, interpolate
+from ..._trusted.checker.facts import Ceiling
+from ..._trusted.checker.knots import Knots, clearances, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
@@ -80,10 +81,10 @@ class _Ceilings:
         options = []
         for steps in (_joined(left, inner, right), right):
             try:
-                ceilings = self.base.fork().add(steps).known.ceilings
+                ceilings = self.base.fork().add(steps).known.every(Ceiling)
             except Rejected:
                 continue  # the ends differ in kind, or the centre's scores are infinite for one
-            for _, knots in (c for c in ceilings if c.knots[-1][0] >= b):
+            for knots in (c.knots for c in ceilings if c.knots[-1][0] >= b):
                 chord = ((a, interpolate(knots, a)), (b, interpolate(knots, b)))
                 bulge = max(clearances(knots, chord))
                 options.append((tuple((eps, y + bulge) for eps, y in chord), steps))

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.facts import Knots, clearances, interpolate
+from ..._trusted.checker.knots import Knots, clearances, interpolate
 from ..._trusted.claims.bands import Bands, Binary
 from ..._trusted.claims.bound import expand, line
 from ..._trusted.claims.comparison import Comparison

@@ -47,7 +47,7 @@ def simpler_distributions(worst: Worst, least_gap: mpq) -> Iterator[Worst]:
 def with_simple_scores(base: Draft, steps: list[Json], refutes: Callable[[Draft], bool]) -> Draft:
     """The steps added, with the scores of the last one as short as still refutes the claim."""
     *first, last = steps
-    if last["rule"] == "witness":
+    if last["rule"] in ("witness", "subgradient"):
         scores, counts = [mpq(x) for x in last["scores"]], last.get("counts")
         total = base.problem.scores.total
         start = base.fork().add(first)

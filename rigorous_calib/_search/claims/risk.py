@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.facts import Knots, lower_hull
+from ..._trusted.checker.knots import Knots, lower_hull
 from ..._trusted.claims.statements.claim import is_calibrated
 from ..._trusted.claims.statements.risk import Noise, follows
 from ..._trusted.intervals.ends import ONE, ZERO

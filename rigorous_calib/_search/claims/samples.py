@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.facts import Knots
+from ..._trusted.checker.knots import Knots
 from ..._trusted.intervals.ends import ZERO, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json

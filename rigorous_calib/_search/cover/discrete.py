@@ -5,9 +5,11 @@ import math
 import numpy as np
 from gmpy2 import mpq
 
-from ..._trusted.cover.polytopes import HalfSpace, Point
+from ..._trusted.checker.facts import Witness
+from ..._trusted.cover.polytopes import HalfSpace
 from ..._trusted.intervals.ends import is_finite
-from ..._trusted.pointwise.model import Witness, expected
+from ..._trusted.pointwise.model import expected
+from ..._trusted.problem.target import Point
 from ..fractions import nearest, snapped
 from ..pointwise import placing
 from ..pointwise.oracles import Minimum, floats

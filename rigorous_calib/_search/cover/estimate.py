@@ -6,12 +6,11 @@ import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.cover import polytopes
-from ..._trusted.cover.polytopes import Point
-from ..._trusted.formulas.tree import is_symmetric
 from ..._trusted.problem.problem import Problem
+from ..._trusted.problem.target import Point
 from ..budget import Budget
+from ..formulas.floats import Array
 from ..pointwise.arrays import in_parts
-from ..pointwise.functions import Array
 from ..pointwise.oracles import Oracle, floats, oracle_for
 from .goal import Descent, Worst
 from .refinement import first_cover
@@ -32,11 +31,11 @@ def excess_at(oracle: Oracle, ps: Sequence[Point], predicted: int) -> list[float
 
 
 def local_minima(
-    oracle: Oracle, corners: list[list[Point]], best: int, predicted: int, rounds: int = 10
+    oracle: Oracle, corners: Sequence[Sequence[Point]], best: int, predicted: int, rounds: int = 10
 ) -> list[Worst]:
     """Minimises the excess risk over each polytope, by moving weight between its corners."""
     most = max(map(len, corners))
-    padded = [(row * most)[:most] for row in corners]
+    padded = [(list(row) * most)[:most] for row in corners]
     v, rows, unit = np.array([floats(row) for row in padded]), np.arange(len(corners)), np.eye(most)
     pairs = [(unit[a] + unit[b]) / 2 for a in range(most) for b in range(a + 1)]
     tries = np.array([*pairs, np.full(most, 1 / most)])
@@ -93,7 +92,7 @@ def worst_points(
 
     A `width` asks for more care, to come that close to the least.
     """
-    oracle, size, symmetric = oracle_for(problem), int(problem.classes), is_symmetric(problem.loss)
+    oracle, size = oracle_for(problem), int(problem.classes)
     if oracle.discrete:
         goals = [Descent.at(eps, 1e-12) for eps in eps_values]
         for goal in goals:
@@ -101,9 +100,9 @@ def worst_points(
         if all(goal.obstacles for goal in goals):
             return [goal.obstacles[-1] for goal in goals]
     by_root = []
-    for i, j in polytopes.wrong_predictions(size, symmetric):
-        corners = [polytopes.root(size, i, j, eps, symmetric).vertices for eps in eps_values]
-        by_root.append(local_minima(oracle, corners, i, j, rounds))
+    for case in problem.cases(size):
+        corners = [polytopes.root(problem, size, case, eps).vertices for eps in eps_values]
+        by_root.append(local_minima(oracle, corners, case.best, case.predicted, rounds))
         if budget.spent:
             break
     found = [min(column, key=lambda worst: worst.excess) for column in zip(*by_root, strict=True)]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.facts import Knots, interpolate
-from ..._trusted.cover.polytopes import Point
+from ..._trusted.checker.knots import Knots, interpolate
+from ..._trusted.problem.target import Point
 from ..fractions import rounded
 
 

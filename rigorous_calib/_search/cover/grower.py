@@ -8,12 +8,13 @@ import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted import limits
-from ..._trusted.cover.polytopes import HalfSpace, Point
+from ..._trusted.cover.polytopes import HalfSpace
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import End
 from ..._trusted.problem.problem import Problem
+from ..._trusted.problem.target import Point
 from ..budget import Budget
-from ..pointwise.functions import Array
+from ..formulas.floats import Array
 from ..pointwise.oracles import oracle_for
 from .goal import Goal, Worst
 from .targets import Targets
@@ -24,7 +25,7 @@ class Grower:
     def __init__(self, problem: Problem, roots: list[Root], goal: Goal, budget: Budget) -> None:
         self.roots, self.goal, self.budget = roots, goal, budget
         self.oracle = oracle_for(problem)
-        exact = self.oracle.exact and self.oracle.model.view == "scores"
+        exact = self.oracle.exact and self.oracle.model.graph.view == "scores"
         self.slack = 0.0 if exact else max(goal.slack, 1e-14 * self.oracle.solver(None).scale)
         self.open: list[tuple[float, int, Cell]] = []
         self.gave_up: str | None = None  # why a cell was left short of the floor

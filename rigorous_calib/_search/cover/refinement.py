@@ -11,8 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..._trusted.cover import polytopes
-from ..._trusted.cover.cells import Leaf
-from ..._trusted.formulas.tree import is_symmetric
+from ..._trusted.cover.cells import Cover, Leaf
 from ..._trusted.intervals.ends import End
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
@@ -31,10 +30,10 @@ _CHECKPOINT_SECONDS = 20
 
 
 def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
-    size, symmetric = int(problem.classes), is_symmetric(problem.loss)
+    size, gap = int(problem.classes), goal.floor[0][0]
     groups = [
-        [Leaf(polytopes.root(size, i, j, goal.floor[0][0], symmetric), i, j)]
-        for i, j in polytopes.wrong_predictions(size, symmetric)
+        [Leaf(polytopes.root(problem, size, case, gap), case.best, case.predicted)]
+        for case in problem.cases(size)
     ]
     # A later step cannot change the shape of the floor.
     first = _FIRST_VERTICES // 6 if budget.executor else _FIRST_VERTICES
@@ -45,7 +44,8 @@ def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
 class _Refinement:
     def __init__(self, draft: Draft, goal: Goal, budget: Budget, numbers: Iterable[int]) -> None:
         self.draft, self.goal, self.budget = draft, goal, budget
-        self.cover = draft.known.cover[0]  # type: ignore[index]
+        (self.cover,) = draft.known.every(Cover)
+        self.view = oracle_for(draft.problem).model.graph.view
         self.open: list[tuple[End, int]] = []
         self.workers = Workers(budget, patience=4 * _TASK_SECONDS)
         self.gave_up: str | None = None
@@ -89,9 +89,10 @@ class _Refinement:
         if self.goal.done:
             return []
         first, (part,) = self.cover.count, trees.parts
-        step = {"rule": "refine", "leaves": numbers}
+        step = {"rule": "refine", "view": self.view, "leaves": numbers}
         with self.budget.excused():
             self.draft.add([step | {"cells": part["cells"], "vertices": part["vertices"]}])
+        (self.cover,) = self.draft.known.every(Cover)
         left = {n for n, is_open in enumerate(trees.is_open, first) if is_open}
         new = range(first, self.cover.count)
         self.reopen(n for n in new if n in left)
@@ -126,10 +127,10 @@ class _Refinement:
             cells = len(self.open) + len(self.workers.leaves)
             if self.budget.spent:
                 return f"the search was stopped with {cells} cells open"
-            if sum(map(len, self.cover.wrong)) > _MOST_VERTICES:
+            if sum(map(len, self.cover.wrong.values())) > _MOST_VERTICES:
                 return f"the cover outgrew its memory with {cells} cells open"
             if self.budget.progress:
-                lower = max(float(self.cover.proved_floor()[0][1]), 0)
+                lower = max(float(self.draft.known.floors[-1][0][1]), 0)
                 self.budget.progress(lower, float(self.goal.floor[0][1]), cells)
             self.submit()
             if checkpoint and time.monotonic() > saved + _CHECKPOINT_SECONDS:
@@ -160,12 +161,12 @@ def cover(
     draft: Draft, goal: Goal, budget: Budget, checkpoint: Callable[[], object] | None = None
 ) -> str | None:
     """Add a cover to the draft, or go on with its own. Returns why the floor was not reached."""
-    if draft.known.cover and [e for e, _ in draft.known.cover[0].floor] == [goal.floor[0][0]]:
-        return _refine(draft, goal, budget, list(draft.known.cover[0].leaves), checkpoint)
+    if draft.cover and [e for e, _ in draft.cover.floor] == [goal.floor[0][0]]:
+        return _refine(draft, goal, budget, list(draft.cover.leaves), checkpoint)
     trees = first_cover(draft.problem, goal, budget)
     if goal.done:
         return None
-    view, floor = oracle_for(draft.problem).model.view, list(map(texts, goal.floor))
+    view, floor = oracle_for(draft.problem).model.graph.view, list(map(texts, goal.floor))
     with budget.excused():
         draft.add([{"rule": "cover", "view": view, "floor": floor, "roots": trees.parts}])
     numbers = [n for n, is_open in enumerate(trees.is_open) if is_open]

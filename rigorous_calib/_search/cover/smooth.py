@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 from gmpy2 import mpq
 
-from ..._trusted.cover.polytopes import HalfSpace, Point
+from ..._trusted.cover.polytopes import HalfSpace
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
+from ..formulas.floats import Array
 from ..fractions import as_float, texts
 from ..pointwise import placing
-from ..pointwise.functions import Array
 from ..pointwise.oracles import General
 from ..pointwise.rounding import significant
 from .grower import Grower

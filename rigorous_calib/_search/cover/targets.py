@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.facts import Knots, interpolate, lower_hull
+from ..._trusted.checker.knots import Knots, interpolate, lower_hull
 from ..._trusted.cover.polytopes import HalfSpace
 from ..._trusted.intervals.ends import ZERO
 from .tree import Cell

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ..._trusted.cover.cells import Leaf
-from ..._trusted.cover.polytopes import Point
 from ..._trusted.intervals.ends import End
 from ..._trusted.problem.problem import Problem
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Budget
 from . import discrete, smooth

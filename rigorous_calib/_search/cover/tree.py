@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..._trusted.cover.polytopes import HalfSpace, Point, Polytope
+from ..._trusted.cover.polytopes import HalfSpace, Polytope
 from ..._trusted.intervals.ends import ZERO, End
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
+from ..formulas.floats import Array
 from ..fractions import texts
-from ..pointwise.functions import Array
 from ..pointwise.oracles import Minimum
 
 
@@ -51,7 +52,7 @@ class Cell:
         parts = []
         for half in halves:
             vertices = [known[id(p)] for p in half.vertices]
-            shared = Polytope([v.p for v in vertices], half.faces, half.constraints)
+            shared = Polytope(tuple([v.p for v in vertices]), half.faces, half.constraints)
             parts.append(Cell(self.root, shared, vertices, margin=self.margin, start=self.start))
         self.entry, self.parts = {"cut": texts(cut.normal), "at": str(cut.level)}, tuple(parts)
         self.polytope, self.vertices = None, []
@@ -74,7 +75,7 @@ class Root:
         self.tops = []
         for cell in cells:
             vertices = [self.vertex(p, ()) for p in cell.vertices]
-            shared = Polytope([v.p for v in vertices], cell.faces, cell.constraints)
+            shared = Polytope(tuple([v.p for v in vertices]), cell.faces, cell.constraints)
             self.tops.append(Cell(self, shared, vertices))
 
     def vertex(self, p: Point, parents: tuple[Vertex, ...]) -> Vertex:

@@ -6,6 +6,7 @@ from functools import partial
 from gmpy2 import mpq
 
 from ..._trusted.calculus.univariate import smooth_pieces
+from ..._trusted.claims.facts import properties
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.ranges import span
 from ..._trusted.inequalities.signs.pieces import derivatives
@@ -85,11 +86,11 @@ def _against_condition8(draft: Draft, form: Separable, budget: Budget) -> None:
     trials = [(mpq(1, 4), [mpq(1, 4), HALF]), (mpq(1, 8), [mpq(n, 16) for n in range(2, 9)])]
     trials.append((mpq(1, 128), [mpq(n, 128) for n in (1, 2, *range(4, 65, 4))]))
     for eps, means in trials:
-        if "condition8" in draft.known.properties or budget.spent:
+        if "condition8" in properties(draft.known) or budget.spent:
             return
         trial = draft.fork()
         step = trial.first((_pairs(form, x, means) for x in [eps]), budget)
-        if "condition8" in trial.known.properties:
+        if "condition8" in properties(trial.known):
             draft.add([step])
 
 
@@ -99,7 +100,7 @@ def _decide(draft: Draft, name: str, budget: Budget) -> None:
         draft.obstacle = "the rules for Condition 7 need an LLW loss on sum-zero scores"
     elif name == "condition8" and (form is None or form.total is not None):
         draft.obstacle = "Condition 8 is about psi(s_y) + sum_k phi(s_k) with no sum constraint"
-    elif form is not None and name not in draft.known.properties:
+    elif form is not None and name not in properties(draft.known):
         obstacle = draft.obstacle
         if name == "condition7":
             draft.first(_against_condition7(draft, budget), budget)
@@ -113,7 +114,7 @@ def condition_steps(problem: Problem, name: str, budget: Budget) -> Attempt:
     draft = Draft.of(problem)
     add_facts(draft, budget)
     _decide(draft, name, budget)
-    return Attempt(draft.steps, None if name in draft.known.properties else draft.obstacle)
+    return Attempt(draft.steps, None if name in properties(draft.known) else draft.obstacle)
 
 
 def _concavity(draft: Draft, form: Separable) -> Iterator[Json]:
@@ -151,15 +152,14 @@ def _fill_table(draft: Draft, eps: mpq, p: tuple[mpq, ...], budget: Budget) -> N
     for name in ("condition7", "condition8"):
         _decide(draft, name, budget)
     for step in ({"rule": "lemma", "form": name} for name in LEMMAS):
-        if step not in draft.steps:
-            draft.accepts(step)
+        draft.accepts(step)
     form = draft.form if admitted else None
     if form is not None and form.total is None:
-        count = 0 if draft.known.properties.get("condition8") or eps == 1 else _MEANS
+        count = 0 if properties(draft.known).get("condition8") or eps == 1 else _MEANS
         means = [eps / 2 + (1 - eps) * mpq(n, 2 * count) for n in range(count)] + [HALF]
         draft.first((_pairs(form, x, means) for x in [eps]), budget)
         draft.first(_concavity(draft, form), budget)
-    elif draft.known.properties.get("condition6") and admits(draft, 2):
+    elif properties(draft.known).get("condition6") and admits(draft, 2):
         gaps = [rescaling(eps, ZERO)[1], rescaling(*rivals(p, eps))[1], eps]
         for step in binary_steps(problem, sorted(set(gaps)), _WIDTH / 2, budget).steps:
             draft.accepts(step)

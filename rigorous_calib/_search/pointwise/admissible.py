@@ -6,6 +6,7 @@ from itertools import permutations, product
 
 from gmpy2 import mpq
 
+from ..._format.leaves import PLAIN, cut
 from ..._trusted import limits
 from ..._trusted.calculus.univariate import inner_point
 from ..._trusted.errors import InputError, Rejected
@@ -13,6 +14,7 @@ from ..._trusted.formulas.text import show
 from ..._trusted.formulas.tree import is_symmetric
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.pointwise.boxes import Box
+from ..._trusted.pointwise.listing import one_each
 from ..._trusted.pointwise.model import Model
 from ..._trusted.pointwise.rules.admissible import undefined_part
 from ..._trusted.problem.problem import Classes, Problem
@@ -21,6 +23,7 @@ from ..budget import Budget
 from ..draft import FEW_CLASSES, Draft, has_cover
 from ..separable import admissible_separable
 from .branching import middle
+from .models import model_of
 from .oracles import Oracle, oracle_for
 
 NO_RULE = "no rule shows that this loss is defined and bounded below for so many classes"
@@ -34,7 +37,7 @@ def _domain(model: Model) -> Json:
         box, depth = pending.pop()
         part = undefined_part(model, box)
         if part is None:
-            entries.append([])
+            entries.append({})
             continue
         used = sorted(part.argument.variables)
         deepest = _DOMAIN_DEPTH if model.size <= limits.COVER_CLASSES else -1
@@ -48,7 +51,7 @@ def _domain(model: Model) -> Json:
             )
         k = used[depth % len(used)]
         level = middle(box.difference(k, model.size))
-        entries.append([k, model.size, str(level)])
+        entries.append(cut(k, model.size, level))
         pending += [(half, depth + 1) for half in reversed(box.halves(k, model.size, level))]
     return entries
 
@@ -71,7 +74,7 @@ def _least(oracle: Oracle, y: int) -> Json:
     model = oracle.model
     p = tuple(mpq(int(k == y)) for k in range(model.size))
     if is_finite(model.risk.on_box(p, model.box(), [])):
-        return [[]]
+        return PLAIN
     (least,) = oracle.minimise([p], None, 1e-6 * oracle.solver(None).scale)
     if not is_finite(least.bound) and not oracle.exact:
         oracle.prove(p, None, least, mpq(-(10**100)), Budget(), 200)
@@ -86,7 +89,7 @@ def _least(oracle: Oracle, y: int) -> Json:
 
 def admissible_step(problem: Problem) -> Json:
     try:
-        domain = _domain(Model(problem, [1] * int(problem.classes)))
+        domain = _domain(model_of(problem, one_each(problem.classes)))
         oracle = oracle_for(problem)
         classes = range(1 if is_symmetric(problem.loss) else oracle.model.size)
         least = [_least(oracle, y) for y in classes]
@@ -94,7 +97,7 @@ def admissible_step(problem: Problem) -> Json:
         raise InputError(f"The loss cannot be used with K = {problem.classes}: {reason}.") from None
     except OverflowError:
         raise InputError("The loss has constants past 1e300; rescale it.") from None
-    view = oracle.model.view
+    view = oracle.model.graph.view
     return {
         "rule": "admissible",
         "classes": problem.classes,

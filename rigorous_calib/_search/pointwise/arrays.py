@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .functions import Array
+from ..formulas.floats import Array
 
 MOST_FLOATS = 2**21  # in one array of a part of a batch
 _DENSE_ENTRIES = 2**17  # up to here a dense product is the quicker

@@ -8,19 +8,25 @@ from dataclasses import dataclass, field
 import numpy as np
 from gmpy2 import mpq
 
+from ..._format.leaves import cut, leaf
 from ..._trusted import limits
-from ..._trusted.formulas.graph import Node, walk
+from ..._trusted.calculus.atoms.curve import Composed
+from ..._trusted.formulas.atoms.max import Max
+from ..._trusted.formulas.atoms.product import Product
+from ..._trusted.formulas.atoms.step import Step
+from ..._trusted.formulas.graph import Node, subtract, walk
+from ..._trusted.formulas.several import SoftMaximum
 from ..._trusted.intervals.ends import ZERO, End, is_finite
 from ..._trusted.intervals.interval import Interval
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.model import Model
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
-from ..._trusted.rewrites.algebra import subtract
 from ..budget import Budget
+from ..formulas.evaluation import floats_of
+from ..formulas.floats import Array
 from ..fractions import simplest_between, texts
-from . import functions
 from .circuit import Circuit
-from .functions import Array
 from .relaxation import Plane, Relaxation, maximum_planes
 from .rounding import significant
 
@@ -37,11 +43,10 @@ class Branch:
     depth: int
     parts: list["Branch"] = field(default_factory=list)
 
-    def entries(self) -> Json:
+    def entries(self, model: Model) -> Json:
         if not self.parts or self.cut is None:
-            return [texts(self.numbers)]
-        a, b, c = self.cut
-        return [[a, b, str(c)], *(entry for part in self.parts for entry in part.entries())]
+            return [leaf(model, self.numbers)]
+        return [cut(*self.cut), *(entry for part in self.parts for entry in part.entries(model))]
 
 
 def _width(u: Interval) -> float:
@@ -66,20 +71,17 @@ class Branching:
     def __init__(self, model: Model, circuit: Circuit) -> None:
         self.model, self.risk, self.circuit = model, model.risk, circuit
         self.nodes = [x for x in self.risk.nodes if x.variables]
-        self.jets = {x: functions.unary(x) for x in self.nodes if functions.is_unary(x)}
         self.axes = {x: self._axes(x) for x in self.nodes}
         self.signs = self._signs()
 
     def _axes(self, node: Node) -> list[tuple[int, int]]:
         """The scores and differences on which a node depends."""
         axes = set()
-        for argument in (a for x in walk([node]) if x.op != "linear" for a in x.args):
+        for argument in (a for x in walk([node]) if not x.is_linear for a in x.args):
             if form := self.model.box().as_difference(argument):
                 axes.add((min(form[2:]), max(form[2:])))
             else:
-                axes |= {
-                    (x.data, self.model.size) for _, x in argument.parts[1] if x.op == "variable"
-                }
+                axes |= {(x.number, self.model.size) for _, x in argument.parts[1] if x.is_variable}
         return sorted(axes)
 
     def _signs(self) -> dict[Node, set[int]]:
@@ -89,11 +91,10 @@ class Branching:
             signs[loss].add(1)
         for x in reversed(signs):
             for i, argument in enumerate(x.args):
-                way = int(x.op in ("max", "logsumexp", "sparsemax"))
-                if x.op == "linear":
-                    way = 1 if x.data[1][i] > 0 else -1
-                elif x.op == "apply" and x.variables:
-                    way = x.data.direction(self.model.box()[argument])
+                if x.is_linear:
+                    way = 1 if x.parts[1][i][0] > 0 else -1
+                else:
+                    way = x.atom.direction(self.model.box()[argument]) if x.variables else 0
                 signs[argument] |= {way * sign for sign in signs[x]} if way else {1, -1}
         return signs
 
@@ -106,20 +107,20 @@ class Branching:
         left, right = np.maximum(lo, near - 40), np.minimum(hi, near + 40)
         centre = (np.maximum(lo, near - 2) + np.minimum(hi, near + 2)) / 2
         places = np.array([left, right, centre, near, (left + centre) / 2, (right + centre) / 2])
-        if not functions.is_unary(node):
-            if node.op == "product":
+        if not floats_of(node.atom).is_unary:
+            if isinstance(node.atom, Product):
                 places[4:] = np.where(np.arange(len(lo)) % 2, [left, right], [right, left])
-            slopes = list(functions.several(node.op, node.data, places)[1])
-            if node.op == "max":  # the chord of a hinge
+            slopes = list(floats_of(node.atom).jet(places)[1])
+            if isinstance(node.atom, Max):  # the chord of a hinge
                 values = places[:2].max(1)
                 slopes = [
                     *np.eye(len(lo)),
                     (values[1] - values[0]) * (hi > lo) / ((hi - lo).sum() + 1e-300),
                 ]
             return [(slope, 0.0) for slope in slopes]
-        values, tangents, _ = self.jets[node](places[:, 0])
+        values, tangents, _ = floats_of(node.atom).jet(places[:, 0])
         u = box[node.args[0]]
-        bend = sign * node.data.curvature(u) if node.op == "apply" else 0
+        bend = sign * node.atom.curvature(u)
         found = list(zip(tangents[:, None], places[:, 0], strict=True))
         found = found if bend >= 0 else [] if u.is_bounded else found[:2]
         if bend <= 0 and u.is_bounded and right[0] > left[0]:
@@ -130,18 +131,18 @@ class Branching:
         planes = []
         for sign in sorted(self.signs[node]):
             tried = {(ZERO,) * len(node.args): 0.0}
-            if node.op == "max" and sign > 0:
+            if isinstance(node.atom, Max) and sign > 0:
                 planes += maximum_planes(node)
-            elif node.op != "step":
+            elif not isinstance(node.atom, Step):
                 for floats, where in self._slopes(node, sign, box, focus):
                     if np.all(np.abs(floats) < 1e9):
                         slopes = list(map(mpq, significant(np.round(floats * 2**30) / 2**30, 16)))
-                        if node.op in ("logsumexp", "sparsemax"):
+                        if isinstance(node.atom, SoftMaximum) and not isinstance(node.atom, Max):
                             slopes[int(np.argmax(floats))] += 1 - sum(slopes)
                         tried.setdefault(tuple(sign * a for a in slopes), where)
             for exact, where in tried.items():
                 at = mpq(float(significant(np.array(where), 16)))
-                numbers = [*exact, at, at] if node.op == "curve" else exact
+                numbers = [*exact, at, at] if isinstance(node.atom, Composed) else exact
                 level = self.risk.paid((node, mpq(sign), numbers), box)
                 if is_finite(level) and abs(level) < 1e15:
                     short = level if level.denominator < 2**50 else mpq(float(level))
@@ -161,10 +162,14 @@ class Branching:
         """At a kink or jump below the first node that has one, or else across the widest axis."""
         for x in walk(nodes[:1]):
             switch = (
-                x.args[0] if x.op == "step" else subtract(*x.args[:2]) if x.op == "max" else None
+                x.args[0]
+                if isinstance(x.atom, Step)
+                else subtract(*x.args[:2])
+                if isinstance(x.atom, Max)
+                else None
             )
             if switch and (form := box.as_difference(switch)):
-                jumps = x.op == "step" and not box[x].is_exact
+                jumps = isinstance(x.atom, Step) and not box[x].is_exact
                 if box[switch].lo < 0 and (box[switch].hi > 0 or jumps):
                     return form[2], form[3], -form[0] / form[1]
         axes = [axis for x in nodes for axis in self.axes[x]]
@@ -173,7 +178,7 @@ class Branching:
             (a, b, middle(box.difference(a, b))) if _width(box.difference(a, b)) > 1e-13 else None
         )
 
-    def _bound(self, p: Sequence[mpq], box: Box, needed: End, focus: Array, depth: int) -> Branch:
+    def _bound(self, p: Point, box: Box, needed: End, focus: Array, depth: int) -> Branch:
         plain = Branch(
             box, self.risk.on_box(p, box, []), [], self._cut(box, self.nodes), None, depth
         )
@@ -190,15 +195,11 @@ class Branching:
         for node, weight, _ in self.risk.split(p, box, numbers).terms:
             if node.variables and not box[node].is_exact:
                 u = np.array([_clip(relaxation.value(a)) for a in node.args])
-                jet = (
-                    self.jets[node](u)
-                    if node in self.jets
-                    else functions.several(node.op, node.data, u)
-                )
+                jet = floats_of(node.atom).jet(u)
                 error = _clip(weight) * (float(np.ravel(jet[0])[0]) - _clip(relaxation.value(node)))
                 errors.append((error if error == error else math.inf, node))
         error, worst = max(errors, key=lambda pair: pair[0], default=(0, None))
-        cut = (
+        where = (
             (self._cut(box, [worst]) if worst and error > 0 else None)
             or self._jump(box)
             or plain.cut
@@ -209,15 +210,15 @@ class Branching:
         )
         if bound < plain.bound:
             bound, numbers = plain.bound, []
-        return Branch(box, bound, numbers, cut, scores, depth)
+        return Branch(box, bound, numbers, where, scores, depth)
 
     def _jump(self, box: Box) -> Cut | None:
-        open_steps = [x for x in self.nodes if x.op == "step" and not box[x].is_exact]
+        open_steps = [x for x in self.nodes if isinstance(x.atom, Step) and not box[x].is_exact]
         return self._cut(box, open_steps) if open_steps else None
 
     def prove(
         self,
-        p: Sequence[mpq],
+        p: Point,
         predicted: int | None,
         needed: End,
         start: Array,
@@ -247,4 +248,4 @@ class Branching:
                     count += 1
                     branch.parts.append(self._bound(p, part, needed, focus, branch.depth + 1))
                     heapq.heappush(heap, (branch.parts[-1].bound, count, branch.parts[-1]))
-        return heap[0][0], top.entries(), seen
+        return heap[0][0], top.entries(self.model), seen

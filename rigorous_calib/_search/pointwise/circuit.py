@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
+from ..._trusted.formulas.atoms.max import Max
 from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.formulas.ranges import Ranges
-from . import functions
+from ..formulas.evaluation import floats_of
+from ..formulas.floats import Array, Jet
 from .arrays import Entries, dense_matrix, in_parts, matrix_of
-from .functions import Array, Jet
 
 _LARGEST = 1e150
 
@@ -31,7 +31,7 @@ class Layer:
 
     @property
     def is_unary(self) -> bool:
-        return functions.is_unary(self.nodes[0])
+        return floats_of(self.nodes[0].atom).is_unary
 
 
 @dataclass
@@ -51,25 +51,22 @@ class Circuit:
         depth: dict[Node, int] = {}
         groups: dict[tuple[object, ...], list[Node]] = {}
         for x in walk(losses):
-            is_new = bool(x.variables) and x.op not in ("linear", "variable")
+            is_new = bool(x.variables) and not (x.is_linear or x.is_variable)
             depth[x] = max((depth[a] for a in x.args), default=0) + is_new
             if is_new:
-                groups.setdefault((depth[x], x.op, x.data, len(x.args)), []).append(x)
+                groups.setdefault((depth[x], x.atom, len(x.args)), []).append(x)
         ordered = sorted(groups.values(), key=lambda group: depth[group[0]])
         self.column = {x: size + i for i, x in enumerate(x for group in ordered for x in group)}
         self.width = size + len(self.column)
-        self.dimension = size + sum(x.op == "max" for x in self.column) * lift
+        self.dimension = size + sum(isinstance(x.atom, Max) for x in self.column) * lift
         self.layers: list[Layer] = []
         self.constraints, variables = 0, size
         for nodes in ordered:
             first, arity = nodes[0], len(nodes[0].args)
             entries, offset = self._affine([a for x in nodes for a in x.args])
             matrix = matrix_of(entries, (self.width, len(offset)))
-            lifted = len(nodes) if lift and first.op == "max" else 0
-            several = partial(functions.several, first.op, first.data)
-            jet = (
-                None if lifted else functions.unary(first) if functions.is_unary(first) else several
-            )
+            lifted = len(nodes) if lift and isinstance(first.atom, Max) else 0
+            jet = None if lifted else floats_of(first.atom).jet
             flat = dense_matrix(entries, (size, len(offset))).T if depth[first] == 1 else None
             start, rows = self.column[first], self.constraints
             self.constraints, variables = rows + lifted * arity, variables + lifted
@@ -88,7 +85,7 @@ class Circuit:
             offset[i], parts = node.parts
             for weight, x in parts:
                 if x.variables:
-                    entries[x.data if x.op == "variable" else self.column[x], i] = float(weight)
+                    entries[x.number if x.is_variable else self.column[x], i] = float(weight)
                 else:
                     offset[i] += float(self._numbers[x].lo * weight)
         return entries, offset
@@ -133,7 +130,7 @@ class Circuit:
                 found = layer.jet(u)[0]
             else:
                 u = u.reshape(len(x), -1, layer.arity)
-                found = functions.several_values(node.op, node.data, u)
+                found = floats_of(node.atom).values(u)
             values[:, layer.columns] = np.maximum(np.minimum(found, _LARGEST), -_LARGEST)
         return values @ self.matrix + self.offset  # type: ignore[no-any-return]
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.pointwise.model import Model
+from ..formulas.floats import Array
 from ..fractions import as_float
 from .arrays import MOST_FLOATS, in_parts
 from .circuit import Circuit, Sweep
-from .functions import Array
 
 _ITERATIONS = 120
 _KEEP = 0.002  # the share of a slack or a dual that one step must leave
@@ -40,7 +40,7 @@ class Region:
     """Linear constraints rows @ x + offset >= 0, and a basis of the directions that x may take."""
 
     def __init__(self, model: Model, circuit: Circuit, predicted: int | None) -> None:
-        n, scores, counts = model.size, model.region, np.array(model.counts, float)
+        n, scores, counts = model.size, model.graph.region, np.array(model.counts, float)
         unit, anchor = np.eye(n), predicted or 0
         self.pairs = model.box(predicted).pairs
         self.ends = [(s, e) for s, e in ((1, scores.lo), (-1, scores.hi)) if is_finite(e)]

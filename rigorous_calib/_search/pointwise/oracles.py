@@ -9,21 +9,25 @@ from threading import get_ident
 import numpy as np
 from gmpy2 import mpq
 
+from ..._format.leaves import PLAIN, leaf
 from ..._trusted import limits
-from ..._trusted.cover.polytopes import Point
+from ..._trusted.checker.facts import Witness
 from ..._trusted.errors import Rejected
+from ..._trusted.formulas.atoms.max import Max
+from ..._trusted.formulas.atoms.step import Step
 from ..._trusted.formulas.graph import walk
 from ..._trusted.intervals.ends import INF, NEG_INF, End, is_finite
-from ..._trusted.pointwise.model import Model, Witness, expected
+from ..._trusted.pointwise.model import Model, expected
 from ..._trusted.problem.problem import Problem
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Budget
+from ..formulas.floats import Array
 from ..fractions import as_float, nearest, texts
 from . import placing, shape
 from .arrays import in_parts
 from .branching import Branching
 from .circuit import Circuit
-from .functions import Array
 from .interior import Minima, Solver
 from .relaxation import Relaxation, maximum_planes
 from .rounding import Rounder
@@ -55,7 +59,7 @@ class Oracle:
         """The losses as functions of the scores themselves."""
         return (
             self.circuit
-            if self.model.view == "scores"
+            if self.model.graph.view == "scores"
             else Circuit(self.model.losses, self.model.size, False)
         )
 
@@ -132,7 +136,7 @@ class Oracle:
     ) -> Witness:
         """The shortest witness near x whose risk at p is nearly that of x."""
         model = self.model
-        if self.exact and model.view == "scores":
+        if self.exact and model.graph.view == "scores":
             exact = Witness(tuple(x))
             if model.problem.scores.contains(exact.scores, model.counts):
                 return exact
@@ -189,7 +193,12 @@ class Polyhedral(Oracle):
                 )
             )
             found.append(
-                Minimum(value, np.array(program.scores, object), value, [texts(numbers or [])])
+                Minimum(
+                    value,
+                    np.array(program.scores, object),
+                    value,
+                    [leaf(self.model, numbers or [])],
+                )
             )
         return found
 
@@ -230,7 +239,7 @@ class Convex(Oracle):
                     else self._check(ps[row], predicted, numbers)
                 )
                 if bound > least.bound or least.proof is None:
-                    least.bound, least.proof = bound, [texts(numbers)]
+                    least.bound, least.proof = bound, [leaf(self.model, numbers)]
             pending = [
                 row for row in pending if not found[row].bound >= found[row].value - 3 * accuracy
             ]
@@ -244,7 +253,7 @@ class Convex(Oracle):
         elif pending:
             for least, p_exact in ((found[row], ps[row]) for row in pending):
                 if (plain := self._check(p_exact, predicted, [])) > least.bound:
-                    least.bound, least.proof = plain, [[]]
+                    least.bound, least.proof = plain, PLAIN
         return found
 
     def _check(self, p: Point, predicted: int | None, numbers: list[mpq]) -> End:
@@ -264,13 +273,13 @@ class General(Oracle):
 
     def __init__(self, model: Model) -> None:
         super().__init__(model)
-        self.smooth = all(x.op not in ("max", "step") for x in walk(model.risk.losses))
+        self.smooth = all(not isinstance(x.atom, Max | Step) for x in walk(model.risk.losses))
         self._pools: dict[int | None, tuple[Array, Array]] = {}
 
     def pool(self, predicted: int | None) -> tuple[Array, Array]:
         """Scores, and their losses."""
         if predicted not in self._pools:
-            region, size = self.model.region, self.model.size
+            region, size = self.model.graph.region, self.model.size
             levels = np.array([0, 0, 0.5, 1, 1, 2, 4, 40, 80])
             x = np.random.default_rng(0).choice(np.concatenate([levels, -levels]), (6000, size))
             x = np.unique(x, axis=0)
@@ -284,7 +293,7 @@ class General(Oracle):
                 centre, x = float(region.total) / size, x - x.mean(1, keepdims=True)
                 out = np.maximum(x / (hi - centre), x / (lo - centre)).max(1, keepdims=True)
                 x = centre + x / np.maximum(out, 1)
-            if region.open or "simplex" in self.model.view:
+            if region.open or "simplex" in self.model.graph.view:
                 x += 1e-14 * (self.solver(predicted).region.centre - x)
             self._pools[predicted] = x, self.circuit.losses(x)
         return self._pools[predicted]
@@ -301,7 +310,7 @@ class General(Oracle):
         best = np.concatenate(in_parts(first_best, len(pool), p))
         tries = (
             [pool[best], np.clip(pool[best], -3, 3)]
-            if self.model.region.total is None
+            if self.model.graph.region.total is None
             else [pool[best]]
         )
         tries += [] if starts is None else [starts]
@@ -336,8 +345,8 @@ class General(Oracle):
             return
         x, region = np.array(seen), self.solver(predicted).region
         x = x[(x @ region.rows.T + region.offset >= -1e-12).all(1)]
-        if self.model.region.total is not None:
-            x = x[np.abs(x.sum(1) - float(self.model.region.total)) < 1e-9]
+        if self.model.graph.region.total is not None:
+            x = x[np.abs(x.sum(1) - float(self.model.graph.region.total)) < 1e-9]
         losses = self.circuit.losses(x) if len(x) else np.zeros((0, len(p)))
         better = losses @ floats([p])[0] < least.value - 1e-13
         if better.any():

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from gmpy2 import mpq
 
+from ..._trusted.checker.facts import Witness
 from ..._trusted.intervals.ends import ZERO
-from ..._trusted.pointwise.model import Model, Witness
+from ..._trusted.pointwise.model import Model
 from ..._trusted.reading import Json
+from ..formulas.floats import Array
 from ..fractions import nearest, texts
-from .functions import Array
 from .rounding import significant
 
 _FAR = 16  # scores beyond this may be on their way to infinity
@@ -17,7 +18,7 @@ _FAR = 16  # scores beyond this may be on their way to infinity
 
 def in_scores(model: Model, x: Array) -> Array:
     """Scores, from the variables of the model's view."""
-    if "simplex" not in model.view:
+    if "simplex" not in model.graph.view:
         return x
     s = np.log(np.maximum(x, 1e-30))
     s -= s.max(-1, keepdims=True)
@@ -75,7 +76,7 @@ def rays(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
         for start in ([ZERO] * len(s), rest):
             ray = Witness(place(model, start, predicted), tuple(d))
             inside = scores.contains(ray.scores, counts) and scores.recedes(d, counts)
-            if inside and (predicted is None or ray.predicts(predicted)):
+            if inside and (predicted is None or model.predicts(ray, predicted)):
                 yield ray
 
 

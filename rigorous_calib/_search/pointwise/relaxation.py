@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ..._trusted.calculus.atoms.curve import Composed
+from ..._trusted.formulas.atoms.step import Step
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.ranges import Ranges
 from ..._trusted.intervals.ends import ONE, ZERO, End, is_finite
@@ -67,7 +69,7 @@ class Relaxation:
         if node not in self._forms:
             offset, parts = node.parts
             offset += sum(w * mpq(float(self._numbers[x].lo)) for w, x in parts if not x.variables)
-            columns = {self.column.get(x, x.data): w for w, x in parts if x.variables}
+            columns = {self.column.get(x, x.number): w for w, x in parts if x.variables}
             self._forms[node] = offset, columns
         return self._forms[node]
 
@@ -104,6 +106,6 @@ class Relaxation:
                     multipliers[multiplier] += sign * dual
         numbers = []
         for x in self.column:
-            numbers += [] if x.op == "step" else slopes[x]
-            numbers += (touching[x] + [ZERO] * 2)[:2] if x.op == "curve" else []
+            numbers += [] if isinstance(x.atom, Step) else slopes[x]
+            numbers += (touching[x] + [ZERO] * 2)[:2] if isinstance(x.atom, Composed) else []
         return numbers + multipliers

@@ -11,12 +11,18 @@ from itertools import chain
 import numpy as np
 from gmpy2 import mpq
 
+from ..._trusted.calculus.atoms.curve import Composed
+from ..._trusted.formulas.atoms.log import Log
+from ..._trusted.formulas.atoms.power import Power
+from ..._trusted.formulas.atoms.softplus import Softplus
 from ..._trusted.formulas.graph import Node
-from ..._trusted.formulas.primitives import SOFTPLUS, Power
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.pointwise.model import Model
+from ..._trusted.rewrites.atoms.norm import Norm
+from ..._trusted.rewrites.atoms.xlogx import XLogX
+from ..formulas.evaluation import floats_of
+from ..formulas.floats import Array
 from .circuit import Circuit
-from .functions import Array, is_unary
 from .interior import Minima, Region
 
 Vector = list[mpq]
@@ -77,14 +83,16 @@ class Rounder:
         self.inputs = [self._sparse(a) for x in self.nodes for a in x.args]
         self.outputs = [self._sparse(loss) for loss in model.risk.losses]
         self.is_flat = all(layer.flat is not None for layer in circuit.layers)
-        self.is_plain = self.is_flat and all(x.op not in ("norm", "curve") for x in self.nodes)
+        self.is_plain = self.is_flat and all(
+            not isinstance(x.atom, Norm | Composed) for x in self.nodes
+        )
         self.walls = [[mpq(-int(a)) for a in row] for row in region.rows]
         self.flat_columns = self._columns([ZERO] * len(self.inputs))
         self.listed = [x for x in model.risk.nodes if x.variables]
 
     def _sparse(self, node: Node) -> list[tuple[int, mpq]]:
         parts = [(x, weight) for weight, x in node.parts[1] if x.variables]
-        return [(x.data if x.op == "variable" else self.circuit.column[x], w) for x, w in parts]
+        return [(x.number if x.is_variable else self.circuit.column[x], w) for x, w in parts]
 
     def gradients(self, p: Array, minima: Minima, bits: int, snap: float) -> Gradients:
         with np.errstate(all="ignore"):
@@ -96,7 +104,7 @@ class Rounder:
                 if jet is not None and layer.is_unary:
                     ratio, room = _unary_ratios(node, jet[1], weight, bits, snap)
                     ease = np.minimum(room, np.sqrt(np.abs(weight * jet[2])) + 1e-9 * weight)
-                elif jet is not None and node.op == "norm":
+                elif jet is not None and isinstance(node.atom, Norm):
                     ratio = np.round(jet[1] * (1 - max(snap, 1e-13)) * 2.0**50) / 2.0**50
                     on_axis = np.abs(jet[1]).max(-1, keepdims=True) > 1 - snap
                     ratio = np.where(on_axis, np.round(jet[1]), ratio)
@@ -160,18 +168,21 @@ class Rounder:
         # An argument of a dual vector moves against the largest one, so that their sum stays.
         against: dict[int, tuple[int, mpq]] = {}
         for x in self.nodes:
-            if not is_unary(x):
+            if not floats_of(x.atom).is_unary:
                 span = range(self.first[x], self.first[x] + len(x.args))
                 top = max(span, key=lambda k: abs(floats[k]))
                 for k in span:
-                    against[k] = top, mpq(u[k] / u[top]) if x.op == "norm" and u[top] else ONE
-                if x.op != "norm":
+                    against[k] = (
+                        top,
+                        mpq(u[k] / u[top]) if isinstance(x.atom, Norm) and u[top] else ONE,
+                    )
+                if not isinstance(x.atom, Norm):
                     ratios[top] += 1 - sum(ratios[k] for k in span)
         p = [x * n for x, n in zip(p, self.model.counts, strict=True)]
         slopes, left = self._pass(p, ratios, {})
         columns = (self.flat_columns if self.is_flat else self._columns(ratios)) + self.walls
         order = np.argsort(-found.ease[row], kind="stable").tolist()
-        has_sum = self.model.region.total is not None
+        has_sum = self.model.graph.region.total is not None
         order = [-1] * has_sum + order
 
         def column(k: int) -> Vector:
@@ -197,7 +208,7 @@ class Rounder:
         for x in self.listed:
             start = self.first[x]
             numbers += slopes[start : start + len(x.args)]
-            if x.op == "curve":
+            if isinstance(x.atom, Composed):
                 reach = 4e-6 * (abs(u[start]) + 1e-3)
                 numbers += [mpq(a) for a in significant(u[start] + np.array([-reach, reach]), 26)]
         numbers += [-x for x in slopes[count : count + len(self.region.pairs)]]
@@ -208,14 +219,13 @@ def _unary_ratios(
     node: Node, slope: Array, weight: Array, bits: int, snap: float
 ) -> tuple[Array, Array]:
     """Rounded derivatives, and their room. One that is nearly at its range's end goes onto it."""
-    flip = (slope > 0.5) & (node.data == SOFTPLUS)
+    atom = node.atom
+    flip = (slope > 0.5) & isinstance(atom, Softplus)
     small = np.where(flip, 1 - slope, slope)
     # A concave function, whose conjugate has a pole at 0, must keep its slope.
-    rises_slowly = node.op == "apply" and (
-        node.data.name == "log" or getattr(node.data, "p", 2) < 1
-    )
+    rises_slowly = isinstance(atom, Log) or (isinstance(atom, Power) and atom.p < 1)
     negligible = (np.abs(small) * weight < snap) & (not rises_slowly)
     small = np.where(negligible, 0, significant(small, bits))
-    free = node.op == "curve" or node.data.name == "xlogx"
-    free = free or (isinstance(node.data, Power) and node.data.left == 1 and node.data.p > 1)
+    free = isinstance(atom, Composed | XLogX)
+    free = free or (isinstance(atom, Power) and atom.left == 1 and atom.p > 1)
     return np.where(flip, 1 - small, small), weight * (np.abs(small) + free)

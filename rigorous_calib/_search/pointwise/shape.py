@@ -2,14 +2,18 @@
 
 import numpy as np
 
+from ..._format.graphs import VIEWS
+from ..._trusted.calculus.atoms.curve import Composed
 from ..._trusted.errors import Rejected
-from ..._trusted.formulas.graph import Node, walk
+from ..._trusted.formulas.atoms.max import Max
+from ..._trusted.formulas.graph import Atom, Linear, Node, Variable, walk
 from ..._trusted.formulas.tree import mentions
 from ..._trusted.pointwise.boxes import Box
-from ..._trusted.pointwise.model import VIEWS, Model
+from ..._trusted.pointwise.model import Model
 from ..._trusted.problem.problem import Problem
+from ..formulas.evaluation import floats_of
 from ..fractions import as_float
-from .functions import unary
+from .models import model_of
 
 
 def _is_smoothly_convex(node: Node, box: Box) -> bool:
@@ -17,7 +21,7 @@ def _is_smoothly_convex(node: Node, box: Box) -> bool:
     lo, hi = max(as_float(u.lo), -30.0), min(as_float(u.hi), 30.0)
     t = np.linspace(lo, hi, 2001)[1:-1]
     with np.errstate(all="ignore"):
-        value, slope, bend = unary(node)(t)
+        value, slope, bend = floats_of(node.atom).jet(t)
         chords = np.diff(value) / np.diff(t)
         noise = 1e-7 * (1 + np.abs(chords))
         ordered = (slope[:-1] <= chords + noise) & (chords <= slope[1:] + noise)
@@ -36,26 +40,22 @@ def is_convex(model: Model) -> bool:
         return known[node, sign]
 
     def nonlinear(node: Node, sign: int) -> bool:
-        if node.op == "linear":
+        if node.is_linear:
             return all(bends(x, sign if weight > 0 else -sign) for weight, x in node.parts[1])
-        if node.op == "apply":
-            u, f = node.args[0], node.data
-            way = f.direction(box[u])
-            inner = u.is_affine or (way != 0 and bends(u, sign * way))
-            return bool(f.curvature(box[u]) == sign and inner)
-        if sign < 0 or node.op in ("step", "product"):
-            return False
-        if node.op == "curve":
-            return _is_smoothly_convex(node, box)
-        if node.op == "norm":
-            return all(x.is_affine or (box[x].lo >= 0 and bends(x, 1)) for x in node.args)
-        return all(bends(x, 1) for x in node.args)
+        if isinstance(node.atom, Composed):
+            return sign > 0 and _is_smoothly_convex(node, box)
+        return all(composes(node.atom, u, sign) for u in node.args)
+
+    def composes(f: Atom, u: Node, sign: int) -> bool:
+        way = f.direction(box[u])
+        inner = u.is_affine or (way != 0 and bends(u, sign * way))
+        return f.curvature(box[u]) == sign and inner
 
     return all(bends(loss, 1) for loss in model.risk.losses)
 
 
 def is_piecewise_linear(model: Model) -> bool:
-    return all(x.op in ("variable", "linear", "max") for x in walk(model.risk.losses))
+    return all(isinstance(x.atom, Variable | Linear | Max) for x in walk(model.risk.losses))
 
 
 def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
@@ -64,8 +64,8 @@ def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
     on_simplex = on_simplex and problem.scores.ignores_shifts and max(counts) == 1
     models = []
     for view in VIEWS if on_simplex else VIEWS[:2]:
-        model = Model(problem, counts, view)
         try:
+            model = model_of(problem, counts, view)
             if is_convex(model):
                 return model, True
         except Rejected:  # a kink at an irrational point, so there is no curve
@@ -76,4 +76,4 @@ def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
     def awkward(model: Model) -> int:
         return sum(not all(a.is_affine for a in x.args) for x in model.risk.nodes)
 
-    return min(models or [Model(problem, counts)], key=awkward), False
+    return min(models or [model_of(problem, counts)], key=awkward), False

@@ -7,28 +7,33 @@ from itertools import chain, islice
 import numpy as np
 from gmpy2 import mpq
 
+from ..._format.leaves import PLAIN, leaf
 from ..._trusted.calculus.univariate import T, derivative
-from ..._trusted.checker.facts import Knowledge, interpolate
-from ..._trusted.checker.steps import extend
-from ..._trusted.cover.polytopes import Point
+from ..._trusted.checker.facts import Admissible, Ceiling, Facts, Poolable, Witness
+from ..._trusted.checker.steps import after
 from ..._trusted.errors import Rejected
+from ..._trusted.formulas.atoms.max import Max
 from ..._trusted.formulas.graph import make
 from ..._trusted.formulas.ranges import Limits
+from ..._trusted.formulas.unary import Unary
 from ..._trusted.intervals.ends import is_finite
-from ..._trusted.pointwise.model import Witness, expected
+from ..._trusted.pointwise.model import expected
 from ..._trusted.problem.problem import Problem
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Budget
-from ..draft import Draft
 from ..fractions import texts
 from . import placing
+from .models import graph_of
 from .oracles import Minimum, Oracle, floats, oracle_for
 from .relaxation import Plane, Relaxation, maximum_planes
 
 
 def _step(oracle: Oracle, witness: Witness, best: int, predicted: int, points: list[Json]) -> Json:
     model = oracle.model
-    head = {"rule": "witness", "classes": model.classes, "view": model.view}
+    head = {"rule": "witness", "classes": model.classes, "view": model.graph.view}
+    if "subgradient" in points[0]:
+        head = {"rule": "subgradient", "classes": model.classes}
     head |= {"counts": list(model.counts)} if max(model.counts) > 1 else {}
     return (
         head
@@ -65,13 +70,13 @@ def _subgradient(oracle: Oracle, p: Point, scores: Sequence[mpq]) -> list[mpq] |
     """Slopes that cancel, made of the exact tangents at these scores."""
     risk, at, planes = oracle.model.risk, Limits(scores), []
     for node in (x for x in risk.nodes if x.variables):
-        if node.op == "max":
+        if isinstance(node.atom, Max):
             planes += maximum_planes(node)
             continue
-        if node.op != "apply" or not at[node.args[0]].is_exact:
+        if not isinstance(node.atom, Unary) or not at[node.args[0]].is_exact:
             return None
         u = at[node.args[0]].lo
-        slope = Limits([u])[derivative(make("apply", node.data, [T]))]
+        slope = Limits([u])[derivative(make(node.atom, [T]))]
         if not slope.is_exact:
             return None
         planes += [
@@ -82,7 +87,7 @@ def _subgradient(oracle: Oracle, p: Point, scores: Sequence[mpq]) -> list[mpq] |
 
 def _exact_proof(oracle: Oracle, p: Point, least: Minimum) -> Json | None:
     """A proof of H(p) itself, if p and its best scores are short fractions."""
-    if oracle.exact or not oracle.convex or oracle.model.view != "scores":
+    if oracle.exact or not oracle.convex or oracle.model.graph.view != "scores":
         return None
     if max(x.denominator for x in p) > 100:
         return None
@@ -91,7 +96,7 @@ def _exact_proof(oracle: Oracle, p: Point, least: Minimum) -> Json | None:
             is_near = np.allclose(floats([scores]), least.x, rtol=0, atol=1e-5)
             if is_near and (slopes := _subgradient(oracle, p, scores)):
                 bound = oracle.model.risk.on_box(p, oracle.model.box(), slopes)
-                return [texts(slopes)] if bound >= least.bound else None
+                return [leaf(oracle.model, slopes)] if bound >= least.bound else None
     return None
 
 
@@ -114,7 +119,10 @@ def exact_zero_step(
     candidates = chain(
         [first], placing.rays(model, s, predicted), placing.roundings(model, s, predicted)
     )
-    known = Knowledge(problem, admissible={model.classes})
+    known = Facts(problem, (Admissible(model.classes), Poolable(model.classes)))
+    known = known.adding(
+        graph_of(problem, model.counts, x).graph for x in ("scores", model.graph.view)
+    )
     for witness in dict.fromkeys(candidates):
         try:
             risk = expected(model.costs(witness), p)
@@ -122,27 +130,17 @@ def exact_zero_step(
                 continue
             if not oracle.convex and risk.denominator < 10**18:
                 oracle.prove(p, None, least, risk, budget, 200)
-            proofs: Json = [{"least": [[]]}, {"least": least.proof or [[]]}]
-            if not witness.direction and (slopes := _subgradient(oracle, p, witness.scores)):
-                proofs.append({"subgradient": texts(slopes)})
+            proofs: Json = [{"least": PLAIN}, {"least": least.proof or PLAIN}]
+            in_scores = model.graph.view == "scores" and not witness.direction
+            if in_scores and (slopes := _subgradient(oracle, p, witness.scores)):
+                proofs.append({"subgradient": leaf(model, slopes)})
         except Rejected:
             continue
         for proof in proofs:
             step = _step(oracle, witness, best, predicted, [{"p": texts(p)} | proof])
             try:
-                if extend(known, [step]).ceilings[-1].knots[0][1] <= 0:
+                if after(known, step).every(Ceiling)[-1].knots[0][1] <= 0:
                     return step
             except Rejected:
                 continue
     return None
-
-
-def best_step(draft: Draft, eps: mpq) -> Json | None:
-    """The step whose ceiling is lowest at eps."""
-    steps = [step for step in draft.steps if step["rule"] in ("witness", "separable_witness")]
-    heights = [
-        (interpolate(knots, eps), i)
-        for i, (_, knots) in enumerate(draft.known.ceilings)
-        if eps <= knots[-1][0]
-    ]
-    return steps[min(heights)[1]] if heights else None

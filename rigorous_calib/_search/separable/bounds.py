@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.facts import Knots, Knowledge, interpolate
+from ..._trusted.checker.checker import Checker
+from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE
 from ..._trusted.problem.problem import Problem
@@ -31,7 +32,7 @@ class _Proof(Draft):
     """A draft, with the terms of its loss in floats."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__(Knowledge(problem))
+        super().__init__(Checker(problem))
         self.shadow = Shadow(recognised(self.known, problem.classes))
         self.add([admissible_step(self.shadow, problem.classes)])
 

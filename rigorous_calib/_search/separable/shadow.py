@@ -2,64 +2,22 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
 from itertools import pairwise
 
 from gmpy2 import mpq
 
 from ..._trusted.calculus.curves import Arc
-from ..._trusted.formulas.graph import Node
-from ..._trusted.formulas.primitives import Power
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.separable.terms import Terms
+from ..formulas.evaluation import on_scalars
 from ..fractions import as_float, snapped
 from .numbers import Function, narrow, short
-
-_PRIMITIVES: dict[str, Function] = {
-    "exp": math.exp,
-    "log": math.log,
-    "xlogx": lambda u: u * math.log(u),
-    "softplus": lambda u: max(u, 0) + math.log1p(math.exp(-abs(u))),
-    "sigmoid": lambda u: math.exp(min(u, 0)) / (1 + math.exp(-abs(u))),
-}
-_JOINS: dict[str, Callable[[list[float]], float]] = {
-    "product": math.prod,
-    "max": max,
-    "logsumexp": lambda u: max(u) + math.log(sum(math.exp(x - max(u)) for x in u)),
-}
-
-
-def _function(node: Node) -> Function:
-    if node.op == "variable":
-        return float
-    args = [_function(x) for x in node.args]
-    if node.op == "linear":
-        offset, terms = float(node.data[0]), list(zip(map(float, node.data[1]), args, strict=True))
-
-        def total(t: float) -> float:
-            value = offset
-            for weight, f in terms:
-                value += weight * f(t)
-            return value
-
-        return total
-    inner = args[0]
-    if isinstance(node.data, Power):
-        p, left = float(node.data.p), node.data.left
-        return lambda t: u**p if (u := inner(t)) >= 0 else left * (-u) ** p
-    if node.op == "apply":
-        outer = _PRIMITIVES[node.data.name]
-        return lambda t: outer(inner(t))
-    if node.op == "norm":
-        p = float(node.data)
-        return lambda t: sum(abs(f(t)) ** p for f in args) ** (1 / p)
-    return lambda t: _JOINS[node.op]([f(t) for f in args])
 
 
 def _slope(arcs: list[Arc]) -> Function:
     """The derivative from the left."""
     joins = [a for a, b in pairwise(arcs) if a.value is not b.value]
-    ends, slopes = [float(a.hi) for a in joins], [_function(a.slope) for a in [*joins, arcs[-1]]]
+    ends, slopes = [float(a.hi) for a in joins], [on_scalars(a.slope) for a in [*joins, arcs[-1]]]
     return (lambda t: slopes[bisect_left(ends, t)](t)) if joins else slopes[0]
 
 
@@ -77,7 +35,7 @@ class Shadow:
         self.total = None if form.total is None else float(form.total)
         self.lo, self.hi = as_float(form.interval.lo), as_float(form.interval.hi)
         # The terms of q = 0 and q = 1, of which every other is a mixture.
-        self._zero, self._one = (_function(form.term(q)) for q in (ZERO, ONE))
+        self._zero, self._one = (on_scalars(form.term(q)) for q in (ZERO, ONE))
         arcs = [terms.curve(q).arcs for q in (ZERO, ONE)]
         self._zero_slope, self._one_slope = map(_slope, arcs)
         joins = (a.hi for each in arcs for a, b in pairwise(each) if a.value is not b.value)

@@ -8,13 +8,14 @@ from gmpy2 import mpq
 from ..._trusted.claims.bound import expand
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas import tree
-from ..._trusted.formulas.graph import Node, walk
+from ..._trusted.formulas.atoms.max import Max
+from ..._trusted.formulas.graph import Node, subtract, walk
 from ..._trusted.formulas.tree import Formula
+from ..._trusted.formulas.unary import Unary
 from ..._trusted.inequalities.signs.functions import T_INDEX, Function
 from ..._trusted.inequalities.signs.polynomials import X, from_flint, variables
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
-from ..._trusted.rewrites.algebra import subtract
 from ..._trusted.separable.form import Separable
 from ..._trusted.theorems.core import read_core
 from ..._trusted.theorems.forms import decoupled, margin
@@ -51,8 +52,10 @@ def _inverse(q: Function) -> Formula | None:
 
 def _kinks(bound: Node, lo: mpq, hi: mpq) -> list[str]:
     """Where an affine argument of a max or a power in the bound changes sign."""
-    switches = [x.args[0] for x in walk([bound]) if x.op == "apply"]
-    switches += [subtract(*x.args) for x in walk([bound]) if x.op == "max" and len(x.args) == 2]
+    switches = [x.args[0] for x in walk([bound]) if isinstance(x.atom, Unary)]
+    switches += [
+        subtract(*x.args) for x in walk([bound]) if isinstance(x.atom, Max) and len(x.args) == 2
+    ]
     lines = [u.parts for u in switches if u.is_affine and u.variables == {0}]
     roots = {-offset / terms[0][0] for offset, terms in lines}
     return [str(root) for root in sorted(roots) if lo < root < hi]

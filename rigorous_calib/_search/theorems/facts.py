@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from ..._trusted.calculus.univariate import smooth_pieces
-from ..._trusted.formulas.graph import Node
+from ..._trusted.claims.facts import properties
+from ..._trusted.formulas.graph import Node, add
 from ..._trusted.inequalities.signs.conversion import functions
 from ..._trusted.inequalities.signs.pieces import derivatives
 from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ZERO, End, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
-from ..._trusted.rewrites.algebra import add
 from ..._trusted.separable.form import Separable
 from ..._trusted.theorems.forms import DELTA_BINARY, margin
 from ..budget import Attempt, Budget
@@ -97,5 +97,5 @@ def exact_steps(problem: Problem, budget: Budget) -> Attempt | None:
     """Steps, admissibility included, for whichever exact bounds hold, and for calibration."""
     draft = Draft.of(problem)
     add_facts(draft, budget)
-    useful = draft.known.bounds or draft.known.properties.get("calibrated")
+    useful = draft.known.bounds or properties(draft.known).get("calibrated")
     return Attempt(draft.steps) if useful else None

@@ -7,6 +7,7 @@ from ..formulas.graph import constant
 from ..formulas.ranges import span
 from ..formulas.tree import Formula, indices, mentions, operands, subformulas
 from ..intervals.ends import ZERO
+from ..rewrites.standard import STANDARD as algebra
 
 
 class _Shape(NamedTuple):
@@ -17,7 +18,7 @@ class _Shape(NamedTuple):
 
 def is_convex(loss: Formula, classes: int) -> bool:
     """For a loss that names no class."""
-    numbers = Expansion({"K": constant(classes)})
+    numbers = Expansion(algebra, {"K": constant(classes)})
 
     def is_number(formula: Formula) -> bool:
         return not any(indices(part) for part in subformulas(formula))

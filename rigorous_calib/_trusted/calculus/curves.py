@@ -1,16 +1,18 @@
 """Lower bounds on weight * f(t) - slope * t, for any formula f in one variable."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from ..errors import Rejected, require
+from ..formulas.atoms.power import Power
+from ..formulas.atoms.step import Step
 from ..formulas.domain import unmet
 from ..formulas.expansion import Obligation
 from ..formulas.graph import Node, walk
-from ..formulas.primitives import LOG, XLOGX, Power
 from ..formulas.ranges import Limits, Ranges, span
 from ..intervals.ends import INF, NEG_INF, End, is_finite
 from ..intervals.interval import REALS, Interval
@@ -44,7 +46,7 @@ class Curve:
 
     def __init__(self, node: Node, domain: Interval) -> None:
         self.node, self.domain = node, domain
-        self.jumps = any(x.op == "step" for x in walk([node]))
+        self.jumps = any(isinstance(x.atom, Step) for x in walk([node]))
         self.arcs = []
         pieces = smooth_pieces(node, domain)
         for lo, hi, value in pieces:
@@ -68,13 +70,18 @@ class Curve:
         return least
 
 
-def defined_curve(node: Node, lo: End, hi: End) -> Curve:
-    """The interval may reach past the score set, where nothing says that the loss is defined."""
-    needs = [
-        Obligation(x.args[0], "non-zero" if isinstance(x.data, Power) else "positive", None)
-        for x in walk([node])
-        if x.data in (LOG, XLOGX) or (isinstance(x.data, Power) and x.data.p < 0)
-    ]
+def _need(node: Node) -> str | None:
+    has_pole = isinstance(node.atom, Power) and node.atom.p < 0
+    return "non-zero" if has_pole else node.atom.need
+
+
+@lru_cache(maxsize=64)
+def defined_curve(node: Node, lo: End, hi: End, _: str) -> Curve:
+    """The interval may reach past the score set, where nothing says that the loss is defined.
+
+    Cached for each arithmetic.
+    """
+    needs = [Obligation(x.args[0], need, None) for x in walk([node]) if (need := _need(x))]
     failed = unmet(needs, Ranges([Interval(lo, hi)]), lambda u, _: bool(u.variables))
     require(failed is None, "a curve was not shown to be defined on its whole interval")
     return Curve(node, Interval(lo, hi))

@@ -6,24 +6,16 @@ from .. import reading
 from ..errors import require
 from ..intervals.ends import INF, NEG_INF, End, is_finite
 from ..intervals.interval import Interval
-from ..problem.problem import Classes
+from ..problem.problem import Problem
 from ..reading import Json
 
 KEYS = "kind loss scores classes eps lower upper"
 
 
-def eps_of(statement: dict[str, Json]) -> mpq:
-    eps = reading.rational(statement["eps"])
-    require(0 < eps <= 1, "eps is not in (0, 1]")
+def eps_of(statement: dict[str, Json], problem: Problem) -> mpq:
+    eps, largest = reading.rational(statement["eps"]), problem.target.largest_regret
+    require(0 < eps <= largest, f"eps is not in (0, {largest}]")
     return eps
-
-
-def distribution_of(value: dict[str, Json], classes: Classes) -> tuple[mpq, ...]:
-    """`at` lists the first classes. Any others have probability 0."""
-    p = reading.rationals(value["at"])
-    require(bool(p) and min(p) >= 0 and sum(p) == 1, "the probabilities are not a distribution")
-    require(classes == "all" or len(p) <= classes, "'at' has more entries than there are classes")
-    return p
 
 
 def stated_around(statement: dict[str, Json], shown: Interval) -> Interval:

@@ -1,28 +1,32 @@
-"""A proof is a list of steps. Each names a rule, which checks it and records what follows."""
+"""A step names a rule: a function from the step and the facts so far to new facts."""
 
-import pkgutil
 from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 
 from .. import reading
 from ..errors import require
 from ..problem.problem import Problem
 from ..reading import Json
-from . import rules
-from .facts import Knowledge
-
-RULES = sorted(module.name for module in pkgutil.iter_modules(rules.__path__))
+from .facts import Facts
 
 
-def extend(known: Knowledge, steps: Json) -> Knowledge:
-    for step in reading.array(steps):
-        require(type(step) is dict, "a step of the proof is not an object")
-        name = reading.choice(step.get("rule"), RULES)
-        import_module(f"{rules.__name__}.{name}").apply(step, known)
-        if name not in known.rules:
-            known.rules.append(name)
-    return known
+def _homes(kind: str) -> dict[str, str]:
+    """Each file FOLDER/kind/NAME.py, by its name. None is loaded until a certificate names it."""
+    files = sorted(Path(__file__).parents[1].glob(f"*/{kind}/[a-z]*.py"))
+    return {file.stem: f"..{file.parents[1].name}.{kind}.{file.stem}" for file in files}
 
 
-def derive(problem: Problem, steps: Json) -> Knowledge:
-    """Everything that the steps establish about the problem. Raises Rejected on a bad step."""
-    return extend(Knowledge(problem), steps)
+RULES = _homes("rules")
+STATEMENTS = _homes("statements")
+
+
+def in_scope(homes: dict[str, str], name: Json, problem: Problem) -> ModuleType:
+    module = import_module(homes[reading.choice(name, homes)], __package__)
+    module.SCOPE.require(problem, name)
+    return module
+
+
+def after(known: Facts, step: Json) -> Facts:
+    require(type(step) is dict, "a step of the proof is not an object")
+    return known.adding(in_scope(RULES, step.get("rule"), known.problem).apply(step, known))

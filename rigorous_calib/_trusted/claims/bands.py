@@ -8,16 +8,19 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from .. import limits
-from ..checker.facts import Knowledge, interpolate, lower_hull
+from ..checker.facts import Facts
+from ..checker.knots import interpolate, lower_hull
 from ..errors import require
 from ..formulas import tree
+from ..formulas.atoms.max import Max
+from ..formulas.atoms.product import Product
 from ..formulas.graph import Node, linear
-from ..formulas.primitives import Primitive
-from ..formulas.ranges import combine
+from ..formulas.unary import Unary
 from ..intervals.ends import INF, NEG_INF, ONE, ZERO, End, bits, is_finite
-from ..intervals.interval import Interval, point
-from ..rewrites.algebra import multiply
-from .bound import EPS, K
+from ..intervals.interval import REALS, Interval, point
+from ..rewrites.standard import STANDARD as algebra
+from .bound import EPS, DeltaBinary, K
+from .facts import BinaryLine, binary_chords
 
 CLASS_COUNTS = Interval(mpq(2), INF)
 _UNIT = Interval(ZERO, ONE)
@@ -41,7 +44,7 @@ def _times(x: Band, y: Band) -> Band:
     return Band(x.left * y.left, x.right * y.right - bend, x.whole * y.whole)
 
 
-def _apply(f: Primitive, u: Band, whole: Interval) -> Band:
+def _apply(f: Unary, u: Band, whole: Interval) -> Band:
     """f(u) = r u + (f(u) - r u) for any r. The chord's slope is exact at both ends of u."""
     inside = f.inside(u.whole)
     first, last = f.at(inside.lo), f.at(inside.hi)
@@ -55,9 +58,9 @@ def _apply(f: Primitive, u: Band, whole: Interval) -> Band:
 
 def _convex(node: Node, args: list[Band], whole: Interval) -> Band:
     """A convex operation lies under its chord, and a maximum above each of its arguments."""
-    left, right = combine(node, [x.left for x in args]), combine(node, [x.right for x in args])
+    left, right = (node.atom.range([x[side] for x in args]) for side in (0, 1))
     below = _flat(whole)
-    if node.op == "max":
+    if isinstance(node.atom, Max):
         below = max(args, key=lambda x: x.left.lo + x.right.lo)
     return Band(Interval(below.left.lo, left.hi), Interval(below.right.lo, right.hi), whole)
 
@@ -65,14 +68,14 @@ def _convex(node: Node, args: list[Band], whole: Interval) -> Band:
 class Binary:
     """What is known of delta_binary on [0, 1]."""
 
-    def __init__(self, known: Knowledge) -> None:
+    def __init__(self, known: Facts) -> None:
         # For a symmetric loss the concave H is largest at (1/2, 1/2).
         self.least = ZERO if tree.is_symmetric(known.problem.loss) else NEG_INF
         # The lines that are highest somewhere, by rising slope, and where each takes over.
-        hull = lower_hull([(slope, -offset) for offset, slope in known.binary_lines])
+        hull = lower_hull([(line.slope, -line.offset) for line in known.every(BinaryLine)])
         self.lines = [(-height, slope) for slope, height in hull]
         self.turns = [(b[1] - a[1]) / (b[0] - a[0]) for a, b in pairwise(hull)]
-        self.chords = lower_hull(known.binary_points)
+        self.chords = binary_chords(known)
 
     def of(self, u: Band) -> Band:
         inside = u.whole & _UNIT
@@ -112,21 +115,21 @@ class Bands(dict[Node, Band]):
         """A bound that is no lower. In a term f(K) g(eps) with g >= 0, f gives way to its worst."""
         offset, terms = node.parts
         for i, (weight, term) in enumerate(terms):
-            factors = term.args if term.op == "product" else (term,)
-            f = multiply(*(x for x in factors if x.variables == K.variables))
-            g = multiply(*(x for x in factors if x.variables != K.variables))
+            factors = term.args if isinstance(term.atom, Product) else (term,)
+            f = algebra.multiply(*(x for x in factors if x.variables == K.variables))
+            g = algebra.multiply(*(x for x in factors if x.variables != K.variables))
             most = (self[f].whole * weight).hi
             if f.variables and is_finite(most) and self[g].whole.lo >= 0:
                 terms[i] = most, g
         return linear(terms, offset)
 
     def _enclose(self, node: Node, args: list[Band]) -> Band:
-        if node.op == "delta_binary":
+        if isinstance(node.atom, DeltaBinary):
             return self.binary.of(args[0])
-        if node.op == "linear":
-            return Band(*(combine(node, [x[i] for x in args]) for i in range(3)))
-        whole = combine(node, [x.whole for x in args])
-        if node.op == "product":
+        if node.is_linear:
+            return Band(*(node.atom.range([x[i] for x in args]) for i in range(3)))
+        whole = node.atom.range([x.whole for x in args])
+        if isinstance(node.atom, Product):
             # A factor without eps only scales the others, however little is known of it.
             moving = [self[x] for x in node.args if 0 in x.variables]
             fixed = [self[x].whole for x in node.args if 0 not in x.variables]
@@ -135,8 +138,8 @@ class Bands(dict[Node, Band]):
                 left, right, _ = reduce(_times, moving)
                 return Band(left * scale, right * scale, whole)
         elif all((x.left | x.right).is_bounded for x in args):
-            if node.op == "apply":
-                return _apply(node.data, args[0], whole)
-            if node.op in ("max", "logsumexp", "norm"):
+            if isinstance(node.atom, Unary):
+                return _apply(node.atom, args[0], whole)
+            if node.atom.curvature(REALS) > 0:
                 return _convex(node, args, whole)
         return _flat(whole)

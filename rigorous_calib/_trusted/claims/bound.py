@@ -8,14 +8,20 @@ from .. import reading
 from ..errors import require
 from ..formulas import tree
 from ..formulas.expansion import Class, Expansion, Obligation
-from ..formulas.graph import Node, constant, linear, make, variable
-from ..formulas.primitives import XLOGX
+from ..formulas.graph import Atom, Node, constant, linear, make, scale, variable
 from ..formulas.tree import Formula
 from ..problem.problem import Classes
 from ..reading import Json
-from ..rewrites import algebra
+from ..rewrites.atoms.xlogx import XLogX
+from ..rewrites.standard import STANDARD as algebra
 
 EPS, K = variable(0), variable(1)
+
+
+class DeltaBinary(Atom):
+    """What is known of it comes from the facts, so the atom itself declares nothing."""
+
+    name = "delta_binary"
 
 
 def read_bound(value: Json) -> Formula:
@@ -40,7 +46,7 @@ def _ratio(x: Node, u: Node) -> mpq | None:
     if not (x.variables and u.variables):
         return None
     c = x.parts[1][0][0] / u.parts[1][0][0]
-    return c if algebra.scale(c, u) is x else None
+    return c if scale(c, u) is x else None
 
 
 class _Expansion(Expansion):
@@ -52,7 +58,7 @@ class _Expansion(Expansion):
             u = self._node(formula[1], bound)
             self._needs(u, "non-negative", formula)
             self._needs(linear([(-1, u)], 1), "non-negative", formula)
-            return make("delta_binary", (), [u])
+            return make(DeltaBinary(), [u])
         if op != "*":
             return super()._node(formula, bound)
         factors = _factors(formula)
@@ -63,7 +69,7 @@ class _Expansion(Expansion):
             for i, x in enumerate(nodes):
                 if (c := _ratio(x, u)) is not None:
                     self._needs(u, "non-negative", log)
-                    nodes[i] = algebra.scale(c, algebra.apply(XLOGX, u))
+                    nodes[i] = scale(c, algebra.call(XLogX(), u))
                     break
             else:
                 self._needs(u, "positive", log)
@@ -74,7 +80,7 @@ class _Expansion(Expansion):
 @lru_cache(maxsize=64)
 def expand(bound: Formula, classes: Classes) -> tuple[Node, tuple[Obligation, ...]]:
     """The bound in normal form, and what must hold for it to be defined, innermost first."""
-    expansion = _Expansion({"eps": EPS, "K": K if classes == "all" else constant(classes)})
+    expansion = _Expansion(algebra, {"eps": EPS, "K": K if classes == "all" else constant(classes)})
     return expansion.node(bound), tuple(expansion.obligations.values())
 
 

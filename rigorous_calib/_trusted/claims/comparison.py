@@ -2,16 +2,16 @@
 
 from gmpy2 import mpq
 
-from ..checker.facts import Knowledge, clearances
-from ..formulas.graph import Node
+from ..checker.facts import Facts
+from ..checker.knots import clearances
+from ..formulas.graph import Node, subtract
 from ..intervals.ends import is_finite
-from ..rewrites import algebra
 from .bands import Bands, Binary
 from .bound import expand
 
 
 class Comparison:
-    def __init__(self, known: Knowledge) -> None:
+    def __init__(self, known: Facts) -> None:
         self.floors, self.binary = known.floors, Binary(known)
         self.bounds = [(expand(b, known.problem.classes)[0], on) for b, on in known.bounds]
 
@@ -27,7 +27,7 @@ class Comparison:
                 return True
         # Terms that the two bounds share cancel before anything is enclosed.
         return any(
-            on.lo <= a and b <= on.hi and bands[algebra.subtract(side, other)].whole.hi <= 0
+            on.lo <= a and b <= on.hi and bands[subtract(side, other)].whole.hi <= 0
             for other, on in self.bounds
             for side in {node, bands.majorant(node)}
         )

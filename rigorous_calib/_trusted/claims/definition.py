@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from gmpy2 import mpq
 
-from ..checker.facts import Knowledge
+from ..checker.facts import Facts
 from ..errors import Rejected
 from ..formulas import domain, tree
 from ..formulas.expansion import Obligation
@@ -16,7 +16,7 @@ from ..intervals.ends import INF
 from ..intervals.interval import Interval
 from ..problem.problem import Classes
 from .bands import CLASS_COUNTS, Bands, Binary
-from .bound import EPS, expand
+from .bound import EPS, DeltaBinary, expand
 
 _MOST_CUTS = 200
 
@@ -27,7 +27,7 @@ class _Ranges(Ranges):
         self.binary = Interval(binary.least, INF)
 
     def enclose(self, node: Node) -> Interval:
-        return self.binary if node.op == "delta_binary" else super().enclose(node)
+        return self.binary if isinstance(node.atom, DeltaBinary) else super().enclose(node)
 
 
 def _unmet(obligations: Iterable[Obligation], binary: Binary, a: mpq, b: mpq) -> Obligation | None:
@@ -44,11 +44,11 @@ def _unmet(obligations: Iterable[Obligation], binary: Binary, a: mpq, b: mpq) ->
     return None
 
 
-def require_signs(known: Knowledge, bound: Formula, classes: Classes, lo: mpq, hi: mpq) -> Node:
+def require_signs(known: Facts, bound: Formula, classes: Classes, lo: mpq, hi: mpq) -> Node:
     """The bound's node, once each log, root, divisor and delta_binary has a fit argument."""
     node, obligations = expand(bound, classes)
     # No fact about delta_binary is used, so that the outcome depends on the statement alone.
-    binary = Binary(Knowledge(known.problem))
+    binary = Binary(Facts(known.problem))
     pending, cuts = [(lo, hi)], 0
     while pending:
         a, b = pending.pop()
@@ -65,7 +65,7 @@ def require_signs(known: Knowledge, bound: Formula, classes: Classes, lo: mpq, h
     return node
 
 
-def require_defined(known: Knowledge, bound: Formula, classes: Classes, lo: mpq, hi: mpq) -> Node:
+def require_defined(known: Facts, bound: Formula, classes: Classes, lo: mpq, hi: mpq) -> Node:
     """The bound's node, once it and delta_max both have a meaning on the range."""
     known.require_admissible(classes)
     if tree.mentions(bound, "delta_binary"):

@@ -1,7 +1,6 @@
 """Polytopes of distributions, whose vertices are derived exactly from the cuts that define them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -9,8 +8,8 @@ from gmpy2 import mpq
 from .. import limits
 from ..errors import require
 from ..intervals.ends import ZERO, bits
-
-Point = tuple[mpq, ...]
+from ..problem.problem import Problem
+from ..problem.target import Case, Point
 
 
 class HalfSpace(NamedTuple):
@@ -20,22 +19,12 @@ class HalfSpace(NamedTuple):
     level: mpq
 
 
-@dataclass(frozen=True)
-class Polytope:
+class Polytope(NamedTuple):
     """Bit i of faces[v] is set if vertex v lies on the boundary of constraint i."""
 
-    vertices: list[Point]
-    faces: list[int]
+    vertices: tuple[Point, ...]
+    faces: tuple[int, ...]
     constraints: int
-
-    @staticmethod
-    def of(size: int, half_spaces: Sequence[HalfSpace]) -> "Polytope":
-        """The distributions over `size` classes that lie in all the half-spaces."""
-        corners = [tuple(mpq(int(i == k)) for i in range(size)) for k in range(size)]
-        polytope = Polytope(corners, [2**size - 1 - 2**k for k in range(size)], size)
-        for half_space in half_spaces:
-            polytope = polytope.split(half_space)[1]
-        return polytope
 
     def split(self, cut: HalfSpace) -> tuple["Polytope", "Polytope"]:
         """The parts below and above the cut. Both keep what lies on it."""
@@ -57,8 +46,8 @@ class Polytope:
         shared, faces = [v for v, _ in on], [f | 1 << self.constraints for _, f in on]
         lower, upper = (
             Polytope(
-                [self.vertices[i] for i in side] + shared,
-                [self.faces[i] for i in side] + faces,
+                (*[self.vertices[i] for i in side], *shared),
+                (*[self.faces[i] for i in side], *faces),
                 self.constraints + 1,
             )
             for side in (below, above)
@@ -78,18 +67,12 @@ class Polytope:
         return sorted(edges)
 
 
-def wrong_predictions(size: int, symmetric: bool) -> list[tuple[int, int]]:
-    """The pairs (best class, predicted class) that a cover must treat."""
-    return [(0, 1)] if symmetric else [(i, j) for i in range(size) for j in range(size) if i != j]
-
-
-def root(size: int, best: int, predicted: int, gap: mpq, symmetric: bool) -> Polytope:
-    """The p whose best class leads the predicted one by at least `gap`, up to symmetry."""
-
-    def leads(a: int, b: int, level: mpq) -> HalfSpace:
-        return HalfSpace([(k == a) - (k == b) for k in range(size)], level)
-
-    others = [k for k in range(size) if k not in (best, predicted)]
-    leaders = [best, *others] if symmetric else [best] * size
-    order = [leads(a, b, ZERO) for a, b in zip(leaders, others, strict=False)]
-    return Polytope.of(size, [*order, leads(best, predicted, gap)])
+def root(problem: Problem, size: int, case: Case, gap: mpq) -> Polytope:
+    """The distributions of a case at which the predicted action has a regret of `gap` or more."""
+    corners = tuple(tuple(mpq(int(i == k)) for i in range(size)) for k in range(size))
+    polytope = Polytope(corners, tuple(2**size - 1 - 2**k for k in range(size)), size)
+    leads = [(a, b, ZERO) for a, b in case.order] + [(case.best, case.predicted, gap)]
+    for better, taken, level in leads:
+        normal = [problem.target.regret(corner, taken, better) for corner in corners]
+        polytope = polytope.split(HalfSpace(normal, level))[1]
+    return polytope

@@ -3,14 +3,21 @@
 from collections.abc import Callable, Iterable
 
 from ..intervals.ends import is_finite
-from ..rewrites.algebra import is_positive
 from .expansion import Obligation
 from .graph import Node
-from .primitives import EXP, LOG, SIGMOID, SOFTPLUS, Power
 from .ranges import Ranges
 
 # Whether an affine node stays clear of the lower (-1) or upper (1) end of its range.
 Clearance = Callable[[Node, int], bool]
+
+
+def is_positive(node: Node) -> bool:
+    """Whether the form alone shows that the node is positive."""
+    if node.is_linear:
+        offset, terms = node.parts
+        parts_are = all(weight > 0 and is_positive(term) for weight, term in terms)
+        return parts_are and offset >= 0 and (offset > 0 or bool(terms))
+    return node.atom.is_positive or (node.atom.keeps_positive and all(map(is_positive, node.args)))
 
 
 def _stays_clear(node: Node, side: int, ranges: Ranges, affine: Clearance) -> bool:
@@ -23,15 +30,13 @@ def _stays_clear(node: Node, side: int, ranges: Ranges, affine: Clearance) -> bo
         return True
     if node.is_affine:
         return affine(node, side)
-    if node.op == "linear":
+    if node.is_linear:
         return any(clear(term, side if weight > 0 else -side) for weight, term in node.parts[1])
-    if node.op == "logsumexp":
+    if node.atom.rises_strictly:
         return any(clear(argument, side) for argument in node.args)
-    if node.op == "apply" and node.data in (EXP, LOG, SIGMOID, SOFTPLUS):
-        return clear(node.args[0], side)
     if side > 0 or ranges[node].lo != 0:
         return False
-    if node.op == "product" or (node.op == "apply" and isinstance(node.data, Power)):
+    if node.atom.keeps_positive:
         return all(ranges[x].lo > 0 or (ranges[x].lo == 0 and clear(x, -1)) for x in node.args)
     return False
 

@@ -1,27 +1,19 @@
 """Writes a formula out as a graph, and notes where it needs an argument to have a sign."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from .. import limits
 from ..errors import require
-from ..rewrites import algebra
-from .graph import Node, constant, linear
+from .algebra import Algebra
+from .atoms.sparsemax import Sparsemax
+from .graph import ATOMS, Node, add, constant, linear, scale, subtract
 from .tree import REDUCTIONS, Formula, operands
 
 # A class is (group, member). The classes of one group share a score.
 Class = tuple[int, int]
-
-_FUNCTIONS: dict[str, Callable[[Node], Node]] = {
-    "exp": algebra.exp,
-    "log": algebra.log,
-    "abs": algebra.absolute,
-    "step": algebra.step,
-    "softplus": algebra.softplus,
-    "sigmoid": algebra.sigmoid,
-}
 
 
 class Obligation(NamedTuple):
@@ -37,12 +29,16 @@ class Expansion:
 
     def __init__(
         self,
+        algebra: Algebra,
         variables: Mapping[str, Node],
         scores: Sequence[Node] = (),
         counts: Sequence[int] | None = None,
         probabilities: Sequence[Node] | None = None,
     ) -> None:
-        self.variables, self.scores, self.probabilities = variables, scores, probabilities
+        self.algebra = algebra
+        self.variables = variables
+        self.scores = scores
+        self.probabilities = probabilities
         self.counts = counts or [1] * len(scores)
         self.obligations: dict[tuple[Node, str], Obligation] = {}
         self.work = limits.GRAPH_WORK  # that is left
@@ -79,14 +75,17 @@ class Expansion:
         args = [self._node(operand, bound) for operand in operands(formula)]
         if op == "^":
             return self._power(args[0], args[1].rational, formula)
-        if op == "log":
-            self._needs(args[0], "positive", formula)
-        if op in _FUNCTIONS:
-            return _FUNCTIONS[op](args[0])
+        if op in ("abs", "max"):
+            return self.algebra.maximum([args[0], scale(-1, args[0])] if op == "abs" else args)
+        if op == "min":
+            return scale(-1, self.algebra.maximum(scale(-1, u) for u in args))
+        if op in ("+", "*"):
+            return add(*args) if op == "+" else self.algebra.multiply(*args)
         require(op != "delta_binary", "delta_binary has no value here")
-        if op in ("max", "min"):
-            return algebra.maximum(args) if op == "max" else algebra.minimum(args)
-        return algebra.add(*args) if op == "+" else algebra.multiply(*args)
+        atom = ATOMS[op]()
+        if atom.need:
+            self._needs(args[0], atom.need, formula)
+        return self.algebra.call(atom, args[0])
 
     def _power(self, base: Node, p: mpq, formula: Formula) -> Node:
         require(p is not None, "an exponent is not a rational number")
@@ -96,7 +95,7 @@ class Expansion:
             self._needs(base, "positive" if p < 0 else "non-negative", formula)
         elif p < 0:
             self._needs(base, "non-zero", formula)
-        return algebra.power(base, p)
+        return self.algebra.power(base, p)
 
     def _of_class(self, formula: Formula, bound: dict[str, Class]) -> Node:
         group, _ = self._class(formula[1], bound)
@@ -113,9 +112,9 @@ class Expansion:
             return self.probabilities[group]
         if group not in self._softmax:
             # Differences, so that q has a limit along every ray.
-            gaps = [algebra.subtract(score, self.scores[group]) for score in self.scores]
-            total = _logsumexp(list(zip(self.counts, gaps, strict=True)))
-            self._softmax[group] = algebra.exp(algebra.scale(-1, total))
+            gaps = [subtract(score, self.scores[group]) for score in self.scores]
+            total = self._logsumexp(list(zip(self.counts, gaps, strict=True)))
+            self._softmax[group] = self.algebra.exp(scale(-1, total))
         return self._softmax[group]
 
     def _reduce(self, formula: Formula, bound: dict[str, Class]) -> Node:
@@ -131,12 +130,11 @@ class Expansion:
         if op == "sum":
             return linear(terms)
         if op == "largest":
-            return algebra.maximum(term for _, term in terms)
+            return self.algebra.maximum(term for _, term in terms)
         if op == "logsumexp":
-            return _logsumexp(terms)
+            return self._logsumexp(terms)
         require(max(self.counts) == 1, "sparsemax cannot have classes in groups")
-        return algebra.sparsemax([term for _, term in terms])
+        return self.algebra.call(Sparsemax(), *(term for _, term in terms))
 
-
-def _logsumexp(terms: list[tuple[int, Node]]) -> Node:
-    return algebra.logsumexp([algebra.add(x, algebra.log(constant(n))) for n, x in terms])
+    def _logsumexp(self, terms: list[tuple[int, Node]]) -> Node:
+        return self.algebra.logsumexp([add(x, self.algebra.log(constant(n))) for n, x in terms])

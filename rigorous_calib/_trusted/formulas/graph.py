@@ -1,62 +1,147 @@
 """A formula as it is computed with: a graph in which equal subformulas are one node."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import ClassVar, Final
 from weakref import WeakValueDictionary
 
 from gmpy2 import mpq
 
 from .. import limits
-from ..errors import require
-from ..intervals.ends import ONE, ZERO, bits
+from ..errors import Rejected, require
+from ..intervals.ends import NEG_INF, ONE, ZERO, End, bits
+from ..intervals.interval import Interval
+
+Key = tuple[object, ...]
+Enclosures = Mapping["Node", Interval]
+ATOMS: dict[str, type["Atom"]] = {}  # by name; each class enters itself
+
+
+class Atom:
+    """An operation, with all that the checker knows of it. Every default claims nothing.
+
+    An atom of several arguments, unless it is `Linear`, does not depend on their order.
+    """
+
+    name: ClassVar[str]
+    is_typed: ClassVar[bool] = False  # a formula may apply it, by its name, to one argument
+    need: ClassVar[str | None] = None  # the sign without which that argument is refused
+    is_smooth: ClassVar[bool] = False  # twice continuously differentiable inside its domain
+    is_positive: ClassVar[bool] = False
+    keeps_positive: ClassVar[bool] = False  # it is positive if all its arguments are
+    rises_strictly: ClassVar[bool] = False  # in each argument
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            ATOMS[cls.name] = cls
+
+    def __init__(self, *parameters: mpq) -> None:
+        self.parameters: Final = parameters
+        self.key: Key = (self.name, parameters)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Atom) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def range(self, args: Sequence[Interval]) -> Interval:
+        """An enclosure of the values, wherever they are defined, for arguments in `args`."""
+        raise Rejected(f"{self.name} has no value here")
+
+    def enclose(self, node: "Node", ranges: Enclosures) -> Interval:
+        return self.range([ranges[u] for u in node.args])
+
+    def require_limit(self, args: Sequence[Interval]) -> None:
+        """Refuse limits of the arguments at which `range` may miss the limit of the value."""
+
+    def conjugate(self, node: "Node", weight: mpq, slopes: Sequence[mpq], on: Enclosures) -> End:
+        """A lower bound on weight * node - slopes . arguments. The weight is not 0."""
+        return NEG_INF
+
+    def slope_count(self, node: "Node") -> int:
+        """How many numbers `conjugate` takes. Any beyond one for each argument are hints."""
+        return len(node.args)
+
+    def within(self, node: "Node", whole: Enclosures) -> "Atom":
+        """The atom whose `conjugate` serves on every part of the whole."""
+        return self
+
+    def direction(self, u: Interval) -> int:
+        """1 if it never falls with an argument in u, -1 if it never rises, 0 if not known."""
+        return 0
+
+    def curvature(self, u: Interval) -> int:
+        """1 if it is convex while its arguments are in u, -1 if concave, 0 if not known."""
+        return 0
+
+    def partials(self, node: "Node") -> Sequence["Node"]:
+        """The derivative by each argument, away from any kink."""
+        raise Rejected(f"{self.name} has no derivative here")
+
+
+class Variable(Atom):
+    name = "variable"
+
+
+class Linear(Atom):
+    """The parameters are an offset, and a weight for each argument. No argument is linear."""
+
+    name = "linear"
+
+    def range(self, args: Sequence[Interval]) -> Interval:
+        lo = hi = self.parameters[0]
+        for weight, x in zip(self.parameters[1:], args, strict=True):
+            low, high = (x.lo, x.hi) if weight > 0 else (x.hi, x.lo)
+            lo, hi = lo + low * weight, hi + high * weight
+        return Interval(lo, hi)
 
 
 class Node:
-    """One of these operations. Build nodes with `algebra`, and compare them with `is`.
+    """An atom with its arguments. Build nodes with `make` or an `Algebra`; compare with `is`."""
 
-    variable    data is its number
-    linear      data is (constant, coefficients); no argument is linear
-    apply       data is a Primitive
-    curve       data is a function of variable 0, which is applied to the argument
-    norm        data is the exponent p > 1
-    step, product, max, logsumexp, sparsemax
-    """
+    __slots__ = ("__weakref__", "args", "atom", "is_linear", "key", "number", "variables")
 
-    __slots__ = ("__weakref__", "args", "data", "key", "op", "variables")
+    def __init__(self, atom: Atom, args: tuple["Node", ...]) -> None:
+        self.atom: Final = atom
+        self.args: Final = args
+        self.is_linear: Final = type(atom) is Linear
+        self.number: Final = int(atom.parameters[0]) if type(atom) is Variable else -1
+        # Sorting by this key makes equal sums one node. No certificate depends on the order.
+        self.key: Final[Key] = (atom.key, *[u.key for u in args])
+        below = frozenset[int]().union(*[u.variables for u in args])
+        self.variables: Final[frozenset[int]] = (
+            frozenset([self.number]) if self.is_variable else below
+        )
 
-    def __init__(self, op: str, data: Any, args: tuple["Node", ...]) -> None:
-        self.op, self.data, self.args = op, data, args
-        # Sorting by this key gives the order that certificates rely on.
-        self.key: tuple[Any, ...] = (op, getattr(data, "key", data), *[a.key for a in args])
-        below = frozenset[int]().union(*[a.variables for a in args])
-        self.variables: frozenset[int] = frozenset([data]) if op == "variable" else below
+    @property
+    def is_variable(self) -> bool:
+        return self.number >= 0
 
     @property
     def rational(self) -> mpq | None:
         """The value, if the node is a rational constant."""
-        return self.data[0] if self.op == "linear" and not self.args else None
+        return self.atom.parameters[0] if self.is_linear and not self.args else None
 
     @property
     def parts(self) -> tuple[mpq, list[tuple[mpq, "Node"]]]:
         """The node as a constant plus a weighted sum of nodes that are not linear."""
-        if self.op != "linear":
+        if not self.is_linear:
             return ZERO, [(ONE, self)]
-        return self.data[0], list(zip(self.data[1], self.args, strict=True))
+        numbers = self.atom.parameters
+        return numbers[0], list(zip(numbers[1:], self.args, strict=True))
 
     @property
     def is_affine(self) -> bool:
-        return all(term.op == "variable" for _, term in self.parts[1])
+        return all(term.is_variable for _, term in self.parts[1])
 
 
-_nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+_nodes: WeakValueDictionary[tuple[Key, tuple[Node, ...]], Node] = WeakValueDictionary()
 
 
-def make(op: str, data: Any, args: Iterable[Node] = ()) -> Node:
-    args = tuple(args)
-    node = _nodes.get((op, data, args))
-    if node is None:
-        node = _nodes[op, data, args] = Node(op, data, args)
-    return node
+def make(atom: Atom, args: Iterable[Node] = ()) -> Node:
+    """The node just as it is given, with its arguments in this order."""
+    key = (atom.key, tuple(args))
+    return _nodes.get(key) or _nodes.setdefault(key, Node(atom, key[1]))
 
 
 def in_order(nodes: Iterable[Node]) -> list[Node]:
@@ -64,7 +149,7 @@ def in_order(nodes: Iterable[Node]) -> list[Node]:
 
 
 def variable(number: int) -> Node:
-    return make("variable", number)
+    return make(Variable(mpq(number)))
 
 
 def constant(value: mpq | int) -> Node:
@@ -81,11 +166,21 @@ def linear(terms: Iterable[tuple[mpq | int, Node]], offset: mpq | int = 0) -> No
         for coefficient, term in inner:
             weights[term] = weights.get(term, ZERO) + weight * coefficient
     args = in_order(term for term, weight in weights.items() if weight)
-    coefficients = tuple([weights[term] for term in args])
-    require(all(bits(c) <= limits.BITS for c in (total, *coefficients)), "a constant is too long")
-    if total == 0 and coefficients == (1,):
-        return args[0]
-    return make("linear", (total, coefficients), args)
+    numbers = [total, *[weights[term] for term in args]]
+    require(max(map(bits, numbers)) <= limits.BITS, "a constant is too long")
+    return args[0] if numbers == [0, 1] else make(Linear(*numbers), args)
+
+
+def add(*terms: Node) -> Node:
+    return linear((1, term) for term in terms)
+
+
+def subtract(a: Node, b: Node) -> Node:
+    return linear([(1, a), (-1, b)])
+
+
+def scale(weight: mpq | int, a: Node) -> Node:
+    return linear([(weight, a)])
 
 
 def walk(roots: Iterable[Node]) -> list[Node]:

@@ -17,21 +17,29 @@ The reduction "sparsemax" of a is the maximum over distributions u of u.a + (1 -
 
 import re
 from collections.abc import Callable, Iterator
+from importlib import import_module
 from typing import Any
 
 from .. import limits, reading
 from ..errors import Rejected, require
 from ..reading import Json
+from .graph import ATOMS
 
 Formula = Any
 
-FUNCTIONS = ("exp", "log", "abs", "step", "softplus", "sigmoid")
+import_module(f"{__package__}.atoms")
+FUNCTIONS = ("abs", *(name for name, atom in ATOMS.items() if atom.is_typed))
 REDUCTIONS = ("sum", "largest", "logsumexp", "sparsemax")
 _ARITY = {"^": 2, "delta_binary": 1} | dict.fromkeys(FUNCTIONS, 1)
 _VARIADIC = ("+", "*", "max", "min")
 # How many entries after the operation are indices rather than formulas.
 _INDICES = {"s": 1, "q": 1, "same": 2, "entry": 1} | dict.fromkeys(REDUCTIONS, 2)
 _OPERATIONS = (*_VARIADIC, *_ARITY, *_INDICES)
+
+
+def need(operation: str) -> str | None:
+    """The sign that a function needs of its argument, if any."""
+    return ATOMS[operation].need if operation in ATOMS else None
 
 
 def operands(formula: Formula) -> tuple[Formula, ...]:

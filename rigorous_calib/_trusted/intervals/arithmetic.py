@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
+from operator import call
 
 import flint
 import gmpy2
@@ -20,14 +22,22 @@ def _dyadic(mantissa: int, exponent: int) -> mpq:
 
 
 def _arb(function: str, x: mpq) -> Bounds:
-    previous, flint.ctx.prec = flint.ctx.prec, PRECISION
-    try:
-        ball = getattr(flint.arb(int(x.numerator)) / int(x.denominator), function)()
-        require(ball.is_finite(), f"{function} could not be enclosed")
-        (low, down), (high, up) = ball.lower().man_exp(), ball.upper().man_exp()
-    finally:
-        flint.ctx.prec = previous
-    return _dyadic(int(low), int(down)), _dyadic(int(high), int(up))
+    top, bottom = int(x.numerator), int(x.denominator)
+    shift = max(PRECISION + bottom.bit_length() - top.bit_length(), 0)
+    mantissa, rest = divmod(top << shift, bottom)
+    ball = flint.arb((mantissa, -shift), (int(rest != 0), -shift))
+    # flint has one precision for all threads. No bytecode runs inside this `map`, so no other
+    # thread gets a turn while the precision is ours.
+    choose = partial(partial, setattr, flint.ctx, "prec")
+    turn: list[Callable[[], flint.arb]] = [
+        choose(PRECISION),
+        getattr(ball, function),
+        choose(flint.ctx.prec),
+    ]
+    ball = list(map(call, turn))[1]
+    require(ball.is_finite(), f"{function} could not be enclosed")
+    middle, radius = (_dyadic(*map(int, part.man_exp())) for part in (ball.mid(), ball.rad()))
+    return middle - radius, middle + radius
 
 
 _DIRECTED = [gmpy2.context(precision=PRECISION, round=r) for r in (gmpy2.RoundDown, gmpy2.RoundUp)]

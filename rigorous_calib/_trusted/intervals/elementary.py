@@ -57,12 +57,6 @@ def softplus(x: End) -> Interval:
     return _softplus_tail(abs(x), current()) + max(x, ZERO)
 
 
-def sigmoid(x: End) -> Interval:
-    small = exp(-abs(x))
-    upper = Interval(1 / (1 + small.hi), 1 / (1 + small.lo))
-    return upper if x >= 0 else -upper + ONE
-
-
 def power(x: End, exponent: mpq) -> Interval:
     """x^exponent for x >= 0 and exponent != 0. A rational result of modest length is exact."""
     require(x >= 0, "fractional power of a negative number")

@@ -64,3 +64,4 @@ def point(x: End) -> Interval:
 
 
 REALS = Interval(NEG_INF, INF)
+HALF_LINE = Interval(ZERO, INF)

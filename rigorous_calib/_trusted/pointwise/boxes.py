@@ -6,11 +6,13 @@ from gmpy2 import mpq
 
 from .. import limits, reading
 from ..errors import require
+from ..formulas.atoms.step import Step
 from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
 from ..intervals.ends import INF, ZERO, End
 from ..intervals.interval import Interval, point
 from ..problem.scores import ScoreSet
+from ..problem.target import Wall
 from ..reading import Json
 
 # (c, 0) stands for "<= c" and (c, -1) for "< c", so that the lesser tuple is the tighter bound.
@@ -41,18 +43,15 @@ class Box(Ranges):
         super().__init__([self.difference(k, n) for k in range(n)])
 
     @staticmethod
-    def whole(scores: ScoreSet, counts: Sequence[int], predicted: int | None = None) -> "Box":
-        """The closure of the score set, or its part where the predicted class has the top score."""
+    def whole(scores: ScoreSet, counts: Sequence[int], walls: tuple[Wall, ...] = ()) -> "Box":
+        """The closure of the score set, or its part behind some walls."""
         n = len(counts)
         bounds = [[(ZERO if a == b else INF, 0) for b in range(n + 1)] for a in range(n + 1)]
         for k in range(n):
             bounds[k][n], bounds[n][k] = (scores.hi, 0), (-scores.lo, 0)
-        pairs = (
-            () if predicted is None else tuple((k, predicted) for k in range(n) if k != predicted)
-        )
-        for a, b in pairs:
+        for a, b in walls:
             bounds[a][b] = (ZERO, 0)
-        return Box(bounds, pairs, counts, scores.total)
+        return Box(bounds, walls, counts, scores.total)
 
     def _tighten(self) -> None:
         rows = self.bounds
@@ -106,34 +105,33 @@ class Box(Ranges):
         if len(terms) == 2:
             if terms[1][0] != -weight:
                 return None
-            other = terms[1][1].data
-        return (offset, weight, x.data, other) if weight > 0 else (offset, -weight, other, x.data)
+            other = terms[1][1].number
+        a, b = (x.number, other) if weight > 0 else (other, x.number)
+        return offset, abs(weight), a, b
 
     def enclose(self, node: Node) -> Interval:
-        if node.op == "linear" and (form := self.as_difference(node)):
+        if node.is_linear and (form := self.as_difference(node)):
             return self.difference(*form[2:]) * form[1] + form[0]
-        if node.op == "step" and (form := self.as_difference(node.args[0])):
+        if isinstance(node.atom, Step) and (form := self.as_difference(node.args[0])):
             offset, weight, a, b = form
             if self.bounds[a][b] < (-offset / weight, 0):
                 return point(ZERO)
         return super().enclose(node)
 
 
-def leaves(root: Box, entries: Json) -> Iterator[tuple[Box, list[Json]]]:
-    """The boxes of a tree listed depth first. A cut is [a, b, c]; any other list is a leaf."""
+def leaves(root: Box, entries: Json) -> Iterator[tuple[Box, Json]]:
+    """The boxes of a tree listed depth first. An entry is a cut, or else a leaf."""
     pending, n = [(root, 0)], len(root.counts)
     for entry in reading.array(entries):
         require(bool(pending), "a tree of boxes goes on after its last box")
         box, depth = pending.pop()
-        if reading.array(entry) and type(entry[0]) is int:
-            a, b, c = reading.array(entry, 3)
-            a, b = reading.integer(a, 0, n), reading.integer(b, 0, n)
-            require(
-                n <= limits.COVER_CLASSES, f"a box of over {limits.COVER_CLASSES} scores is cut"
-            )
+        if type(entry) is dict and "cut" in entry:
+            pair = reading.array(reading.record(entry, "cut at")["cut"], 2)
+            a, b = (reading.integer(k, 0, n) for k in pair)
+            require(n <= limits.COVER_CLASSES, f"a box of {n} scores is cut")
             require(a != b, "a cut compares a score with itself")
             require(depth < limits.TREE_DEPTH, f"a tree is over {limits.TREE_DEPTH} cuts deep")
-            parts = box.halves(a, b, reading.rational(c))
+            parts = box.halves(a, b, reading.rational(entry["at"]))
             pending += [(part, depth + 1) for part in reversed(parts)]
         else:
             yield box, entry

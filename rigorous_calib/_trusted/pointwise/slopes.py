@@ -1,25 +1,21 @@
 """The slope rule: a lower bound on a risk over a box of scores, from exact slopes."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from .. import limits, reading
-from ..calculus.curves import defined_curve
-from ..calculus.univariate import T, derivative
-from ..checker.conjugates import conjugate
 from ..errors import require
-from ..formulas.graph import Node, make, walk
-from ..formulas.ranges import Limits
+from ..formulas.graph import Node, walk
 from ..intervals.ends import INF, ZERO, End, bits, is_finite
-from ..intervals.interval import Interval
+from ..problem.target import Point
 from ..reading import Json
 from .boxes import Box, leaves
+from .listing import Graph
 
-# (node, weight, slopes) is weight * node - slopes . arguments. Curves add two points.
+# (node, weight, slopes) is weight * node - slopes . arguments.
 Term = tuple[Node, mpq, Sequence[mpq]]
 
 
@@ -31,51 +27,53 @@ class Split(NamedTuple):
     differences: list[tuple[mpq, int, int]]
 
 
-def slope_count(node: Node) -> int:
-    if not node.variables or node.op == "step":
-        return 0
-    return 3 if node.op == "curve" else len(node.args)
-
-
 class Risk:
     """The sum over y of p_y losses[y], for any p."""
 
-    def __init__(self, losses: Sequence[Node], whole: Box) -> None:
-        self.losses, self.whole = losses, whole
+    def __init__(self, graph: Graph, whole: Box) -> None:
+        self.losses = graph.losses
         # Users come before their arguments, so a node's weight is final when it is reached.
-        self.nodes = [x for x in reversed(walk(losses)) if x.op not in ("linear", "variable")]
-        self._ends = list(accumulate(map(slope_count, self.nodes), initial=0))
-        self.size = self._ends[-1]
+        self.nodes = [x for x in reversed(walk(self.losses)) if not (x.is_linear or x.is_variable)]
+        self._atoms = {x: x.atom.within(x, whole) for x in self.nodes}
+        counts = [x.atom.slope_count(x) if x.variables else 0 for x in self.nodes]
+        ends = list(accumulate(counts, initial=0))
+        self._spans = list(map(slice, ends, ends[1:]))
+        self.size = ends[-1]
         # Weights are kept in a list: the nodes', the scores', and last that of the constant 1.
-        n = len(self.nodes)
-        place = {x: i for i, x in enumerate(self.nodes)}
+        self._place = {x: i for i, x in enumerate(self.nodes)}
+        self._outputs = list(map(self._parts, self.losses))
+        self._inputs = [list(map(self._parts, x.args)) for x in self.nodes]
+        places = ((n, self._place.get(x)) for n, x in enumerate(graph.nodes))
+        # Where the slopes of each numbered node lie among the numbers of a leaf.
+        self.spans = {str(n): self._spans[i] for n, i in places if i is not None}
 
-        def parts(node: Node) -> list[tuple[int, mpq]]:
-            offset, terms = node.parts
-            found = [(n + x.data if x.op == "variable" else place[x], w) for w, x in terms]
-            return found + [(-1, offset)] * (offset != 0)
+    def _parts(self, node: Node) -> list[tuple[int, mpq]]:
+        offset, terms = node.parts
+        first_score = len(self.nodes)
+        found = [(first_score + x.number if x.is_variable else self._place[x], w) for w, x in terms]
+        return found + [(-1, offset)] * (offset != 0)
 
-        self._outputs = list(map(parts, losses))
-        self._inputs = [list(map(parts, x.args)) for x in self.nodes]
-        domains = {x: whole[x.args[0]] for x in self.nodes if x.op == "curve"}
-        curve = cache(defined_curve)
-        self.curves = {x: curve(x.data, u.lo, u.hi) for x, u in domains.items()}
+    def numbers(self, leaf: Json, box: Box) -> list[mpq]:
+        """All slopes, a multiplier for each pair, and one for a fixed sum. The missing are 0."""
+        reading.record(leaf, "", "slopes pairs" if box.total is None else "slopes pairs sum")
+        numbers = [ZERO] * (self.size + len(box.pairs))
+        require(type(leaf.get("slopes", {})) is dict, "the slopes are not an object")
+        for name, slopes in leaf.get("slopes", {}).items():
+            span = self.spans[reading.choice(name, self.spans)]
+            numbers[span] = reading.rationals(slopes, span.stop - span.start)
+        if "pairs" in leaf:
+            numbers[self.size :] = reading.rationals(leaf["pairs"], len(box.pairs))
+        return numbers + [reading.rational(leaf.get("sum", "0"))] * (box.total is not None)
 
-    def split(self, p: Sequence[mpq], box: Box, numbers: Sequence[mpq]) -> Split:
-        """`numbers` holds the slopes, a multiplier for each pair, and one for a fixed sum."""
+    def split(self, p: Point, box: Box, numbers: Sequence[mpq]) -> Split:
         n = len(box.counts)
-        length = self.size + len(box.pairs) + (box.total is not None)
-        numbers = numbers or [ZERO] * length
-        require(
-            len(numbers) == length, f"a box has {len(numbers)} slopes where {length} are needed"
-        )
         weights = [ZERO] * (len(self.nodes) + n + 1)
         for probability, count, parts in zip(p, box.counts, self._outputs, strict=True):
             for k, coefficient in parts:
                 weights[k] += probability * count * coefficient
         terms = []
         for i, node in enumerate(self.nodes):
-            slopes = numbers[self._ends[i] : self._ends[i + 1]]
+            slopes = numbers[self._spans[i]]
             if weights[i] or any(slopes):
                 terms.append((node, weights[i], slopes))
                 for slope, parts in zip(slopes, self._inputs[i], strict=False):
@@ -93,13 +91,18 @@ class Risk:
         return Split(constant, terms, differences + [(x, k, n) for k, x in enumerate(left)])
 
     def paid(self, term: Term, box: Box) -> End:
+        """A lower bound on the term."""
         node, weight, slopes = term
-        if node.op == "curve":
-            return self.curves[node].floor(weight, slopes[0], box[node.args[0]], slopes[1:])
-        return conjugate(node, weight, slopes, box)
+        if len(slopes) <= len(node.args):  # hints may help even where the slope is 0
+            if not any(slopes):
+                return box[node].least(weight)
+            if not weight:
+                return sum(box[u].least(-a) for a, u in zip(slopes, node.args, strict=True))
+        return self._atoms[node].conjugate(node, weight, slopes, box)
 
-    def on_box(self, p: Sequence[mpq], box: Box, numbers: Sequence[mpq]) -> End:
-        total, terms, differences = self.split(p, box, numbers)
+    def on_box(self, p: Point, box: Box, numbers: Sequence[mpq]) -> End:
+        """With no numbers at all, this is plain interval evaluation."""
+        total, terms, differences = self.split(p, box, numbers or self.numbers({}, box))
         for weight, a, b in differences:
             if weight:
                 total += box.difference(a, b).least(weight)
@@ -109,34 +112,7 @@ class Risk:
                 require(bits(total) <= 8 * limits.BITS, "a bound is too long")
         return total
 
-    def least(self, p: Sequence[mpq], root: Box, proof: Json) -> End:
+    def least(self, p: Point, root: Box, proof: Json) -> End:
         """A lower bound on the risk over the root."""
-        bounds = (self.on_box(p, box, reading.rationals(leaf)) for box, leaf in leaves(root, proof))
+        bounds = (self.on_box(p, box, self.numbers(leaf, box)) for box, leaf in leaves(root, proof))
         return min(bounds, default=INF)
-
-    def regret(self, p: Sequence[mpq], scores: Sequence[mpq], leaf: Json) -> End:
-        """An upper bound on R(scores, p) - H(p), which is exactly 0 at an exact subgradient."""
-        _, terms, differences = self.split(p, self.whole, reading.rationals(leaf))
-        x, at = [*scores, ZERO], Limits(scores)
-        total = sum(
-            w * (x[a] - x[b]) - self.whole.difference(a, b).least(w) for w, a, b in differences
-        )
-        for term in terms:
-            node, weight, slopes = term
-            if node.variables and not self._touches(term, at):
-                value: Interval = at[node] * weight
-                for slope, argument in zip(slopes, node.args, strict=False):
-                    value -= at[argument] * slope
-                require(value.is_bounded, "the risk of the scores is infinite")
-                total += value.hi - self.paid(term, self.whole)
-        return total
-
-    def _touches(self, term: Term, at: Limits) -> bool:
-        """Whether the term is a convex function of one argument that is stationary there."""
-        node, weight, slopes = term
-        if node.op != "apply" or not at[node.args[0]].is_exact:
-            return False
-        if not weight * node.data.curvature(self.whole[node.args[0]]) > 0:
-            return False
-        slope = Limits([at[node.args[0]].lo])[derivative(make("apply", node.data, [T]))]
-        return slope.is_exact and bool(slope.lo * weight == slopes[0])

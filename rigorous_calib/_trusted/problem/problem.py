@@ -1,15 +1,28 @@
-"""A loss on a score set, for one class count or for all."""
+"""Everything that a rule may assume: a loss on a score set, its class counts and its target."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
+from itertools import pairwise, permutations
+from typing import Literal, NamedTuple
+
+from gmpy2 import mpq
 
 from .. import limits, reading
+from ..errors import require
 from ..formulas import tree
 from ..formulas.tree import Formula
 from ..reading import Json
 from .scores import ScoreSet
+from .target import Argmax, Case, ZeroOne
 
 Classes = int | Literal["all"]
+
+
+class Parameter(NamedTuple):
+    """A statement is about every value of the parameter from lo to hi."""
+
+    name: str
+    lo: mpq
+    hi: mpq
 
 
 @dataclass(frozen=True)
@@ -17,6 +30,13 @@ class Problem:
     loss: Formula
     scores: ScoreSet
     classes: Classes
+    target: ZeroOne = ZeroOne()
+    decoder: Argmax = Argmax()
+    parameters: tuple[Parameter, ...] = ()
+
+    @property
+    def is_zero_one(self) -> bool:
+        return self.target == ZeroOne() and self.decoder == Argmax()
 
     @property
     def has_room(self) -> bool:
@@ -26,10 +46,22 @@ class Problem:
             return scores.has_interior(self.classes)
         return scores.has_interior(2) and (scores.total is None or scores.lo <= 0 <= scores.hi)
 
+    def cases(self, size: int) -> list[Case]:
+        """Every way to be wrong. If relabelling changes nothing, the other classes are sorted."""
+        actions = self.target.actions(size)
+        if self.is_zero_one and tree.is_symmetric(self.loss):
+            return [Case(0, 1, tuple(pairwise([0, *actions[2:]])))]
+        return [
+            Case(i, j, tuple((i, k) for k in actions if k not in (i, j)))
+            for i, j in permutations(actions, 2)
+        ]
+
     def with_classes(self, classes: Classes) -> "Problem":
         return replace(self, classes=classes)
 
     def to_json(self) -> dict[str, Json]:
+        is_stated = self.is_zero_one and not self.parameters
+        require(is_stated, "no format holds another target, another decoder or a parameter")
         loss = tree.to_json(self.loss)
         return {"loss": loss, "scores": self.scores.to_json(), "classes": self.classes}
 

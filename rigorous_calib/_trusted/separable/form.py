@@ -5,18 +5,20 @@ from dataclasses import dataclass
 
 from gmpy2 import mpq
 
-from ..calculus.univariate import T, derivative, replace, smooth_pieces
+from ..calculus.univariate import T, derivative, smooth_pieces
 from ..errors import Rejected, require
+from ..formulas.atoms.exp import Exp
+from ..formulas.atoms.softplus import Softplus
 from ..formulas.domain import unmet
-from ..formulas.graph import Node, linear
-from ..formulas.primitives import EXP, SOFTPLUS
+from ..formulas.graph import Node, add, linear, scale, subtract
 from ..formulas.ranges import Ranges, span
 from ..formulas.tree import mentions
 from ..intervals.ends import INF, NEG_INF, ONE, ZERO
 from ..intervals.interval import REALS, Interval
 from ..problem.problem import Classes, Problem
 from ..problem.scores import ScoreSet
-from ..rewrites import algebra
+from ..rewrites.standard import STANDARD as algebra
+from ..rewrites.standard import replace
 from .sums import COUNT, UNIT, Sums, Y, split
 
 
@@ -40,8 +42,8 @@ class Separable:
         node = linear([(q, self.psi), (1, self.phi)])
         # softplus(u) - u is bounded below only when it is written as softplus(-u).
         for weight, x in node.parts[1]:
-            if x.op == "apply" and x.data == SOFTPLUS:
-                mirror = algebra.add(x.args[0], algebra.softplus(algebra.scale(-1, x.args[0])))
+            if isinstance(x.atom, Softplus):
+                mirror = add(x.args[0], algebra.call(x.atom, scale(-1, x.args[0])))
                 other = linear([(1, node), (-weight, x), (weight, mirror)])
                 node = min(node, other, key=lambda f: len(f.parts[1]))
         return node
@@ -55,7 +57,7 @@ def separable(problem: Problem) -> Separable | None:
         return _relaxed(_read(problem, direct))
     if problem.scores.ignores_shifts:
         # A sum of exp(b s_k) suggests the temperature.
-        exponents = [f.args[0] for f in direct.sums if f.op == "apply" and f.data == EXP]
+        exponents = [f.args[0] for f in direct.sums if isinstance(f.atom, Exp)]
         rates = [u.parts[1][0][0] for u in exponents if u.is_affine]
         with suppress(Rejected):
             sharpness = next((rate for rate in rates if rate > 0), ONE)
@@ -74,7 +76,7 @@ def _read(problem: Problem, sums: Sums) -> Separable:
     terms = split(rest, Y)
     require(terms.pop(UNIT, UNIT).variables <= COUNT.variables, "a common shift changes the loss")
     require(not any(a.variables for a in terms.values()), "the weight of psi is not a constant")
-    psi = replace(algebra.add(*(algebra.multiply(a, b) for b, a in terms.items())), {Y: T})
+    psi = replace(add(*(algebra.multiply(a, b) for b, a in terms.items())), {Y: T})
 
     direct = sums.sharpness is None
     each = _interval(problem.scores, problem.classes) if direct else Interval(NEG_INF, ZERO)
@@ -85,8 +87,8 @@ def _read(problem: Problem, sums: Sums) -> Separable:
     )
     require(failed is None, "the loss was not shown to be defined")
     if direct:
-        return Separable(psi, algebra.add(*phi), each, problem.scores.total, None)
-    in_q = (replace(f, {T: algebra.log(T)}) for f in (psi, algebra.add(*phi)))
+        return Separable(psi, add(*phi), each, problem.scores.total, None)
+    in_q = (replace(f, {T: algebra.log(T)}) for f in (psi, add(*phi)))
     return Separable(next(in_q), next(in_q), Interval(ZERO, ONE), ONE, sums.sharpness)
 
 
@@ -111,6 +113,6 @@ def _relaxed(form: Separable) -> Separable:
         tilted = [(w, algebra.multiply(T, term)) for w, term in terms]
         level = linear([(offset, T), *tilted, (1, derivative(phi[0].formula))])
         if not level.variables and span(slope, ZERO, ONE).hi <= 0:
-            penalty = algebra.subtract(form.phi, algebra.multiply(level, T))
+            penalty = subtract(form.phi, algebra.multiply(level, T))
             return Separable(form.psi, penalty, form.interval, None, form.sharpness)
     return form

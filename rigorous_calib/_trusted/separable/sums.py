@@ -5,14 +5,16 @@ from itertools import product
 
 from gmpy2 import mpq
 
-from ..calculus.univariate import T, replace
+from ..calculus.univariate import T
 from ..errors import require
+from ..formulas.atoms.exp import Exp
+from ..formulas.atoms.product import Product
 from ..formulas.expansion import Class, Expansion
-from ..formulas.graph import Node, constant, linear, variable
-from ..formulas.primitives import EXP
+from ..formulas.graph import Node, add, constant, linear, scale, subtract, variable
 from ..formulas.tree import Formula
 from ..problem.problem import Classes
-from ..rewrites import algebra
+from ..rewrites.standard import STANDARD as algebra
+from ..rewrites.standard import replace
 
 # T is the coordinate of a class other than y, and Y that of y. The sums are numbered after these.
 Y, SHIFT, COUNT = variable(1), variable(2), variable(3)
@@ -26,18 +28,18 @@ def split(node: Node, x: Node) -> dict[Node, Node]:
     terms: dict[Node, list[Node]] = defaultdict(list)
     for inner, outer in _terms(node, x):
         terms[inner].append(outer)
-    merged = {inner: algebra.add(*outers) for inner, outers in terms.items()}
+    merged = {inner: add(*outers) for inner, outers in terms.items()}
     return {inner: outer for inner, outer in merged.items() if outer.rational != 0}
 
 
 def _terms(node: Node, x: Node) -> list[tuple[Node, Node]]:
-    if x.data not in node.variables:
+    if x.number not in node.variables:
         return [(UNIT, node)]
-    if node.op == "linear":
+    if node.is_linear:
         offset, parts = node.parts
-        scaled = [(b, algebra.scale(w, a)) for w, part in parts for b, a in _terms(part, x)]
+        scaled = [(b, scale(w, a)) for w, part in parts for b, a in _terms(part, x)]
         return [(UNIT, constant(offset)), *scaled]
-    if node.op == "product" and any(f.variables != x.variables for f in node.args):
+    if isinstance(node.atom, Product) and any(f.variables != x.variables for f in node.args):
         terms = [(UNIT, UNIT)]
         for factor in node.args:
             pairs = product(terms, split(factor, x).items())
@@ -46,10 +48,10 @@ def _terms(node: Node, x: Node) -> list[tuple[Node, Node]]:
         return terms
     if node.variables == x.variables:
         return [(node, UNIT)]
-    require(node.op == "apply" and node.data == EXP, "a term couples two scores")
+    require(isinstance(node.atom, Exp), "a term couples two scores")
     own = linear(part for part in node.args[0].parts[1] if part[1].variables == x.variables)
-    rest = algebra.subtract(node.args[0], own)
-    require(x.data not in rest.variables, "an exponent couples two scores")
+    rest = subtract(node.args[0], own)
+    require(x.number not in rest.variables, "an exponent couples two scores")
     return [(algebra.exp(own), algebra.exp(rest))]
 
 
@@ -64,7 +66,7 @@ class Sums(Expansion):
         scores = [
             x if sharpness is None else linear([(1 / sharpness, x), (1, SHIFT)]) for x in (T, Y)
         ]
-        super().__init__({"K": self.count}, scores)
+        super().__init__(algebra, {"K": self.count}, scores)
         self.work = _MOST_WORK
 
     def loss(self, formula: Formula) -> Node:
@@ -90,17 +92,17 @@ class Sums(Expansion):
         require(skip is None or skip in bound, "a sum skips a class other than y")
         term = body if op == "sum" else ("exp", body)
         other = self._node(term, bound | {name: _OTHER})
-        parts = [self._over_all(other), algebra.scale(-1, replace(other, {T: Y}))]
+        parts = [self._over_all(other), scale(-1, replace(other, {T: Y}))]
         if skip is None:
             parts.append(self._node(term, bound | {name: _TRUE}))
-        return algebra.add(*parts) if op == "sum" else algebra.log(algebra.add(*parts))
+        return add(*parts) if op == "sum" else algebra.log(add(*parts))
 
     def _over_all(self, term: Node) -> Node:
-        return algebra.add(*(algebra.multiply(a, self._sum(b)) for b, a in split(term, T).items()))
+        return add(*(algebra.multiply(a, self._sum(b)) for b, a in split(term, T).items()))
 
     def _sum(self, function: Node) -> Node:
         if not function.variables:
             return algebra.multiply(self.count, function)
         if self.sharpness is not None and function is algebra.exp(T):
             return UNIT
-        return self.sums.setdefault(function, variable(COUNT.data + 1 + len(self.sums)))
+        return self.sums.setdefault(function, variable(COUNT.number + 1 + len(self.sums)))

@@ -9,15 +9,15 @@ from gmpy2 import mpq
 from .. import reading
 from ..calculus.curves import Curve
 from ..calculus.univariate import derivative, sign_pieces, smooth_pieces
-from ..checker.facts import Knowledge
+from ..checker.facts import Facts
 from ..errors import Rejected, require
+from ..formulas.graph import scale, subtract
 from ..formulas.ranges import Limits, span
 from ..intervals.arithmetic import current
 from ..intervals.ends import ONE, ZERO, is_finite
 from ..intervals.interval import Interval
 from ..problem.problem import Classes, Problem
 from ..reading import Json
-from ..rewrites.algebra import scale, subtract
 from .form import Separable, separable
 
 
@@ -85,7 +85,7 @@ def _terms(problem: Problem, _: str) -> Terms | None:
     return None if form is None else Terms(form)
 
 
-def recognised(known: Knowledge, classes: Classes) -> Terms:
+def recognised(known: Facts, classes: Classes) -> Terms:
     """The terms for these classes, as the hypothesis of a rule."""
     terms = _terms(known.problem.with_classes(classes), current())
     if terms is None:

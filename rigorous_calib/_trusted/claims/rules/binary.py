@@ -1,17 +1,23 @@
 """Lines below delta_binary, and points above it."""
 
+from collections.abc import Iterator
+
 from ... import reading
-from ...checker.facts import Knowledge
+from ...checker.facts import Fact, Facts
+from ...checker.scope import Scope
 from ...errors import require
 from ...intervals.ends import HALF, is_finite
 from ...pointwise.model import expected, model_for
 from ...reading import Json
+from ..facts import BinaryLine, BinaryPoint
+
+SCOPE = Scope(every_count=True)
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule view centre points")
     known.require_admissible(2)
-    model = model_for(known, [1, 1], step["view"])
+    model = model_for(known, (1, 1), step["view"])
     centre = reading.record(step["centre"], "scores least", "direction")
     low = model.least((HALF, HALF), centre["least"])
     high = expected(model.costs(model.witness(centre)), (HALF, HALF))
@@ -23,5 +29,5 @@ def apply(step: Json, known: Knowledge) -> None:
         least = model.least(((1 + eps) / 2, (1 - eps) / 2), entry["least"])
         first, second = model.costs(model.witness(entry))
         require(all(map(is_finite, (least, first, second))), "H was not enclosed")
-        known.binary_points.append((eps, high - least))
-        known.binary_lines.append((low - (first + second) / 2, (second - first) / 2))
+        yield BinaryPoint(eps, high - least)
+        yield BinaryLine(low - (first + second) / 2, (second - first) / 2)

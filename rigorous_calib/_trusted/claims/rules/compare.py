@@ -1,18 +1,21 @@
 """delta_max >= a formula on a range, piece by piece, from floors and from other bounds."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from ... import limits, reading
-from ...checker.facts import Knowledge
+from ...checker.facts import Bound, Fact, Facts
+from ...checker.scope import Scope
 from ...errors import require
-from ...intervals.interval import Interval
 from ...reading import Json
 from ..bound import read_bound, read_range
 from ..comparison import Comparison
 from ..definition import require_defined
 
+SCOPE = Scope(every_count=True)
 
-def apply(step: Json, known: Knowledge) -> None:
+
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule bound eps cuts")
     bound, (lo, hi) = read_bound(step["bound"]), read_range(step["eps"])
     cuts = reading.rationals(step["cuts"])
@@ -23,4 +26,4 @@ def apply(step: Json, known: Knowledge) -> None:
     comparison = Comparison(known)
     for a, b in pieces:
         require(comparison.holds(node, a, b), f"the bound does not follow for eps from {a} to {b}")
-    known.bounds.append((bound, Interval(lo, hi)))
+    yield Bound(bound, lo, hi)

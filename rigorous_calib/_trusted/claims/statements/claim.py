@@ -4,18 +4,21 @@ from gmpy2 import mpq
 
 from ... import limits, reading
 from ...checker.enclosure import numeral
-from ...checker.facts import Knowledge
+from ...checker.facts import Facts
+from ...checker.scope import Scope
 from ...errors import require
 from ...formulas.text import show
 from ...formulas.tree import Formula
-from ...paper.statements.conditions import NARROWED
 from ...problem.problem import Classes
 from ...reading import Json
 from ..bands import Bands, Binary
 from ..bound import read_bound, read_range
 from ..definition import require_defined
+from ..facts import properties
 
-_CONDITIONS = {"condition7": "Condition 7", "condition8": "Condition 8"}
+SCOPE = Scope(every_count=True)
+
+CONDITIONS = {"condition7": "Condition 7", "condition8": "Condition 8"}
 # The key that each verdict adds to a statement.
 _VERDICTS = {"proved": "", "refuted": "failure", "undecided": "instead"}
 
@@ -36,16 +39,16 @@ def claim_in_words(statement: dict[str, Json], classes: Classes) -> str:
         )
     if statement["claim"] == "calibrated":
         return f"the loss is calibrated (delta_max > 0 on (0, 1]) for {classes_in_words(classes)}"
-    return f"the loss satisfies {_CONDITIONS[statement['claim']]}"
+    return f"the loss satisfies {CONDITIONS[statement['claim']]}"
 
 
-def is_calibrated(known: Knowledge) -> bool:
+def is_calibrated(known: Facts) -> bool:
     """A floor that starts at or above 0 and has risen by its next knot is positive after 0."""
     rising = any(k[0][0] == 0 and k[0][1] >= 0 and k[:2][-1][1] > 0 for k in known.floors)
-    return rising or known.properties.get("calibrated") is True
+    return rising or properties(known).get("calibrated") is True
 
 
-def _require_bound(value: dict[str, Json], known: Knowledge) -> str:
+def _require_bound(value: dict[str, Json], known: Facts) -> str:
     bound, (lo, hi) = read_bound(value["bound"]), read_range(value["eps"])
     require_defined(known, bound, known.problem.classes, lo, hi)
     shown = any(b == bound and on.lo <= lo and hi <= on.hi for b, on in known.bounds)
@@ -53,7 +56,7 @@ def _require_bound(value: dict[str, Json], known: Knowledge) -> str:
     return bound_in_words(bound, lo, hi, known.problem.classes)
 
 
-def _require_failure(statement: dict[str, Json], known: Knowledge) -> str:
+def _require_failure(statement: dict[str, Json], known: Facts) -> str:
     is_bound = statement["claim"] == "bound"
     failure = reading.record(statement["failure"], "eps classes" + " upper claimed" * is_bound)
     eps = reading.rational(failure["eps"])
@@ -76,17 +79,13 @@ def _require_failure(statement: dict[str, Json], known: Knowledge) -> str:
     return f"At K = {classes}, {sides}."
 
 
-def conclude(statement: dict[str, Json], known: Knowledge) -> str:
-    name = reading.choice(statement.get("claim"), ("bound", "calibrated", *_CONDITIONS))
+def conclude(statement: dict[str, Json], known: Facts) -> str:
+    name = reading.choice(statement.get("claim"), ("bound", "calibrated"))
     verdict = reading.choice(statement.get("verdict"), _VERDICTS)
     keys = "kind loss scores classes claim verdict" + " bound eps" * (name == "bound")
-    reading.record(statement, keys if name in _CONDITIONS else f"{keys} {_VERDICTS[verdict]}")
+    reading.record(statement, f"{keys} {_VERDICTS[verdict]}")
     words = f"{verdict.capitalize()}: {claim_in_words(statement, known.problem.classes)}."
-    if name in _CONDITIONS:
-        shown = verdict != "undecided" and known.properties.get(name) is (verdict == "proved")
-        require(shown, f"{_CONDITIONS[name]} was not shown to be {verdict}")
-        words += f"\n{NARROWED[name]}"
-    elif verdict == "refuted":
+    if verdict == "refuted":
         words += f"\n{_require_failure(statement, known)}"
     elif verdict == "undecided":
         weaker = _require_bound(reading.record(statement["instead"], "bound eps"), known)

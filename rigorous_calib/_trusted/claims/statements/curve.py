@@ -3,12 +3,16 @@
 from itertools import pairwise
 
 from ... import limits, reading
-from ...checker.facts import Knots, Knowledge, clearances
+from ...checker.facts import Ceiling, Facts
+from ...checker.knots import Knots, clearances
+from ...checker.scope import Scope
 from ...errors import require
 from ...reading import Json
 from ..bound import line
 from ..comparison import Comparison
 from .claim import classes_in_words
+
+SCOPE = Scope(every_count=True)
 
 
 def _knots(value: Json) -> Knots:
@@ -21,7 +25,7 @@ def _knots(value: Json) -> Knots:
     return knots
 
 
-def conclude(statement: dict[str, Json], known: Knowledge) -> str:
+def conclude(statement: dict[str, Json], known: Facts) -> str:
     reading.record(statement, "kind loss scores classes lower", "upper")
     classes = known.problem.classes
     known.require_admissible(classes)
@@ -37,7 +41,7 @@ def conclude(statement: dict[str, Json], known: Knowledge) -> str:
     if "upper" not in statement:
         return words
     upper = _knots(statement["upper"])
-    ceilings = [c.knots for c in known.ceilings if classes in ("all", c.classes)]
+    ceilings = [c.knots for c in known.every(Ceiling) if classes in ("all", c.classes)]
     for chord in pairwise(upper):
         a, b = chord[0][0], chord[1][0]
         shown = any(b <= k[-1][0] and max(clearances(k, chord)) <= 0 for k in ceilings)

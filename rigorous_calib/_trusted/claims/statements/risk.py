@@ -4,7 +4,8 @@ from gmpy2 import mpq
 
 from ... import reading
 from ...checker.enclosure import numeral
-from ...checker.facts import Knowledge
+from ...checker.facts import Facts
+from ...checker.scope import Scope
 from ...errors import require
 from ...intervals.elementary import power
 from ...intervals.ends import ZERO
@@ -12,10 +13,12 @@ from ...reading import Json
 from ..bound import EPS, expand
 from .claim import classes_in_words, is_calibrated
 
+SCOPE = Scope(every_count=True)
+
 Noise = tuple[mpq, mpq]  # c and alpha
 
 
-def _lines(known: Knowledge) -> list[tuple[mpq, mpq]]:
+def _lines(known: Facts) -> list[tuple[mpq, mpq]]:
     """(offset, slope) of the rising lines that lie under delta_max on (0, 1]."""
     lines = []
     for bound, on in known.bounds:
@@ -36,7 +39,7 @@ def follows(offset: mpq, slope: mpq, excess: mpq, noise: Noise | None, upper: mp
     return bool(slope * upper + offset * disagreement > excess)
 
 
-def conclude(statement: dict[str, Json], known: Knowledge) -> str:
+def conclude(statement: dict[str, Json], known: Facts) -> str:
     reading.record(statement, "kind loss scores classes excess upper", "noise")
     known.require_admissible(known.problem.classes)
     excess, upper = reading.rational(statement["excess"]), reading.rational(statement["upper"])

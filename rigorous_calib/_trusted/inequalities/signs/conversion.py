@@ -9,9 +9,19 @@ from flint import fmpz
 from gmpy2 import mpq
 
 from ...errors import Rejected, require
+from ...formulas.atoms.exp import Exp
+from ...formulas.atoms.log import Log
+from ...formulas.atoms.logsumexp import LogSumExp
+from ...formulas.atoms.max import Max
+from ...formulas.atoms.power import Power
+from ...formulas.atoms.product import Product
+from ...formulas.atoms.sigmoid import Sigmoid
+from ...formulas.atoms.softplus import Softplus
 from ...formulas.graph import Node, walk
-from ...formulas.primitives import EXP, LOG, SIGMOID, SOFTPLUS, XLOGX, Power
+from ...formulas.unary import Unary
 from ...intervals.ends import HALF, ONE, ZERO, End, bits
+from ...rewrites.atoms.norm import Norm
+from ...rewrites.atoms.xlogx import XLogX
 from .functions import T_INDEX, Field, Function, Generator
 from .polynomials import RING, Polynomial, X, from_flint, to_flint, variables
 from .prover import is_non_negative, sign
@@ -113,28 +123,28 @@ class _Conversion:
             self.multiple(self.index("exp", self.one, abs(offset)), offset) if offset else self.one
         )
         for weight, term in terms:
-            if term.op == "apply" and term.data == LOG:
+            if isinstance(term.atom, Log):
                 product *= self.power(self.done[term.args[0]], weight)
-            elif term.op == "apply" and term.data == SOFTPLUS:
+            elif isinstance(term.atom, Softplus):
                 product *= self.power(self.exp(term.args[0]) + 1, weight)
             else:
                 product *= self.multiple(self.index("exp", self.done[term], abs(weight)), weight)
         return product
 
     def apply(self, node: Node) -> Function:
-        primitive, u, f = node.data, node.args[0], self.done[node.args[0]]
-        if primitive == EXP:
+        atom, u, f = node.atom, node.args[0], self.done[node.args[0]]
+        if isinstance(atom, Exp):
             return self.exp(u)
-        if primitive == SOFTPLUS:
+        if isinstance(atom, Softplus):
             return self.log(self.exp(u) + 1)
-        if primitive == SIGMOID:
+        if isinstance(atom, Sigmoid):
             return self.exp(u).over(self.exp(u) + 1)
-        if primitive in (LOG, XLOGX):
-            return self.log(f) if primitive == LOG else self.log(f) * f
-        if not isinstance(primitive, Power):
-            raise Rejected(f"{primitive.name} has no exact form")
-        p, left = primitive.p, primitive.left
-        if p > 0 and (f.is_zero or primitive.is_whole):
+        if isinstance(atom, Log | XLogX):
+            return self.log(f) if isinstance(atom, Log) else self.log(f) * f
+        if not isinstance(atom, Power):
+            raise Rejected(f"{atom.name} has no exact form")
+        p, left = atom.p, atom.left
+        if p > 0 and (f.is_zero or atom.is_whole):
             return f if f.is_zero else _whole_power(f, int(p))
         if sign(f) > 0:
             return _whole_power(f, int(p)) if p.denominator == 1 else self.power(f, p)
@@ -142,24 +152,25 @@ class _Conversion:
 
     def convert(self, node: Node) -> Function:
         args = [self.done[argument] for argument in node.args]
-        if node.op == "variable" and node.data == 0:
+        if node.number == 0:
             return self.field.t
-        if node.op == "linear":
-            return reduce(add, map(mul, args, node.data[1]), self.field.constant(node.data[0]))
-        if node.op == "product":
+        if node.is_linear:
+            offset, *weights = node.atom.parameters
+            return reduce(add, map(mul, args, weights), self.field.constant(offset))
+        if isinstance(node.atom, Product):
             return reduce(mul, args)
-        if node.op == "apply":
+        if isinstance(node.atom, Unary):
             return self.apply(node)
-        if node.op == "logsumexp":
+        if isinstance(node.atom, LogSumExp):
             return self.log(reduce(add, map(self.exp, node.args)))
-        if node.op == "norm" and node.data == 2:
+        if node.atom == Norm(mpq(2)):
             squares = reduce(add, (f * f for f in args))
             return self.power(squares * sign(squares), HALF)
-        if node.op == "max":
+        if isinstance(node.atom, Max):
             for f in args:
                 if all(is_non_negative(f - other) for other in args):
                     return f
-        raise Rejected(f"{node.op} has no exact form here")
+        raise Rejected(f"{node.atom.name} has no exact form here")
 
 
 def functions(nodes: Sequence[Node], lo: End, hi: End) -> list[Function]:

@@ -11,7 +11,9 @@ from gmpy2 import mpq
 
 from ...calculus.univariate import inner_point
 from ...errors import require
-from ...formulas.primitives import EXP, LOG, Power
+from ...formulas.atoms.exp import Exp
+from ...formulas.atoms.log import Log
+from ...formulas.atoms.power import Power
 from ...intervals.ends import INF, ONE, ZERO, End, is_finite
 from ...intervals.interval import REALS, Interval, point
 from .polynomials import GENERATORS, RING, Polynomial, X, enclose, modest, to_flint, variables
@@ -87,7 +89,7 @@ class Box(dict[int, Interval]):
         if kind == "root":
             self[i] = Power(unit, 0).over(u)
         else:
-            self[i] = EXP.over(u * unit) if kind == "exp" else LOG.over(u)
+            self[i] = Exp().over(u * unit) if kind == "exp" else Log().over(u)
         return self[i]
 
 

@@ -9,7 +9,7 @@ from gmpy2 import mpq
 
 from ... import limits
 from ...errors import require
-from ...formulas.primitives import Power
+from ...formulas.atoms.power import Power
 from ...intervals.ends import INF, ZERO, End, bits, is_finite
 from ...intervals.interval import Interval, point
 

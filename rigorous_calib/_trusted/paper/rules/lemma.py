@@ -1,7 +1,11 @@
 """Properties that follow from the form of the loss, with nothing to choose."""
 
+from collections.abc import Iterator
+
 from ... import reading
-from ...checker.facts import Knowledge
+from ...checker.facts import Fact, Facts
+from ...checker.scope import Scope
+from ...claims.facts import Property
 from ...errors import require
 from ...formulas.tree import is_symmetric
 from ...inequalities.signs.pieces import corners, left_slope
@@ -10,13 +14,15 @@ from ...reading import Json
 from ...separable.terms import recognised
 from ...theorems.forms import convex_llw, decoupled, rising_llw
 
+SCOPE = Scope(every_count=True)
 
-def _symmetric(known: Knowledge) -> list[str]:
+
+def _symmetric(known: Facts) -> list[str]:
     require(is_symmetric(known.problem.loss), "the loss names a class")
     return ["condition5"]
 
 
-def _convex(known: Knowledge) -> list[str]:
+def _convex(known: Facts) -> list[str]:
     terms = recognised(known, known.problem.classes)
     known.require_admissible(known.problem.classes)
     require(terms.convex, "the terms were not shown to be convex")
@@ -24,18 +30,18 @@ def _convex(known: Knowledge) -> list[str]:
     return ["condition1"]
 
 
-def _decoupled(known: Knowledge) -> list[str]:
+def _decoupled(known: Facts) -> list[str]:
     decoupled(known, known.problem.classes)
     return ["condition2", "condition3"]
 
 
-def _convex_llw(known: Knowledge) -> list[str]:
+def _convex_llw(known: Facts) -> list[str]:
     convex_llw(known)
     known.require_admissible(known.problem.classes)
     return ["condition3", "condition6"]
 
 
-def _rising_llw(known: Knowledge) -> list[str]:
+def _rising_llw(known: Facts) -> list[str]:
     phi = rising_llw(known)
     kinks = corners(phi, NEG_INF, INF)
     holds = {
@@ -57,6 +63,6 @@ LEMMAS = {
 }
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule form")
-    known.properties |= dict.fromkeys(LEMMAS[reading.choice(step["form"], LEMMAS)](known), True)
+    yield from map(Property, LEMMAS[reading.choice(step["form"], LEMMAS)](known))

@@ -1,15 +1,20 @@
 """For LLW, the best zeta and the delta(eps, p) of Theorem 3.10 are rescalings of delta_binary."""
 
+from collections.abc import Iterator
+
 from gmpy2 import mpq
 
 from ... import reading
-from ...checker.enclosure import distribution_of
-from ...checker.facts import Knowledge
+from ...checker.facts import Fact, Facts
+from ...checker.scope import Scope
+from ...claims.facts import Property, Value, binary_at, properties
 from ...errors import require
 from ...intervals.ends import ZERO
-from ...intervals.interval import Interval
 from ...reading import Json
 from ...theorems.forms import convex_llw, serves_two_classes
+from ..readings import distribution_of
+
+SCOPE = Scope(every_count=True)
 
 
 def rescaling(first: mpq, second: mpq) -> tuple[mpq, mpq]:
@@ -24,7 +29,7 @@ def rivals(p: tuple[mpq, ...], eps: mpq) -> tuple[mpq, mpq]:
     return max(p), max(x for x in p if x <= max(p) - eps)
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule eps at")
     eps, p = reading.rational(step["eps"]), distribution_of(step, known.problem.classes)
     require(0 < eps <= 1, "eps is not in (0, 1]")
@@ -32,9 +37,9 @@ def apply(step: Json, known: Knowledge) -> None:
     known.require_admissible(2)
     require(serves_two_classes(known), "phi depends on K")
     rescalings = rescaling(eps, ZERO), rescaling(*rivals(p, eps))
-    zeta, tie = (known.binary(x) * weight for weight, x in rescalings)
-    known.values["zeta", eps] = zeta
-    least = tie.lo if known.properties.get("condition7") else ZERO
-    known.values["theorem_3_10", eps, p] = Interval(least, tie.hi)
-    if zeta.hi < known.binary(eps).lo:
-        known.properties["condition4"] = False
+    zeta, tie = (binary_at(known, x) * weight for weight, x in rescalings)
+    yield Value(("zeta", eps), zeta.lo, zeta.hi)
+    least = tie.lo if properties(known).get("condition7") else ZERO
+    yield Value(("theorem_3_10", eps, p), least, tie.hi)
+    if zeta.hi < binary_at(known, eps).lo:
+        yield Property("condition4", False)

@@ -1,11 +1,14 @@
 """Encloses J(m, eps) at several m. That bounds the best zeta, and may refute Conditions 4 and 8."""
 
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from gmpy2 import mpq
 
 from ... import reading
-from ...checker.facts import Knowledge
+from ...checker.facts import Fact, Facts
+from ...checker.scope import Scope
+from ...claims.facts import Property, Value, properties
 from ...errors import require
 from ...intervals.ends import HALF, ZERO
 from ...intervals.interval import Interval
@@ -13,8 +16,10 @@ from ...reading import Json
 from ...separable.terms import recognised
 from ...theorems.forms import decoupled, serves_two_classes
 
+SCOPE = Scope(every_count=True)
 
-def apply(step: Json, known: Knowledge) -> None:
+
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule eps means scores")
     decoupled(known, known.problem.classes)
     terms = recognised(known, known.problem.classes)
@@ -44,14 +49,14 @@ def apply(step: Json, known: Knowledge) -> None:
         return 2 * h[i] - sum(map(risk, (means[i] + u for u in offsets[1:]), scores))
 
     lower = ZERO
-    if means[-1] == HALF and known.properties.get("condition8"):
+    if means[-1] == HALF and properties(known).get("condition8"):
         lower = gaps[-1].lo
     elif len(means) > 1 and (means[0], means[-1]) == (eps / 2, HALF):
         cells = pairwise(range(len(means)))
         lower = min(max(min(floor(i, witnesses[j]) for i in c) for j in c) for c in cells)
     lowest = list(accumulate((gap.hi for gap in gaps), min))
-    known.values["zeta", eps] = Interval(max(lower, ZERO), lowest[-1])
+    yield Value(("zeta", eps), max(lower, ZERO), lowest[-1])
     if any(before < gap.lo for before, gap in zip(lowest, gaps, strict=True)):
-        known.properties["condition8"] = False
+        yield Property("condition8", False)
     if means[-1] == HALF and lowest[-1] < gaps[-1].lo and serves_two_classes(known):
-        known.properties["condition4"] = False
+        yield Property("condition4", False)

@@ -3,11 +3,16 @@
 from gmpy2 import mpq
 
 from ... import reading
-from ...checker.enclosure import distribution_of, eps_of, in_words, stated_around
-from ...checker.facts import Knowledge
+from ...checker.enclosure import eps_of, in_words, stated_around
+from ...checker.facts import Facts
+from ...checker.scope import Scope
+from ...claims.facts import properties, values
 from ...errors import require
 from ...intervals.interval import REALS, Interval
 from ...reading import Json
+from ..readings import distribution_of, readings_of
+
+SCOPE = Scope(every_count=True)
 
 PROPERTIES = {
     "assumption2": "Assumption 2",
@@ -27,20 +32,20 @@ NARROWED = {
 }
 
 
-def verdict(known: Knowledge, name: str) -> str | None:
-    admissible = name == "assumption2" and known.admissible & {"all", known.problem.classes}
-    holds = True if admissible else known.properties.get(name)
+def verdict(known: Facts, name: str) -> str | None:
+    admissible = name == "assumption2" and known.is_admissible(known.problem.classes)
+    holds = True if admissible else properties(known).get(name)
     return None if holds is None else "proved" if holds else "refuted"
 
 
-def quantity(known: Knowledge, name: str, eps: mpq, p: tuple[mpq, ...]) -> Interval:
+def quantity(known: Facts, name: str, eps: mpq, p: tuple[mpq, ...]) -> Interval:
     arguments = {"zeta": (eps,), "theorem_3_9": (), "theorem_3_10": (eps, p)}[name]
-    return known.values.get((name, *arguments), REALS)
+    return values(known).get((name, *arguments), REALS)
 
 
-def on_conjecture(known: Knowledge) -> list[str]:
+def on_conjecture(known: Facts) -> list[str]:
     """A sentence on Conjecture 5.15, if the facts refute it."""
-    facts = [known.properties.get(name) for name in ("conjecture_5_15_hypotheses", "condition7")]
+    facts = [properties(known).get(name) for name in ("conjecture_5_15_hypotheses", "condition7")]
     sentence = (
         "Conjecture 5.15 is false: phi is convex, bounded below and differentiable on "
         "(t_inf, -t_inf), with phi'(0) > 0, and yet Condition 7 fails."
@@ -48,23 +53,27 @@ def on_conjecture(known: Knowledge) -> list[str]:
     return [sentence] if facts == [True, False] else []
 
 
-def conclude(statement: dict[str, Json], known: Knowledge) -> str:
+def conclude(statement: dict[str, Json], known: Facts) -> str:
     reading.record(statement, "kind loss scores classes eps at verdicts values")
     classes = known.problem.classes
-    eps, p = eps_of(statement), distribution_of(statement, classes)
+    eps, p = eps_of(statement, known.problem), distribution_of(statement, classes)
     listed = [*map(str, p), *["0, ..."] * (classes != "all" and len(p) < classes)]
     verdicts = reading.record(statement["verdicts"], "", " ".join(PROPERTIES))
-    values = reading.record(statement["values"], "", " ".join(QUANTITIES))
+    enclosures = reading.record(statement["values"], "", " ".join(QUANTITIES))
     scope = "every K >= 2 (refuted: it fails for some K)" if classes == "all" else f"K = {classes}"
     lines = [f"The conditions of Ávila Pires and Szepesvári, for {scope}:"]
     for name in filter(verdicts.__contains__, PROPERTIES):
         stated = reading.choice(verdicts[name], ("proved", "refuted"))
         require(verdict(known, name) == stated, f"{PROPERTIES[name]} was not {stated}")
         lines.append(f"{PROPERTIES[name]}: {stated}.")
-    for name in filter(values.__contains__, QUANTITIES):
-        ends = reading.record(values[name], "lower upper")
+    for name in filter(enclosures.__contains__, QUANTITIES):
+        ends = reading.record(enclosures[name], "lower upper")
         words = in_words(QUANTITIES[name], stated_around(ends, quantity(known, name, eps, p)))
         place = {"zeta": f", at eps = {eps}", "theorem_3_9": ""}
         lines.append(words + place.get(name, f", at eps = {eps}, p = ({', '.join(listed)})") + ".")
     lines += [NARROWED[name] for name in NARROWED if name in verdicts]
     return "\n".join(lines + on_conjecture(known))
+
+
+def readings(statement: dict[str, Json], known: Facts) -> list[str]:
+    return readings_of({*statement["verdicts"], *statement["values"]}, known)

@@ -1,9 +1,12 @@
 """For one class count, each L(., y) is defined and bounded below on the score set."""
 
+from collections.abc import Iterator
+
 from gmpy2 import mpq
 
 from ... import reading
-from ...checker.facts import Knowledge
+from ...checker.facts import Admissible, Fact, Facts
+from ...checker.scope import Scope
 from ...errors import Rejected, require
 from ...formulas import tree
 from ...formulas.domain import unmet
@@ -13,7 +16,10 @@ from ...formulas.text import show
 from ...intervals.ends import is_finite
 from ...reading import Json
 from ..boxes import Box, leaves
-from ..model import Model, model_for, one_each
+from ..listing import one_each
+from ..model import Model, model_for
+
+SCOPE = Scope(every_count=True, any_target=True)
 
 
 def undefined_part(model: Model, box: Box) -> Obligation | None:
@@ -29,20 +35,20 @@ def undefined_part(model: Model, box: Box) -> Obligation | None:
         end = box[node].least(mpq(-side))
         return interior and bool(weights) and not fixed and end == whole[node].least(mpq(-side))
 
-    return unmet(model.expansion.obligations.values(), box, stays_clear)
+    return unmet(model.graph.obligations, box, stays_clear)
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule classes view domain least")
     counts = one_each(step["classes"])
     plain = model_for(known, counts, "scores")
     for box, leaf in leaves(plain.box(), step["domain"]):
-        reading.array(leaf, 0)
+        reading.record(leaf, "")
         if part := undefined_part(plain, box):
             raise Rejected(f"{show(part.formula)} was not shown to be defined")
     model = model_for(known, counts, step["view"])
     needed = 1 if tree.is_symmetric(known.problem.loss) else model.size
     for y, proof in enumerate(reading.array(step["least"], needed)):
-        bound = model.least([mpq(int(k == y)) for k in range(model.size)], proof)
+        bound = model.least(tuple(mpq(int(k == y)) for k in range(model.size)), proof)
         require(is_finite(bound), "the loss was not shown to be bounded below")
-    known.admissible.add(model.classes)
+    yield Admissible(model.classes)

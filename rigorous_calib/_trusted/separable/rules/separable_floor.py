@@ -10,13 +10,16 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from ... import reading
-from ...checker.facts import Knowledge
+from ...checker.facts import Fact, Facts, Floor
+from ...checker.scope import Scope
 from ...errors import require
 from ...intervals.ends import ONE, ZERO
 from ...problem.problem import Classes
 from ...reading import Json
 from ..fences import Pair, Strip
 from ..terms import recognised
+
+SCOPE = Scope(every_count=True)
 
 
 def pair(gap: mpq, share: mpq) -> Pair:
@@ -72,7 +75,7 @@ def _vertices(strip: Strip, proof: Json, h: dict[Pair, mpq]) -> Iterator[tuple[m
                 yield first - second, 2 * h[vertex] - risk
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule eps least strips")
     classes = known.problem.classes
     known.require_admissible(classes)
@@ -95,4 +98,4 @@ def apply(step: Json, known: Knowledge) -> None:
         start = end
     require(start == 1 and bool(bounds[low]), "the strips stop short of the share 1")
     at_low = min(bounds[low])
-    known.floors.append(tuple((gap, max(at_low, min(found))) for gap, found in bounds.items()))
+    yield Floor(tuple((gap, max(at_low, min(found))) for gap, found in bounds.items()))

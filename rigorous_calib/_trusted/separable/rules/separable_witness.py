@@ -1,12 +1,13 @@
 """A witness for a separable loss, with equal classes listed once: a ceiling over delta_max."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from gmpy2 import mpq
 
 from ... import limits, reading
-from ...checker.facts import Ceiling, Knowledge
+from ...checker.facts import Ceiling, Fact, Facts, Witness
+from ...checker.scope import Scope
 from ...errors import require
 from ...formulas.ranges import span
 from ...intervals.elementary import exp
@@ -14,6 +15,8 @@ from ...intervals.ends import ONE, ZERO, is_finite
 from ...intervals.interval import Interval, point
 from ...reading import Json
 from ..terms import Terms, recognised
+
+SCOPE = Scope(every_count=True)
 
 
 def _coordinates(terms: Terms, scores: Sequence[mpq], counts: Sequence[int]) -> list[Interval]:
@@ -25,7 +28,7 @@ def _coordinates(terms: Terms, scores: Sequence[mpq], counts: Sequence[int]) -> 
     return [Interval(x.lo / total.hi, min(x.hi / total.lo, ONE)) for x in powers]
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule classes best predicted scores counts points")
     classes = reading.integer(step["classes"], 2, limits.CLASSES)
     require(known.problem.classes in ("all", classes), "the witness has another class count")
@@ -38,7 +41,8 @@ def apply(step: Json, known: Knowledge) -> None:
     scores = reading.rationals(step["scores"], len(counts))
     require(known.problem.scores.contains(scores, counts), "the scores are not in the score set")
     require(scores[j] == max(scores), "the witness does not predict that class")
-    coordinates, knots = _coordinates(terms, scores, counts), []
+    coordinates = _coordinates(terms, scores, counts)
+    points, knots = [], []
     for entry in reading.array(step["points"]):
         p = reading.rationals(reading.record(entry, "p least")["p"], len(counts))
         mass = sum(n * q for n, q in zip(counts, p, strict=True))
@@ -48,7 +52,8 @@ def apply(step: Json, known: Knowledge) -> None:
         for n, q, t, h in zip(counts, p, coordinates, least, strict=True):
             excess += n * (span(terms.form.term(q), t.lo, t.hi).hi - h)
         require(is_finite(excess), "the witness has an infinite risk")
+        points.append(p)
         knots.append((p[i] - p[j], excess))
     rises = all(a[0] < b[0] for a, b in pairwise(knots))
     require(bool(knots) and rises and knots[0][0] >= 0, "the gaps of a witness must increase")
-    known.ceilings.append(Ceiling(classes, tuple(knots)))
+    yield Ceiling(tuple(counts), tuple(knots), Witness(scores), j, tuple(points))

@@ -1,32 +1,36 @@
 """A formula for the best score makes delta_binary explicit, so two bounds compare exactly."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from ... import reading
-from ...calculus.univariate import T, replace
-from ...checker.facts import Knowledge
+from ...calculus.univariate import T
+from ...checker.facts import Bound, Fact, Facts
+from ...checker.scope import Scope
 from ...claims.bands import Bands, Binary
-from ...claims.bound import read_bound, read_range
+from ...claims.bound import DeltaBinary, read_bound, read_range
 from ...claims.definition import require_defined
 from ...errors import require
 from ...formulas import tree
 from ...formulas.expansion import Expansion
-from ...formulas.graph import Node, constant, linear, walk
+from ...formulas.graph import Node, add, constant, linear, scale, subtract, walk
 from ...inequalities.signs.conversion import functions
 from ...inequalities.signs.prover import is_non_negative, is_positive
 from ...intervals.ends import HALF, ONE, ZERO, is_finite
-from ...intervals.interval import Interval
 from ...reading import Json
-from ...rewrites import algebra
+from ...rewrites.standard import STANDARD as algebra
+from ...rewrites.standard import replace
 from ..core import read_core
 from ..forms import decoupled, margin
+
+SCOPE = Scope(every_count=True)
 
 _MOST_CUTS = 20
 
 
 def _score(value: Json) -> Node:
     """The formula's node, once each of its parts is defined on (0, 1)."""
-    expansion = Expansion({"t": T})
+    expansion = Expansion(algebra, {"t": T})
     score = expansion.node(tree.from_json(value, "t"))
     for argument, need, _ in expansion.obligations.values():
         (u,) = functions([argument], ZERO, ONE)
@@ -36,7 +40,7 @@ def _score(value: Json) -> Node:
     return score
 
 
-def _delta_binary(step: Json, known: Knowledge) -> Node:
+def _delta_binary(step: Json, known: Facts) -> Node:
     """delta_binary(T), for T in [0, 1)."""
     is_margin = reading.choice(step["form"], ("decoupled", "margin")) == "margin"
     form = margin(known) if is_margin else decoupled(known, 2)
@@ -52,13 +56,13 @@ def _delta_binary(step: Json, known: Knowledge) -> Node:
     nodes = [replace(f, {T: score}) for f in (form.psi, form.phi)]
     q, psi, phi = functions([T, *nodes], ZERO, ONE)
     require((q * psi.derivative() + phi.derivative()).is_zero, "the score was not shown to be best")
-    h = algebra.add(algebra.multiply(T, nodes[0]), nodes[1])
+    h = add(algebra.multiply(T, nodes[0]), nodes[1])
     points = [(2, constant(HALF)), *((-1, linear([(way, T)], HALF)) for way in (HALF, -HALF))]
     gap = linear((weight, replace(h, {T: x})) for weight, x in points)
-    return algebra.scale(HALF, gap) if is_margin else gap
+    return scale(HALF, gap) if is_margin else gap
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule form core score given bound eps cuts")
     given, bound, (lo, hi) = (
         read_bound(step["given"]),
@@ -73,12 +77,12 @@ def apply(step: Json, known: Knowledge) -> None:
     known.require_admissible(2)
     sides = [require_defined(known, b, known.problem.classes, lo, hi) for b in (given, bound)]
     sides[1] = Bands(Binary(known), lo, hi).majorant(sides[1])
-    difference, binary = algebra.subtract(*sides), _delta_binary(step, known)
+    difference, binary = subtract(*sides), _delta_binary(step, known)
 
     explicit: dict[Node, Node] = {}
     rooms = []
     for node in walk([difference]):
-        if node.op == "delta_binary":
+        if isinstance(node.atom, DeltaBinary):
             argument = replace(node.args[0], explicit)
             rooms.append(linear([(-1, argument)], 1))
             explicit[node] = replace(binary, {T: argument})
@@ -86,4 +90,4 @@ def apply(step: Json, known: Knowledge) -> None:
         slack, *room = functions([replace(difference, explicit), *rooms], a, b)
         require(all(map(is_positive, room)), "an argument of delta_binary may reach 1")
         require(is_non_negative(slack), f"the bound does not follow for eps from {a} to {b}")
-    known.bounds.append((bound, Interval(lo, hi)))
+    yield Bound(bound, lo, hi)

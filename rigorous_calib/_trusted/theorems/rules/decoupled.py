@@ -1,20 +1,26 @@
 """Without a sum constraint, a core gives calibration, and the shape of w gives Condition 8."""
 
+from collections.abc import Iterator
+
 from gmpy2 import mpq
 
 from ... import reading
-from ...calculus.univariate import T, replace
-from ...checker.facts import Knowledge
+from ...calculus.univariate import T
+from ...checker.facts import Bound, Fact, Facts
+from ...checker.scope import Scope
+from ...claims.facts import Property
 from ...errors import require
 from ...formulas.graph import linear
 from ...inequalities.signs.conversion import functions
 from ...inequalities.signs.prover import is_non_negative
 from ...intervals.ends import HALF, ONE, ZERO
-from ...intervals.interval import Interval
 from ...reading import Json
+from ...rewrites.standard import replace
 from ...separable.form import Separable
 from ..core import Core, read_core
 from ..forms import DELTA_BINARY, decoupled, serves_two_classes
+
+SCOPE = Scope(every_count=True)
 
 
 def _is_symmetric(form: Separable, core: Core, centre: mpq) -> bool:
@@ -26,7 +32,7 @@ def _is_symmetric(form: Separable, core: Core, centre: mpq) -> bool:
     return all(f.derivative().is_zero for f in functions(constants, core.lo, core.hi))
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     shape = reading.choice(step.get("shape"), ("any", "falling", "valley"))
     reading.record(step, "rule core shape" + " centre" * (shape == "valley"))
     form = decoupled(known, known.problem.classes)
@@ -38,9 +44,9 @@ def apply(step: Json, known: Knowledge) -> None:
         require(_is_symmetric(form, core, centre), "w was not shown to be symmetric about 1/2")
         outward = core.w.derivative() * (core.q - HALF)
         require(is_non_negative(outward), "w was not shown to grow away from 1/2")
-    known.properties |= {"calibrated": True, "order_preserving": True}
+    yield from map(Property, ("calibrated", "order_preserving"))
     if shape != "any":
-        known.properties["condition8"] = True
+        yield Property("condition8")
         if serves_two_classes(known):
-            known.properties["condition4"] = True
-            known.bounds.append((DELTA_BINARY, Interval(ZERO, ONE)))
+            yield Property("condition4")
+            yield Bound(DELTA_BINARY, ZERO, ONE)

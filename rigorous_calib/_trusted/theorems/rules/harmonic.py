@@ -1,22 +1,27 @@
 """For LLW, Condition 7 holds if 1/phi' is convex where phi rises. A bound for every K follows."""
 
+from collections.abc import Iterator
+
 from gmpy2 import mpq
 
 from ... import reading
-from ...checker.facts import Knowledge
+from ...checker.facts import Bound, Fact, Facts
+from ...checker.scope import Scope
+from ...claims.facts import Property
 from ...errors import require
 from ...inequalities.signs.pieces import corners, derivatives, jumps, left_slope
 from ...inequalities.signs.prover import is_non_negative
 from ...intervals.ends import INF, NEG_INF, ONE, ZERO
-from ...intervals.interval import Interval
 from ...reading import Json
 from ..forms import DELTA_BINARY, rising_llw, serves_two_classes
+
+SCOPE = Scope(every_count=True)
 
 _WEIGHT = ("+", mpq(2), ("*", mpq(-1), "eps"))
 BOUND = ("*", _WEIGHT, ("delta_binary", ("*", "eps", ("^", _WEIGHT, mpq(-1)))))
 
 
-def apply(step: Json, known: Knowledge) -> None:
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule from")
     phi = rising_llw(known)
     start = NEG_INF if step["from"] is None else reading.rational(step["from"])
@@ -29,14 +34,14 @@ def apply(step: Json, known: Knowledge) -> None:
         bend = slope.derivative()
         curvature = bend * bend * 2 - slope * bend.derivative()  # phi'^3 (1/phi')''
         require(is_non_negative(curvature), "1/phi' was not shown to be convex")
-    known.properties |= {"condition7": True, "condition2": True, "calibrated": True}
+    yield from map(Property, ("condition7", "condition2", "calibrated"))
 
     is_hinge = all(slope.derivative().is_zero for slope in slopes)
     if is_hinge and known.problem.classes != 2:
-        known.properties["order_preserving"] = False
+        yield Property("order_preserving", False)
     if serves_two_classes(known):
-        known.bounds.append((BOUND, Interval(ZERO, ONE)))
+        yield Bound(BOUND, ZERO, ONE)
         if is_hinge:
-            known.properties["condition4"] = True
+            yield Property("condition4")
             line = ("*", (slopes[-1].limit(INF) * -start).lo, "eps")
-            known.bounds += [(bound, Interval(ZERO, ONE)) for bound in (DELTA_BINARY, line)]
+            yield from (Bound(bound, ZERO, ONE) for bound in (DELTA_BINARY, line))

@@ -1,18 +1,23 @@
 """For the loss c q_y^-a on the simplex, such as WW of exp, delta_max >= delta_binary."""
 
+from collections.abc import Iterator
+
 from ... import reading
 from ...calculus.univariate import T
-from ...checker.facts import Knowledge
+from ...checker.facts import Bound, Fact, Facts
+from ...checker.scope import Scope
+from ...claims.facts import Property
 from ...errors import require
-from ...formulas.primitives import Power
+from ...formulas.atoms.power import Power
 from ...intervals.ends import ONE, ZERO
-from ...intervals.interval import Interval
 from ...reading import Json
 from ...separable.terms import recognised
 from ..forms import DELTA_BINARY, serves_two_classes
 
+SCOPE = Scope(every_count=True)
 
-def apply(step: Json, known: Knowledge) -> None:
+
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule")
     form = recognised(known, known.problem.classes).form
     known.require_admissible(known.problem.classes)
@@ -22,8 +27,8 @@ def apply(step: Json, known: Knowledge) -> None:
     terms = form.psi.parts[1]
     require(len(terms) == 1 and terms[0][0] > 0, "psi is not a positive multiple of one term")
     term = terms[0][1]
-    is_power = isinstance(term.data, Power) and term.args == (T,) and term.data.p < 0
+    is_power = isinstance(term.atom, Power) and term.args == (T,) and term.atom.p < 0
     require(is_power, "psi is not a negative power of t")
     require(serves_two_classes(known), "psi depends on K")
-    known.properties["calibrated"] = True
-    known.bounds.append((DELTA_BINARY, Interval(ZERO, ONE)))
+    yield Property("calibrated")
+    yield Bound(DELTA_BINARY, ZERO, ONE)

@@ -1,0 +1,1 @@
+"""One file for each atom, with its floats as `FLOATS`."""

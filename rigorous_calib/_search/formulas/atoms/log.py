@@ -1,0 +1,20 @@
+"""The logarithm in floats."""
+
+import math
+
+import numpy as np
+
+from ...._trusted.formulas.atoms.log import Log
+from ..floats import TINY, Array, Floats, Jet
+
+
+class LogFloats(Floats[Log]):
+    def jet(self, u: Array) -> Jet:
+        away = np.maximum(u, TINY)
+        return np.log(u), 1 / away, -1 / away**2
+
+    def scalar(self, *u: float) -> float:
+        return math.log(u[0])
+
+
+FLOATS = LogFloats

@@ -1,0 +1,30 @@
+"""Powers in floats."""
+
+import numpy as np
+
+from ...._trusted.formulas.atoms.power import Power
+from ..floats import Array, Floats, Jet
+
+
+class PowerFloats(Floats[Power]):
+    def __init__(self, atom: Power) -> None:
+        super().__init__(atom)
+        self.p = float(atom.p)
+        self.left = atom.left
+
+    def jet(self, u: Array) -> Jet:
+        p = self.p
+        if p == 2 and self.left == 1:
+            return u * u, 2 * u, np.full_like(u, 2.0)
+        side, size = np.where(u >= 0, 1.0, self.left), np.abs(u)
+        away = np.maximum(size, 1e-40)
+        slope = np.where(u >= 0, p, -p * self.left) * (size if p > 1 else away) ** (p - 1)
+        if p > 1:  # infinite curvature at 0 would pass for convergence
+            away = np.maximum(size, 1e-9)
+        return side * size**p, slope, side * p * (p - 1) * away ** (p - 2)
+
+    def scalar(self, *u: float) -> float:
+        return u[0] ** self.p if u[0] >= 0 else self.left * (-u[0]) ** self.p
+
+
+FLOATS = PowerFloats

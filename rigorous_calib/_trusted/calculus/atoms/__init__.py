@@ -1,0 +1,1 @@
+"""The atom that stands for a whole function of one variable."""

@@ -1,0 +1,77 @@
+"""The one object that holds facts, and the one that writes a certificate."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from .. import limits, reading
+from ..errors import Rejected, require
+from ..problem.problem import Problem
+from ..reading import Json
+from .conclusion import Checked, conclude
+from .facts import Facts
+from .steps import after
+
+FORMAT = "rigorous-calib/2"
+
+
+@contextmanager
+def rejecting() -> Iterator[None]:
+    """Whatever goes wrong is a rejection."""
+    try:
+        yield
+    except Rejected:
+        raise
+    except Exception as error:
+        raise Rejected(f"checking stopped at {ascii(error)[:200]}") from error
+
+
+def compact(value: Json) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+class Checker:
+    """Steps, as text, with the facts that follow from them. It is a value, and never changes."""
+
+    __slots__ = ("facts", "rules", "steps")
+    facts: Facts
+    steps: tuple[str, ...]
+    rules: tuple[str, ...]  # in order of first use
+
+    def __new__(cls, problem: Problem) -> "Checker":
+        """With no step yet. The problem is read back from its text, as a file's would be."""
+        return _checker(Facts(Problem.from_json(reading.parse(compact(problem.to_json())))), (), ())
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("only a step that passes can add to a checker")
+
+    def after(self, text: str) -> "Checker":
+        """The checker with one more step. Raises Rejected unless the step passes."""
+        with rejecting():
+            step = reading.parse(text)
+            facts = after(self.facts, step)
+        rules = dict.fromkeys([*self.rules, step["rule"]])
+        return _checker(facts, (*self.steps, text), tuple(rules))
+
+    def conclude(self, statement: Json) -> Checked:
+        with rejecting():
+            return conclude(statement, self.facts, self.rules)
+
+    def certify(self, text: str) -> tuple[bytes, Checked]:
+        """The file for a statement that follows from the facts, and what that file proves."""
+        checked = self.conclude(reading.parse(text))
+        if checked.read_as:
+            checked.statement["read_as"] = checked.read_as
+        keys = ",\n".join(f"{compact(key)}:{compact(x)}" for key, x in checked.statement.items())
+        steps = ",\n".join(self.steps)
+        data = f'{{\n"format":"{FORMAT}",\n"statement":{{\n{keys}\n}},\n"proof":[\n{steps}\n]\n}}\n'
+        require(len(data) <= limits.FILE_BYTES and bool(steps), "the proof is too long, or empty")
+        return data.encode(), checked
+
+
+def _checker(*values: object) -> Checker:
+    checker = object.__new__(Checker)
+    for name, value in zip(("facts", "steps", "rules"), values, strict=True):
+        object.__setattr__(checker, name, value)
+    return checker

@@ -1,0 +1,99 @@
+"""From the facts to the statement, and its words."""
+
+from dataclasses import dataclass
+
+from gmpy2 import mpq
+
+from .. import reading
+from ..errors import require
+from ..formulas import tree
+from ..formulas.text import show
+from ..formulas.tree import Formula
+from ..problem.problem import Problem
+from ..reading import Json
+from .facts import Facts
+from .steps import STATEMENTS, in_scope
+
+# These words are a part of the format: stored statements repeat them.
+CHOSEN = "each entry as its chosen branch alone, since another may be undefined"
+
+
+@dataclass(frozen=True, repr=False)
+class Checked:
+    """A statement that the checker has proved. Its text comes from the checked fields alone."""
+
+    statement: dict[str, Json]
+    conclusion: str
+    loss: str
+    scores: str
+    rules: tuple[str, ...]
+    read_as: str | None = None  # how the loss is read, if not just as it is written
+    tiers: tuple[str, ...] = ()  # the parts of the checker that it rests on
+
+    @property
+    def verdict(self) -> str:
+        """Of a claim: "proved", "refuted" or "undecided". Any other statement is proved."""
+        return self.statement.get("verdict", "proved")
+
+    def __repr__(self) -> str:
+        classes = self.statement["classes"]
+        rows = {
+            "loss": f"L(s,y) = {self.loss}",
+            "scores": self.scores,
+            "classes": "every K >= 2" if classes == "all" else f"K = {classes}",
+            "rules": ", ".join(self.rules),
+            "read as": self.read_as,
+        }
+        return "\n".join([self.conclusion, *(f"  {key:8} {x}" for key, x in rows.items() if x)])
+
+
+def problem_of(statement: Json) -> Problem:
+    require(type(statement) is dict, "the statement is not an object")
+    for key in ("kind", "loss", "scores", "classes"):
+        require(key in statement, f"the statement has no '{key}'")
+    return Problem.from_json(statement)
+
+
+def kind_of(statement: dict[str, Json]) -> str:
+    """The file that concludes it. Two variants need other tiers, so they have their own files."""
+    kind = reading.choice(
+        statement["kind"], [x for x in STATEMENTS if x not in ("at", "condition")]
+    )
+    if kind == "claim" and statement.get("claim") in ("condition7", "condition8"):
+        return "condition"
+    return "at" if kind == "delta_max" and "at" in statement else kind
+
+
+def _may_be_undefined(part: Formula, classes: int) -> bool:
+    """Whether the operation at the top of a formula needs something of its operands, or of K."""
+    if type(part) is not tuple:
+        return False
+    if part[0] == "^":
+        return not (type(part[2]) is mpq and part[2] >= 0 and part[2].denominator == 1)
+    numbers = [i for i in tree.indices(part) if type(i) is int]
+    is_misfit = part[0] == "entry" and len(tree.operands(part)) != classes
+    return is_misfit or max(numbers, default=0) >= classes or tree.need(part[0]) is not None
+
+
+def _skips_doubtful_branches(loss: Formula) -> bool:
+    entries = [x for x in tree.subformulas(loss) if type(x) is tuple and x[0] == "entry"]
+    return any(
+        _may_be_undefined(part, len(tree.operands(entry)))
+        for entry in entries
+        for part in tree.subformulas(entry)
+    )
+
+
+def conclude(statement: Json, known: Facts, rules: tuple[str, ...]) -> Checked:
+    problem = problem_of(statement)
+    require(problem == known.problem, "the proof is about another problem")
+    require(problem.has_room, "the sum leaves the scores no room")
+    kind = in_scope(STATEMENTS, kind_of(statement), problem)
+    plain = {key: value for key, value in statement.items() if key != "read_as"}
+    words = kind.conclude(plain, known)
+    readings = kind.readings(plain, known) if hasattr(kind, "readings") else []
+    read_as = "; ".join(readings + [CHOSEN] * _skips_doubtful_branches(problem.loss)) or None
+    if "read_as" in statement:
+        fits = read_as is not None and statement["read_as"] == read_as
+        require(fits, f"'read_as' is not the reading of this proof: {read_as or 'it has none'}")
+    return Checked(statement, words, show(problem.loss), str(problem.scores), rules, read_as)

@@ -1,0 +1,84 @@
+"""Builds nodes as a formula writes them. docs/certificate-format.md calls this the plain graph."""
+
+from collections.abc import Iterable, Sequence
+
+from gmpy2 import mpq
+
+from .. import limits
+from ..errors import require
+from ..intervals.ends import ONE
+from ..intervals.interval import point
+from .atoms.exp import Exp
+from .atoms.log import Log
+from .atoms.logsumexp import LogSumExp
+from .atoms.max import Max
+from .atoms.power import Power
+from .atoms.product import Product
+from .graph import Atom, Node, constant, in_order, make, scale
+from .unary import Unary
+
+
+def as_multiple(node: Node) -> tuple[mpq, Node]:
+    """(c, x) with node = c x."""
+    offset, terms = node.parts
+    return terms[0] if offset == 0 and len(terms) == 1 else (ONE, node)
+
+
+class Algebra:
+    """Only flattens, and works out rational constants. A subclass may go on to rewrite."""
+
+    def rewritten(self, node: Node, args: Sequence[Node]) -> Node:
+        """A node that equals this one wherever it is defined. `args` are its own, as written."""
+        return node
+
+    def call(self, atom: Atom, *args: Node) -> Node:
+        node = plain(atom, *args)
+        return self.rewritten(node, args) if node.args else node
+
+    def exp(self, u: Node) -> Node:
+        return self.call(Exp(), u)
+
+    def log(self, u: Node) -> Node:
+        return self.call(Log(), u)
+
+    def power(self, u: Node, p: mpq) -> Node:
+        """u^p. Unless p is an integer, the caller must know that u >= 0."""
+        size = max(abs(p.numerator), p.denominator)
+        require(size <= limits.EXPONENT**2, "an exponent is too large")
+        if p == 0 or p == 1:
+            return u if p else constant(1)
+        return self.call(Power.of(p), u)
+
+    def multiply(self, *factors: Node) -> Node:
+        weight, rest = ONE, list[Node]()
+        for factor in factors:
+            if factor.rational is not None:
+                weight *= factor.rational
+            else:
+                coefficient, x = as_multiple(factor)
+                weight *= coefficient
+                rest += x.args if isinstance(x.atom, Product) else [x]
+        if len(rest) > 1:
+            rest = [self.call(Product(), *rest)]
+        return scale(weight, rest[0]) if rest else constant(weight)
+
+    def maximum(self, entries: Iterable[Node]) -> Node:
+        args = {x for u in entries for x in (u.args if isinstance(u.atom, Max) else [u])}
+        numbers = [x.rational for x in args if x.rational is not None]
+        kept = in_order(x for x in args if x.rational is None or x.rational == max(numbers))
+        return kept[0] if len(kept) == 1 else self.call(Max(), *kept)
+
+    def logsumexp(self, entries: Sequence[Node]) -> Node:
+        return entries[0] if len(entries) == 1 else self.call(LogSumExp(), *entries)
+
+
+def plain(atom: Atom, *args: Node) -> Node:
+    """The atom at these arguments, or its value if it takes one constant to a rational."""
+    value = args[0].rational if len(args) == 1 else None
+    if value is not None and (
+        atom.domain.lo <= value if isinstance(atom, Unary) else atom.is_typed
+    ):
+        values = atom.range([point(value)])
+        if values.is_exact:
+            return constant(values.lo)
+    return make(atom, in_order(args))

@@ -1,0 +1,98 @@
+"""The graph that a file holds, and the test that it is the loss."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .. import limits, reading
+from ..checker.facts import Fact
+from ..errors import require
+from ..formulas.algebra import Algebra
+from ..formulas.expansion import Expansion, Obligation
+from ..formulas.graph import ATOMS, Atom, Node, constant, in_order, linear, make, variable
+from ..problem.problem import Problem
+from ..problem.scores import ScoreSet
+from ..reading import Json
+
+Counts = tuple[int, ...]  # entry g stands for this many classes, which share one score
+
+
+@dataclass(frozen=True)
+class Graph(Fact):
+    """losses[y] is L(., y), in variables that range over `region`. Slopes name `nodes`."""
+
+    view: str
+    counts: Counts
+    region: ScoreSet
+    nodes: tuple[Node, ...]
+    losses: tuple[Node, ...]
+    sorted_losses: tuple[Node, ...]
+    obligations: tuple[Obligation, ...] = ()  # in the view "scores", all that the loss has
+
+
+def _sum(atom: Atom, args: Sequence[Node]) -> Node:
+    """No term may cancel, or the listed graph would hold a part that the loss does not."""
+    offset, *weights = atom.parameters
+    node = linear(zip(weights, args, strict=True), offset)
+    require(node.is_linear and list(node.args) == in_order(args), "a sum is not in lowest terms")
+    return node
+
+
+class Listing:
+    """Each node twice: as listed, which fixes the order of its slopes, and sorted, to compare."""
+
+    def __init__(self, entries: Json) -> None:
+        listed: list[Node] = []
+        self._sorted: list[Node] = []
+        for name, parameters, numbers in (reading.array(x, 3) for x in reading.array(entries)):
+            atom = self.atom(name, parameters)
+            args = list(map(self.sorted_node, reading.array(numbers)))
+            listed.append(make(atom, [listed[n] for n in numbers]))
+            self._sorted.append(
+                _sum(atom, args) if listed[-1].is_linear else make(atom, in_order(args))
+            )
+        self.nodes = tuple(listed)
+
+    def atom(self, name: Json, parameters: Json) -> Atom:
+        return ATOMS[reading.choice(name, ATOMS)](*reading.rationals(parameters))
+
+    def sorted_node(self, number: Json) -> Node:
+        return self._sorted[reading.integer(number, 0, len(self._sorted) - 1)]
+
+    def equal_to(self, losses: Sequence[Node], numbers: Json) -> tuple[Node, ...]:
+        """The nodes with these numbers, which must be the losses but for the order of arguments."""
+        found = list(map(self.sorted_node, reading.array(numbers)))
+        require(found == list(losses), "the graph is not the loss")
+        return tuple(self.nodes[n] for n in numbers)
+
+
+def one_each(classes: Json) -> Counts:
+    return (1,) * reading.integer(classes, 2, limits.EXPANDED_CLASSES)
+
+
+def counts_of(step: Json) -> Counts:
+    if "counts" not in step:
+        return one_each(step["classes"])
+    counts = tuple(reading.integer(n, 1, limits.CLASSES) for n in reading.array(step["counts"]))
+    one_each(len(counts))
+    require(sum(counts) == reading.integer(step["classes"], 2, limits.CLASSES), "counts miss K")
+    return counts
+
+
+def in_scores(
+    problem: Problem, counts: Counts, algebra: Algebra
+) -> tuple[list[Node], tuple[Obligation, ...]]:
+    """Each L(., y) written out, and what must hold for them to be defined."""
+    require(problem.scores.has_interior(sum(counts)), "the sum leaves the scores no room")
+    scores = [variable(k) for k in range(len(counts))]
+    expansion = Expansion(algebra, {"K": constant(sum(counts))}, scores, counts)
+    losses = [expansion.node(problem.loss, y) for y in range(len(counts))]
+    return losses, tuple(expansion.obligations.values())
+
+
+def graph_in_scores(step: Json, problem: Problem, listing: Listing, algebra: Algebra) -> Graph:
+    counts = counts_of(step)
+    losses, obligations = in_scores(problem, counts, algebra)
+    listed = listing.equal_to(losses, step["losses"])
+    return Graph(
+        "scores", counts, problem.scores, listing.nodes, listed, tuple(losses), obligations
+    )

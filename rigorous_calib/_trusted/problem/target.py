@@ -1,0 +1,46 @@
+"""What a prediction is judged by: the cost of each action, and the scores that choose it.
+
+Today there is one target and one decoder. The cover and its witnesses know them only from here.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ..intervals.ends import ONE
+
+Point = tuple[mpq, ...]  # a distribution
+Wall = tuple[int, int]  # (a, b) stands for s_a <= s_b
+
+
+@dataclass(frozen=True)
+class ZeroOne:
+    """An action is a class, and costs 1 unless it is the true one."""
+
+    largest_regret = ONE
+
+    def actions(self, size: int) -> range:
+        return range(size)
+
+    def regret(self, p: Sequence[mpq], taken: int, better: int) -> mpq:
+        """How much more the one action costs than the other. It is linear in p."""
+        return p[better] - p[taken]
+
+
+@dataclass(frozen=True)
+class Argmax:
+    """Each class with a top score counts as predicted."""
+
+    def walls(self, size: int, action: int) -> tuple[Wall, ...]:
+        """Those of the closed cone of scores that may choose the action."""
+        return tuple((k, action) for k in range(size) if k != action)
+
+
+class Case(NamedTuple):
+    """One action is taken, though another is best. It stands for every case that is symmetric."""
+
+    best: int
+    predicted: int
+    order: tuple[tuple[int, int], ...]  # (a, b): at these p, action a costs no more than b

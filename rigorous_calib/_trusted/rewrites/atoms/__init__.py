@@ -1,0 +1,1 @@
+"""The atoms that only an identity brings in."""
