@@ -2,23 +2,30 @@
 
 import json
 from fractions import Fraction
-from functools import cache
+from functools import cache, reduce
 from pathlib import Path
 
 import mpmath
 import pytest
 from gmpy2 import mpq
 
+from rigorous_calib._format import format1
+from rigorous_calib._format.files import examine
+from rigorous_calib._format.graphs import counts_in, views_in
 from rigorous_calib._language import read_claim, read_loss
+from rigorous_calib._search.pointwise.models import graph_of, model_of
 from rigorous_calib._trusted.calculus.univariate import T
-from rigorous_calib._trusted.certificate import check, problem_of
-from rigorous_calib._trusted.checker.facts import Knowledge
-from rigorous_calib._trusted.checker.steps import derive, extend
+from rigorous_calib._trusted.checker.checker import FORMAT
+from rigorous_calib._trusted.checker.conclusion import conclude, problem_of
+from rigorous_calib._trusted.checker.facts import Admissible, Facts
+from rigorous_calib._trusted.checker.steps import after
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas import tree
 from rigorous_calib._trusted.formulas.expansion import Expansion
+from rigorous_calib._trusted.pointwise.listing import Graph
 from rigorous_calib._trusted.problem.problem import Problem
 from rigorous_calib._trusted.problem.scores import ScoreSet
+from rigorous_calib._trusted.rewrites.standard import STANDARD
 
 ROOT = Path(__file__).parents[1]
 RELEASED = ROOT / "tests/released/1"
@@ -35,9 +42,36 @@ def problem(loss, classes=3):
     return Problem(read.formula, read.scores, classes)
 
 
+def model(loss, counts, view="scores"):
+    """Entry g of the counts stands for that many classes, which share one score."""
+    return model_of(problem(loss, sum(counts)), tuple(counts), view)
+
+
+def _with_graphs(known, step):
+    """Supplies what a step needs to name nodes, as the search does. `alone` leaves this out."""
+    for view in views_in(step):
+        counts = counts_in(step, known.problem)
+        if max(counts) > 1:
+            known = after(known, {"rule": "convex", "classes": sum(counts)})
+        if not any((x.counts, x.view) == (counts, view) for x in known.every(Graph)):
+            known = after(known, graph_of(known.problem, counts, view).step)
+    return known
+
+
+def extend(known, steps):
+    for step in steps:
+        known = after(_with_graphs(known, step), step)
+    return known
+
+
 def facts(loss, classes, *steps, admissible=("all",)):
     """What the steps establish. Admissibility is granted, so that it hides no other hypothesis."""
-    return extend(Knowledge(problem(loss, classes), admissible=set(admissible)), list(steps))
+    return extend(Facts(problem(loss, classes), tuple(map(Admissible, admissible))), steps)
+
+
+def alone(loss, classes, *steps):
+    """What the steps establish with nothing granted and nothing supplied."""
+    return reduce(after, steps, Facts(problem(loss, classes)))
 
 
 def refused(reason, loss, classes, *steps, admissible=("all",)):
@@ -47,10 +81,33 @@ def refused(reason, loss, classes, *steps, admissible=("all",)):
         extend(known, [steps[-1]])
 
 
+def admissible_counts(known):
+    return {fact.classes for fact in known.every(Admissible)}
+
+
 def released(name, **statement):
+    """A file of format 1, with these changes to its statement."""
     document = json.loads((RELEASED / f"{name}.json").read_bytes())
     document["statement"] |= statement
     return document
+
+
+@cache
+def _upgraded_steps(name):
+    document = released(name)
+    return json.dumps([*format1.upgraded(problem_of(document["statement"]), document["proof"])])
+
+
+def upgraded(name, **statement):
+    """The same in today's format."""
+    return released(name, **statement) | {
+        "format": FORMAT,
+        "proof": json.loads(_upgraded_steps(name)),
+    }
+
+
+def example():
+    return json.loads((ROOT / "docs/example.json").read_bytes())
 
 
 def step(document, rule):
@@ -58,11 +115,20 @@ def step(document, rule):
 
 
 def derived(document):
-    return derive(problem_of(document["statement"]), document["proof"])
+    """The facts of a document in today's format."""
+    return reduce(after, document["proof"], Facts(problem_of(document["statement"])))
+
+
+def check(data, arithmetic="arb"):
+    return examine(data, arithmetic)[0]
 
 
 def accepted(document):
     return check(json.dumps(document).encode())
+
+
+def concluded(known, **statement):
+    return conclude(known.problem.to_json() | statement, known, ())
 
 
 def rejected(document, reason=None):
@@ -77,7 +143,7 @@ def bound(text):
 def function(text):
     """A formula in t, as a node."""
     formula = read_claim("delta_max >= " + text.replace("T", "eps")).bound
-    return Expansion({"eps": T}).node(formula)
+    return Expansion(STANDARD, {"eps": T}).node(formula)
 
 
 def real(x):

@@ -3,13 +3,26 @@
 import pytest
 from gmpy2 import mpq
 from mpmath import mp
-from proofs import bound, derived, facts, function, holds, problem, real, refused, released, step
+from proofs import (
+    bound,
+    derived,
+    extend,
+    facts,
+    function,
+    holds,
+    problem,
+    real,
+    refused,
+    step,
+    upgraded,
+)
 
 from rigorous_calib._trusted.calculus.convexity import is_convex
-from rigorous_calib._trusted.certificate import conclude
-from rigorous_calib._trusted.checker.conjugates import conjugate
 from rigorous_calib._trusted.checker.facts import Ceiling
-from rigorous_calib._trusted.checker.steps import extend
+from rigorous_calib._trusted.claims.facts import (
+    properties,
+    values,
+)
 from rigorous_calib._trusted.claims.statements.risk import follows
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.graph import make, variable
@@ -110,7 +123,7 @@ def test_shapes_that_fail_by_a_hair(rough):
     known = facts(
         f"llw((1 + t)^2 + {SMALL} t + (t - 1)_+)", 3, {"rule": "lemma", "form": "rising llw"}
     )
-    assert "conjecture_5_15_hypotheses" not in known.properties
+    assert "conjecture_5_15_hypotheses" not in properties(known)
 
 
 def test_line_of_a_hinge_with_an_irrational_slope():
@@ -167,11 +180,11 @@ def test_subgradient_with_an_irrational_regret(rough):
 
 
 def test_quantities_of_a_decoupled_loss(rough):
-    known = derived(released("decoupled"))
+    known = derived(upgraded("decoupled"))
     gap = mp.log(mp.mpf(5) ** 5 * 27 / 4**8) / 4
-    assert holds(known.values["zeta", mpq(1, 4)], gap) and known.properties["condition4"]
-    proof = step(released("decoupled"), "concavity") | {"at": "1/1000"}
-    (c,) = facts("ova(logistic)", 3, proof).values.values()
+    assert holds(values(known)["zeta", mpq(1, 4)], gap) and properties(known)["condition4"]
+    proof = step(upgraded("decoupled"), "concavity") | {"at": "1/1000"}
+    (c,) = values(values(facts("ova(logistic)", 3, proof)))()
     assert holds(c, mp.sqrt(mp.mpf(1) / 2))
 
 
@@ -181,10 +194,10 @@ def test_equal_values_refute_nothing(rough):
         "view": "scores",
         "centre": {"scores": ["0", "0"], "least": [["0", "1/2", "0", "1/2", "1/2"]]},
     }
-    points = [{"eps": "1", "scores": ["1", "-1"], "least": [[]]}]
+    points = [{"eps": "1", "scores": ["1", "-1"], "least": [{}]}]
     gaps = {"rule": "llw_gaps", "eps": "1/4", "at": ["5/8", "3/8"]}
-    for least in (binary["centre"]["least"], [[]]):
+    for least in (binary["centre"]["least"], [{}]):
         centre = binary["centre"] | {"least": least}
-        assert not facts(
-            "llw(hinge)", 3, binary | {"centre": centre, "points": points}, gaps
-        ).properties
+        assert not properties(
+            facts("llw(hinge)", 3, binary | {"centre": centre, "points": points}, gaps)
+        )

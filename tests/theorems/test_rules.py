@@ -1,16 +1,17 @@
 """For each hypothesis of an exact rule, a loss or a step that breaks only that one."""
 
 import pytest
-from proofs import bound, facts, refused
+from proofs import (
+    bound,
+    facts,
+    refused,
+)
+from steps import LINE, MARGIN, POWER, SOFTMAX, closed_form, decoupled, harmonic
 
+from rigorous_calib._trusted.claims.facts import (
+    properties,
+)
 from rigorous_calib._trusted.theorems.forms import margin
-
-SOFTMAX = "zhang(-t, exp(t))"
-LINE = [None, None]
-
-
-def decoupled(core=LINE, shape="falling", **more):
-    return {"rule": "decoupled", "core": core, "shape": shape, **more}
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ def decoupled(core=LINE, shape="falling", **more):
 def test_decoupled_loss_is_proved(loss, proof):
     known = facts(loss, "all", proof)
     assert known.bounds and all(
-        known.properties[x] for x in ("calibrated", "condition8", "condition4")
+        properties(known)[x] for x in ("calibrated", "condition8", "condition4")
     )
 
 
@@ -58,14 +59,7 @@ def test_hypothesis_of_the_decoupled_rule(loss, proof, reason):
 
 def test_core_alone_gives_calibration_only():
     known = facts("zhang(-t, max(0, t)^(3/2))", "all", decoupled(["0", None], "any"))
-    assert set(known.properties) == {"calibrated", "order_preserving"} and not known.bounds
-
-
-def harmonic(start=None):
-    return {"rule": "harmonic", "from": start}
-
-
-POWER = {"rule": "power"}
+    assert set(properties(known)) == {"calibrated", "order_preserving"} and not known.bounds
 
 
 @pytest.mark.parametrize(
@@ -75,7 +69,7 @@ POWER = {"rule": "power"}
 )
 def test_loss_that_depends_on_k_gets_no_bound_in_delta_binary(loss, proof):
     known = facts(loss, 3, proof)
-    assert not known.bounds and "condition4" not in known.properties
+    assert not known.bounds and "condition4" not in properties(known)
 
 
 @pytest.mark.parametrize(
@@ -89,10 +83,10 @@ def test_loss_that_depends_on_k_gets_no_bound_in_delta_binary(loss, proof):
 )
 def test_condition7_is_proved(loss, start, line):
     known = facts(loss, "all", harmonic(start))
-    assert known.properties["condition7"] and len(known.bounds) == (3 if line else 1)
+    assert properties(known)["condition7"] and len(known.bounds) == (3 if line else 1)
     assert not line or known.bounds[-1][0] == ("*", line, "eps")
-    assert known.properties.get("order_preserving") is (False if line else None)
-    assert "order_preserving" not in facts(loss, 2, harmonic(start)).properties
+    assert properties(known).get("order_preserving") is (False if line else None)
+    assert "order_preserving" not in properties(facts(loss, 2, harmonic(start)))
 
 
 @pytest.mark.parametrize(
@@ -139,12 +133,9 @@ def test_hypothesis_of_the_power_rule(loss, reason):
     refused(reason, loss, 3, POWER)
 
 
-MARGIN = {"rule": "margin"}
-
-
 def test_margin_gives_calibration_only_with_a_core():
-    assert not facts("ww(hinge)", 2, MARGIN).properties
-    assert facts("ww(exp)", 2, MARGIN | {"core": LINE}).properties == {"calibrated": True}
+    assert not properties(facts("ww(hinge)", 2, MARGIN))
+    assert properties(facts("ww(exp)", 2, MARGIN | {"core": LINE})) == {"calibrated": True}
     refused("rise strictly", "ww(hinge)", 2, MARGIN | {"core": ["-1/2", "1/2"]})
 
 
@@ -164,15 +155,6 @@ def test_margin_gives_calibration_only_with_a_core():
 )
 def test_hypothesis_of_the_margin_rule(loss, classes, reason):
     refused(reason, loss, classes, MARGIN)
-
-
-def closed_form(text="eps^2/2", **changes):
-    head = {"rule": "closed_form", "form": "decoupled", "core": LINE, "score": ["log", "t"]}
-    return (
-        head
-        | {"given": bound("delta_binary"), "bound": bound(text), "eps": ["0", "1"], "cuts": []}
-        | changes
-    )
 
 
 @pytest.mark.parametrize(

@@ -9,18 +9,25 @@ import pytest
 from formula_values import value
 from gmpy2 import mpq
 from mpmath import mp
-from proofs import function, holds, problem, real
+from proofs import (
+    function,
+    holds,
+    model,
+    problem,
+    real,
+)
 
 from rigorous_calib._trusted.calculus.convexity import is_convex
 from rigorous_calib._trusted.calculus.curves import Curve
 from rigorous_calib._trusted.calculus.univariate import derivative, smooth_pieces
+from rigorous_calib._trusted.checker.facts import Witness
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas import tree
 from rigorous_calib._trusted.formulas.ranges import Limits, Ranges, span
 from rigorous_calib._trusted.formulas.text import show
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
-from rigorous_calib._trusted.pointwise.model import Model, Witness
+from rigorous_calib._trusted.pointwise.model import Model
 from rigorous_calib._trusted.problem.scores import ScoreSet
 
 # Each rewriting of the normal form, and its near misses. a and b are two scores.
@@ -63,7 +70,7 @@ def test_graph_has_the_value_of_the_formula_and_encloses_it(loss):
     "loss", ["softmax", "ww(exp)", "cs(hinge)", "brier", "sum(s[k]*ww(exp) for k)"]
 )
 def test_equal_classes_listed_once(loss):
-    grouped = Model(problem(loss, 5), [2, 3])
+    grouped = model(loss, [2, 3])
     s = [mpq(1, 2), mpq(-1)]
     true = [value(problem(loss).loss, [0.5, 0.5, -1, -1, -1], y) for y in (0, 4)]
     assert list(map(float, grouped.costs(Witness(s)))) == pytest.approx([2 * true[0], 3 * true[1]])
@@ -74,13 +81,13 @@ def test_equal_classes_listed_once(loss):
 )
 def test_groups_are_refused_where_they_would_change_the_loss(loss):
     with pytest.raises(Rejected):
-        Model(problem(loss, 4), [1, 3])
+        model(loss, [1, 3])
 
 
 @pytest.mark.parametrize("loss", ["s[3]", "entry(y, 1, 2, 3, 4)*s[y]", "exp(s[y])^(1001K)"])
 def test_formula_that_does_not_fit_the_class_count(loss):
     with pytest.raises(Rejected):
-        Model(problem(loss), [1, 1, 1])
+        model(loss, [1, 1, 1])
 
 
 @pytest.mark.parametrize(
@@ -102,7 +109,7 @@ def test_formula_that_does_not_fit_the_class_count(loss):
 )
 def test_cost_of_a_limit_is_never_too_low(loss, start, direction, cost):
     witness = Witness(tuple(map(mpq, start)), direction and tuple(map(mpq, direction)))
-    assert Model(problem(loss, 2), [1, 1]).costs(witness)[0] == cost
+    assert model(loss, [1, 1]).costs(witness)[0] == cost
 
 
 CURVES = {
@@ -215,7 +222,7 @@ def test_printed_reduction_keeps_its_skip_and_its_body():
 
 
 def test_curve_is_enclosed_on_its_whole_interval():
-    model = Model(problem("ww(squared)", 2), [1, 1], "scores, curves")
+    model = model("ww(squared)", [1, 1], "scores, curves")
     found = Ranges([Interval(mpq(0), mpq(1))] * 2)[model.risk.losses[0]]
     assert (found.lo, found.hi) == (0, 4)
 

@@ -18,7 +18,7 @@ from matplotlib.lines import Line2D
 import rigorous_calib as rc
 from rigorous_calib._api.band import running_maximum
 from rigorous_calib._api.curve import Curve, Curves
-from rigorous_calib._trusted.checker.facts import interpolate
+from rigorous_calib._trusted.checker.knots import interpolate
 
 LINE = [["0", "0"], ["1", "1"]]
 HALF = [["0", "0"], ["1", "1/2"]]

@@ -11,7 +11,6 @@ from mpmath import mp
 from proofs import holds, real
 
 from rigorous_calib._trusted.errors import Rejected
-from rigorous_calib._trusted.formulas import primitives as f
 from rigorous_calib._trusted.intervals import elementary
 from rigorous_calib._trusted.intervals.arithmetic import using
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF

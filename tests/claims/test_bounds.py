@@ -7,21 +7,21 @@ from gmpy2 import mpq
 from mpmath import mp
 from proofs import (
     accepted,
+    admissible_counts,
     bound,
     derived,
+    extend,
     facts,
     holds,
     problem,
     real,
     refused,
     rejected,
-    released,
     step,
+    upgraded,
 )
 
-from rigorous_calib._trusted.certificate import conclude
 from rigorous_calib._trusted.checker.facts import Ceiling
-from rigorous_calib._trusted.checker.steps import extend
 from rigorous_calib._trusted.claims.bands import Bands, Binary
 from rigorous_calib._trusted.claims.bound import expand, read_bound
 from rigorous_calib._trusted.errors import Rejected
@@ -186,7 +186,7 @@ def test_delta_binary_may_be_negative_if_the_loss_names_a_class():
     ],
 )
 def test_statement_that_the_proof_does_not_give(name, changes, reason):
-    rejected(released(name, **changes), reason)
+    rejected(upgraded(name, **changes), reason)
 
 
 @pytest.mark.parametrize(
@@ -199,7 +199,7 @@ def test_statement_that_the_proof_does_not_give(name, changes, reason):
     ],
 )
 def test_damaged_failure(changes, reason):
-    document = released("refuted")
+    document = upgraded("refuted")
     document["statement"]["failure"] |= changes
     rejected(document, reason)
 
@@ -241,7 +241,7 @@ def test_risk_bound_needs_a_line_under_all_of_delta_max(text, ends, upper):
 
 def test_no_statement_but_a_trivial_one_does_without_admissibility():
     known = with_floor()
-    known.admissible.clear()
+    admissible_counts(known).clear()
     known.ceilings.append(Ceiling(3, knots("1/4 0")))
     ends = {"kind": "delta_max", "eps": "1/2", "upper": None}
     assert "provided that" in states(known, **ends, lower="0")
@@ -263,17 +263,17 @@ def test_upper_curve_needs_a_ceiling_that_reaches_its_end():
 
 @pytest.mark.parametrize("verdict", ["proved", "refuted", "undecided"])
 def test_condition_has_only_the_verdict_that_was_shown(verdict):
-    known, claim = derived(released("conjecture")), {"kind": "claim", "verdict": verdict}
+    known, claim = derived(upgraded("conjecture")), {"kind": "claim", "verdict": verdict}
     assert bool(states(known, **claim, claim="condition7")) == (verdict == "refuted")
     assert not states(known, **claim, claim="condition8")
 
 
 def test_conjecture_is_called_false_only_with_its_hypotheses():
-    document = released("conjecture", verdicts={}, values={})
+    document = upgraded("conjecture", verdicts={}, values={})
     assert "Conjecture" in accepted(document).conclusion
     document["proof"].remove(step(document, "lemma"))
     assert "Conjecture" not in accepted(document).conclusion
-    assert "Conjecture" not in accepted(released("harmonic")).conclusion
+    assert "Conjecture" not in accepted(upgraded("harmonic")).conclusion
 
 
 def test_facts_about_one_problem_state_nothing_about_another():

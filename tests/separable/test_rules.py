@@ -7,7 +7,16 @@ from itertools import pairwise
 import pytest
 from formula_values import softmax, value
 from gmpy2 import mpq
-from proofs import derived, facts, problem, refused, rejected, released, step
+from proofs import (
+    admissible_counts,
+    derived,
+    facts,
+    problem,
+    refused,
+    rejected,
+    step,
+    upgraded,
+)
 
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import span
@@ -128,7 +137,7 @@ def admissible(multiplier="0"):
 
 
 def test_admissibility():
-    assert facts("llw(exp)", 3, admissible(), admissible=()).admissible == {"all"}
+    assert admissible_counts(facts("llw(exp)", 3, admissible(), admissible=())) == {"all"}
     refused("bounded below", "llw(identity)", 3, admissible())
     refused("bounded below", "zzh(identity) on real", 3, admissible())
     refused("needs a fixed sum", "sum(-s[k] for k)", 3, admissible("1"))
@@ -165,12 +174,12 @@ def test_damaged_witness(damaged, reason):
 def test_rules_need_admissibility():
     refused("bounded below", "llw(hinge)", 4, witness(), admissible=[3])
     refused(
-        "bounded below", "gce(1/2)", 10, step(released("pivot"), "separable_floor"), admissible=[3]
+        "bounded below", "gce(1/2)", 10, step(upgraded("pivot"), "separable_floor"), admissible=[3]
     )
 
 
 def test_witness_on_the_simplex_is_the_true_excess():
-    known = derived(released("pivot"))
+    known = derived(upgraded("pivot"))
     assert (
         known.upper(mpq(1, 4))
         >= 2 * (math.hypot(5 / 8, 3 / 8) - math.sqrt(1 / 2))
@@ -212,7 +221,7 @@ def pivoted(floor):
     ],
 )
 def test_damaged_floor(damage, reason):
-    document = released("pivot")
+    document = upgraded("pivot")
     floor = step(document, "separable_floor")
     damage(floor, floor["strips"][0])
     rejected(document, reason)
@@ -288,7 +297,7 @@ def test_only_llw_is_spared_a_psi_that_never_rises():
 @pytest.mark.parametrize("shift", [0, mpq(1, 100), mpq(-1, 100)])
 def test_vertices_of_a_strip_with_a_pivot(shift):
     """The bound of the manual in floats, for gce(1/2). The pivot may lie inside a cell."""
-    proof = pivoted(step(released("pivot"), "separable_floor"))
+    proof = pivoted(step(upgraded("pivot"), "separable_floor"))
     ends, given = [mpq(x) for x in proof["multipliers"]], proof["pivot"]
     pivot, side = mpq(given["multiplier"]) + shift, 1 if given["serves"] == "above" else -1
     strip = Strip(Terms(separable(problem("gce(1/2)"))), 10, [(mpq(1, 2), mpq(1, 4))])

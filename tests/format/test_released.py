@@ -14,8 +14,7 @@ from proofs import NAMES, RELEASED, ROOT, released
 import rigorous_calib as rc
 from rigorous_calib._api.claims_file import read_claims
 from rigorous_calib._cli.main import main
-from rigorous_calib._trusted.certificate import problem_of
-from rigorous_calib._trusted.checker.steps import derive
+from rigorous_calib._trusted.checker.conclusion import problem_of
 from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
 
 each_file = pytest.mark.parametrize("name", NAMES)

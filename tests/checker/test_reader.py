@@ -7,8 +7,7 @@ from functools import cache
 import pytest
 
 import rigorous_calib as rc
-from rigorous_calib._trusted import certificate, limits
-from rigorous_calib._trusted.certificate import check
+from rigorous_calib._trusted import limits
 
 CASES = {
     "smooth": lambda: rc.delta_max("llw(exp)", 3, "1/4", tol="1e-4"),

@@ -3,13 +3,21 @@
 import pytest
 from gmpy2 import mpq
 from mpmath import mp
-from proofs import NAMES, facts, function, holds, problem, refused, rejected, released, step
+from proofs import (
+    NAMES,
+    facts,
+    function,
+    holds,
+    model,
+    refused,
+    rejected,
+    step,
+    upgraded,
+)
 
-from rigorous_calib._trusted.certificate import KINDS
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import span
 from rigorous_calib._trusted.intervals.arithmetic import using
-from rigorous_calib._trusted.pointwise.model import Model
 
 each_arithmetic = pytest.mark.parametrize("arithmetic", ["arb", "mpfr"])
 
@@ -37,21 +45,21 @@ def test_log1p_below_zero(arithmetic):
     with using(arithmetic):
         found = span(function("log1p(T)"), mpq(-3, 4), mpq(-1, 2))
     assert holds(found, -2 * mp.log(2)) and holds(found, -mp.log(2)) and found.hi - found.lo < 0.7
-    proof = {"rule": "admissible", "classes": 2, "view": "scores", "domain": [[]], "least": [[[]]]}
+    proof = {"rule": "admissible", "classes": 2, "view": "scores", "domain": [{}], "least": [[{}]]}
     refused("defined", "log1p(s[y])^2 on [-2,0]", 2, proof)
 
 
 def test_empty_range_stays_empty():
-    (right,) = Model(problem("s[y] on [0,2]", 2), [1, 1]).box().halves(0, 2, mpq(5))
+    (right,) = model("s[y] on [0,2]", [1, 1]).box().halves(0, 2, mpq(5))
     assert (right[function("T")].lo, right[function("T")].hi) == (0, 2)
-    rejected(released("bounded", scores={"min": "9", "max": "4"}), "empty")
+    rejected(upgraded("bounded", scores={"min": "9", "max": "4"}), "empty")
 
 
 def test_no_branch_of_a_solution_set_is_lost():
-    model = Model(problem("(s[0] - 1)*(s[1] + 2) on [-4,3]", 2), [1, 1])
+    model = model("(s[0] - 1)*(s[1] + 2) on [-4,3]", [1, 1])
     assert model.least([mpq(1), mpq(0)], [[1, 2, "-2"], [], []]) == -25
     for name in ("cover", "refine", "weights"):
-        document = released(name)
+        document = upgraded(name)
         step(document, "cover")["roots"][-1]["cells"].pop()
         rejected(document, "not covered")
 
@@ -72,13 +80,13 @@ def test_negative_probability_in_each_place(shift):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_no_kind_of_statement_has_a_shortcut(name):
-    rejected(released(name) | {"proof": []}, "empty")
-    for kind in set(KINDS) - {released(name)["statement"]["kind"]}:
-        rejected(released(name, kind=kind))
+    rejected(upgraded(name) | {"proof": []}, "empty")
+    for kind in set(KINDS) - {upgraded(name)["statement"]["kind"]}:
+        rejected(upgraded(name, kind=kind))
 
 
 def test_bound_on_one_branch_does_not_serve_both():
-    model = Model(problem("-exp(-s[0])", 2), [1, 1])
+    model = model("-exp(-s[0])", [1, 1])
     assert model.least([mpq(1), mpq(0)], [[0, 2, "0"], [], []]) < -1
     with pytest.raises(Rejected, match="not covered"):
         model.least([mpq(1), mpq(0)], [[0, 2, "0"], []])

@@ -4,13 +4,24 @@ import json
 
 import pytest
 from gmpy2 import mpq
-from proofs import RELEASED, accepted, facts, refused, rejected, released
-from test_rules_exact import SOFTMAX, closed_form, decoupled
+from proofs import (
+    RELEASED,
+    accepted,
+    facts,
+    refused,
+    rejected,
+    released,
+)
+from steps import SOFTMAX, closed_form, decoupled
 
 import rigorous_calib as rc
 from rigorous_calib._cli.main import main
+from rigorous_calib._trusted.checker.conclusion import CHOSEN
+from rigorous_calib._trusted.claims.facts import (
+    values,
+)
 from rigorous_calib._trusted.paper import readings
-from rigorous_calib._trusted.paper.readings import CHOSEN, FIXED_K, FREE_SUM, SIMPLIFIED
+from rigorous_calib._trusted.paper.readings import FIXED_K, FREE_SUM, SIMPLIFIED
 
 IN_SOFTMAX = f"{readings.SOFTMAX}; {FREE_SUM}"
 BRIER = "sum((s[k]-[k==y])^2 for k)"
@@ -133,7 +144,7 @@ def test_score_of_a_closed_form_may_have_a_negative_divisor():
 def test_distribution_has_no_more_entries_than_classes():
     at = ["1/2", "1/4", "1/8", "1/8"]
     gaps = {"rule": "llw_gaps", "eps": "1/4", "at": at}
-    assert ("zeta", mpq(1, 4)) in facts("llw(exp)", 4, gaps).values
+    assert ("zeta", mpq(1, 4)) in values(facts("llw(exp)", 4, gaps))
     refused("more entries", "llw(exp)", 3, gaps)
     rejected(released("conditions/scaled-by-k", at=at), "more entries")
     rejected(released("conditions/scaled-by-k", at=["1", "1"]), "not a distribution")

@@ -4,9 +4,20 @@ import math
 
 import pytest
 from gmpy2 import mpq
-from proofs import derived, facts, refused, released, step
-from test_rules_exact import MARGIN, POWER, SOFTMAX, decoupled, harmonic
+from proofs import (
+    admissible_counts,
+    derived,
+    facts,
+    refused,
+    step,
+    upgraded,
+)
+from steps import MARGIN, POWER, SOFTMAX, decoupled, harmonic
 
+from rigorous_calib._trusted.claims.facts import (
+    properties,
+    values,
+)
 from rigorous_calib._trusted.paper.rules.llw_gaps import rivals
 
 AGAINST = {
@@ -20,8 +31,8 @@ QUARTIC = "llw((1+t)^2 + 10 t^4)"
 
 
 def test_condition2_fails_with_condition7_from_three_classes_on():
-    assert facts(QUARTIC, 3, AGAINST).properties == {"condition7": False, "condition2": False}
-    assert facts(QUARTIC, 2, AGAINST).properties == {"condition7": False}
+    assert properties(facts(QUARTIC, 3, AGAINST)) == {"condition7": False, "condition2": False}
+    assert properties(facts(QUARTIC, 2, AGAINST)) == {"condition7": False}
 
 
 @pytest.mark.parametrize(
@@ -59,7 +70,7 @@ def lemma(form):
     ],
 )
 def test_kinks_of_a_rising_phi(phi, properties):
-    found = facts(f"llw({phi})", "all", lemma("rising llw")).properties
+    found = properties(facts(f"llw({phi})", "all", lemma("rising llw")))
     assert set(found) == {"condition1", *properties.split()}
 
 
@@ -91,13 +102,13 @@ def test_rule_needs_admissibility(loss, proof):
 
 
 def test_quantities_of_llw():
-    binary = step(released("binary"), "binary")
+    binary = step(upgraded("binary"), "binary")
     eps, p = mpq(1, 4), (mpq(5, 8), mpq(3, 8))
-    zeta = facts("llw(exp)", 3, binary, GAPS).values["zeta", eps]
+    zeta = values(facts("llw(exp)", 3, binary, GAPS))["zeta", eps]
     assert zeta.lo <= 7 / 4 - math.sqrt(3) <= zeta.hi
-    assert facts("llw(exp)", 3, binary, GAPS).values["theorem_3_10", eps, p].lo == 0
-    assert facts("llw(exp)", 3, harmonic(), binary, GAPS).values["theorem_3_10", eps, p].lo > 0.03
-    assert not facts("llw(exp)", 3, GAPS).properties
+    assert values(facts("llw(exp)", 3, binary, GAPS))["theorem_3_10", eps, p].lo == 0
+    assert values(facts("llw(exp)", 3, harmonic(), binary, GAPS))["theorem_3_10", eps, p].lo > 0.03
+    assert not properties(facts("llw(exp)", 3, GAPS))
     refused("depends on K", "llw(exp)/K", 3, GAPS)
     refused("not a distribution", "llw(exp)", 3, GAPS | {"at": ["1", "1/2"]})
     refused("not a distribution", "llw(exp)", 3, GAPS | {"at": ["3/2", "-1/2"]})
@@ -108,8 +119,8 @@ def test_quantities_of_llw():
 
 
 def test_constant_of_theorem_3_9():
-    proof = step(released("decoupled"), "concavity")
-    (c,) = facts("ova(logistic)", 3, proof | {"least": "2", "at": "1"}).values.values()
+    proof = step(upgraded("decoupled"), "concavity")
+    (c,) = values(values(facts("ova(logistic)", 3, proof | {"least": "2", "at": "1"})))()
     assert c.lo <= 1 / 2 and c.hi > 0.79
     refused("stay above", "ova(logistic)", 3, proof | {"least": "401/100"})
     refused("any probability", SOFTMAX, 3, proof | {"least": "0", "at": "1"})
@@ -134,8 +145,8 @@ def test_pairs_bound_zeta_from_below_only_if_they_span_the_range():
         (("1/8", "1/4"), False),
     ]:
         known = facts("zhang(-t, t^2)", 3, pairs(*means))
-        (zeta,) = known.values.values()
-        assert zeta.lo <= mpq(1, 128) <= zeta.hi and not known.properties
+        (zeta,) = values(values(known))()
+        assert zeta.lo <= mpq(1, 128) <= zeta.hi and not properties(known)
         assert spans or zeta.lo == 0
     for means in (("1/2", "1/4"), ("1/16",), ("3/4",)):
         refused("do not rise", "zhang(-t, t^2)", 3, pairs(*means))
@@ -143,14 +154,14 @@ def test_pairs_bound_zeta_from_below_only_if_they_span_the_range():
     refused("not in", "zhang(-t, t^2)", 3, pairs("1/2") | {"eps": "0"})
     loose = pairs("1/8", "1/2")
     loose["scores"][1][1][0] = loose["scores"][1][1][1] = "0"
-    assert not facts("zhang(-t, t^2)", 3, loose).properties
+    assert not properties(facts("zhang(-t, t^2)", 3, loose))
 
 
 def test_pairs_refute_condition8():
-    known = derived(released("pairs"))
-    assert known.properties["condition8"] is known.properties["condition4"] is False
+    known = derived(upgraded("pairs"))
+    assert properties(known)["condition8"] is properties(known)["condition4"] is False
     # h(q) = -4 q^3/27, so J is least at m = eps/2.
-    assert known.values["zeta", mpq(1, 4)].lo <= mpq(1, 576) <= known.values["zeta", mpq(1, 4)].hi
+    assert values(known)["zeta", mpq(1, 4)].lo <= mpq(1, 576) <= values(known)["zeta", mpq(1, 4)].hi
 
 
 TERMWISE = {"rule": "termwise"}
@@ -158,7 +169,7 @@ TERMWISE = {"rule": "termwise"}
 
 @pytest.mark.parametrize("loss", ["ww(logistic)", "cs(hinge)", "brier", "llw(exp)/K", "-q[y]"])
 def test_termwise_admissibility(loss):
-    assert facts(loss, 3, TERMWISE, admissible=()).admissible == {"all"}
+    assert admissible_counts(facts(loss, 3, TERMWISE, admissible=())) == {"all"}
 
 
 @pytest.mark.parametrize(
@@ -178,7 +189,7 @@ def test_hypothesis_of_termwise_admissibility(loss, reason):
 
 
 def test_ray_must_go_to_minus_infinity():
-    ray = step(released("unbounded"), "unbounded")
+    ray = step(upgraded("unbounded"), "unbounded")
     refused("stays finite", "llw(exp)", "all", ray)
     refused("stays finite", "llw(identity)", "all", ray | {"label": 1 - ray["label"]})
     refused("another class count", "llw(identity)", 3, ray)

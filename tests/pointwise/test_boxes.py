@@ -6,9 +6,17 @@ from itertools import product
 import pytest
 from gmpy2 import mpq
 from mpmath import mp
-from proofs import facts, function, problem, real, refused
+from proofs import (
+    admissible_counts,
+    facts,
+    function,
+    model,
+    problem,
+    real,
+    refused,
+)
+from steps import admissible
 
-from rigorous_calib._trusted.checker.conjugates import conjugate
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.graph import make, variable
 from rigorous_calib._trusted.formulas.ranges import Limits, Ranges
@@ -64,7 +72,7 @@ def test_cuts_lose_no_scores(scores, counts):
 )
 @pytest.mark.parametrize("view", ["scores", "scores, curves"])
 def test_any_slopes_give_a_lower_bound(loss, view):
-    model, draw = Model(problem(loss), [1, 1, 1], view), random.Random(loss)
+    model, draw = model(loss, [1, 1, 1], view), random.Random(loss)
     p, total = (mpq(1, 2), mpq(1, 3), mpq(1, 6)), model.region.total
     for _ in range(30):
         x = [draw.choice(GRID) for _ in range(3)]
@@ -120,17 +128,7 @@ def test_each_term_pays_no_more_than_it_can(op, data, true):
 )
 def test_damaged_tree_of_boxes(tree, reason):
     with pytest.raises(Rejected, match=reason):
-        list(leaves(Model(problem("softmax"), [1, 1, 1]).box(), tree))
-
-
-def admissible(**changes):
-    return {
-        "rule": "admissible",
-        "classes": 2,
-        "view": "scores",
-        "domain": [[]],
-        "least": [[[]]],
-    } | changes
+        list(leaves(model("softmax", [1, 1, 1]).box(), tree))
 
 
 @pytest.mark.parametrize(
@@ -148,7 +146,7 @@ def admissible(**changes):
     ],
 )
 def test_admissible_loss(loss):
-    assert facts(loss, 2, admissible(), admissible=()).admissible == {2}
+    assert admissible_counts(facts(loss, 2, admissible(), admissible=())) == {2}
 
 
 @pytest.mark.parametrize(
@@ -201,7 +199,7 @@ def test_loss_with_no_lower_bound(loss):
 def test_every_class_of_an_unsymmetric_loss_needs_a_bound():
     loss = "entry(y, 1, -1)*exp(s[y])"
     refused("2 are needed", loss, 2, admissible())
-    refused("bounded below", loss, 2, admissible(least=[[[]], [[]]]))
+    refused("bounded below", loss, 2, admissible(least=[[{}], [{}]]))
 
 
 def test_wrong_number_of_slopes():
@@ -229,7 +227,7 @@ def test_curve_must_be_defined_even_where_no_scores_lie(outer):
     """On the simplex the form stays below 0, but its enclosure does not."""
     loss = outer.format("s[0] + 11/10*s[1] - 3/2") + " on simplex"
     with pytest.raises(Rejected, match="whole interval"):
-        Model(problem(loss, 2), [1, 1], "scores, curves").least([mpq(1), mpq(0)], [[]])
+        model(loss, [1, 1], "scores, curves").least([mpq(1), mpq(0)], [{}])
 
 
 def test_stationary_point_counts_only_where_the_primitive_is_convex():
@@ -247,4 +245,4 @@ def test_stationary_point_counts_only_where_the_primitive_is_convex():
 
 def test_box_of_many_scores_is_not_cut():
     with pytest.raises(Rejected, match="is cut"):
-        list(leaves(Model(problem("s[y]", 13), [1] * 13).box(), [[0, 1, "0"], [], []]))
+        list(leaves(model("s[y]", [1] * 13).box(), [[0, 1, "0"], [], []]))

@@ -18,7 +18,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from proofs import NAMES, RELEASED, bound, rejected, released
 
-from rigorous_calib._trusted.certificate import check
 from rigorous_calib._trusted.errors import Rejected
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "25"))

@@ -7,10 +7,23 @@ from itertools import combinations, pairwise
 import pytest
 from flint import fmpq_mat
 from gmpy2 import mpq
-from proofs import ROOT, accepted, derived, facts, refused, rejected, released, step
+from proofs import (
+    ROOT,
+    accepted,
+    derived,
+    example,
+    facts,
+    refused,
+    rejected,
+    step,
+    upgraded,
+)
 
 from rigorous_calib._trusted import limits
-from rigorous_calib._trusted.checker.facts import interpolate, lower_hull
+from rigorous_calib._trusted.checker.knots import interpolate, lower_hull
+from rigorous_calib._trusted.claims.facts import (
+    values,
+)
 from rigorous_calib._trusted.cover.polytopes import HalfSpace, Polytope, root
 from rigorous_calib._trusted.intervals.ends import INF
 
@@ -83,7 +96,7 @@ def test_floor_is_shifted_to_what_the_cells_prove():
 
 
 def test_unsymmetric_loss_needs_every_pair():
-    document = released("weights")
+    document = upgraded("weights")
     assert len(step(document, "cover")["roots"]) == 6
     del step(document, "cover")["roots"][1:]
     rejected(document, "6 are needed")
@@ -93,7 +106,7 @@ def test_unsymmetric_loss_needs_every_pair():
     ("name", "rule"), [("cover", "cover"), ("cover", "witness"), ("at", "at"), ("binary", "binary")]
 )
 def test_rule_needs_admissibility(name, rule):
-    refused("bounded below", "llw(exp)", 3, step(released(name), rule), admissible=[4])
+    refused("bounded below", "llw(exp)", 3, step(upgraded(name), rule), admissible=[4])
 
 
 def test_cover_is_for_one_class_count():
@@ -124,13 +137,13 @@ def test_damaged_refinement():
 
 
 def witness(**changes):
-    points = [{"p": ["1/2", "1/4", "1/4"], "least": [[]]}]
+    points = [{"p": ["1/2", "1/4", "1/4"], "least": [{}]}]
     plain = {"rule": "witness", "classes": 3, "view": "scores", "best": 0, "predicted": 1}
     return plain | {"scores": ["0", "0", "0"], "points": points} | changes
 
 
 def at(*ps):
-    return [{"p": p.split(), "least": [[]]} for p in ps]
+    return [{"p": p.split(), "least": [{}]} for p in ps]
 
 
 def test_ceiling_holds_up_to_its_last_gap_and_for_its_own_class_count():
@@ -169,7 +182,7 @@ def test_damaged_witness(loss, changes, reason):
 
 
 def test_subgradient_gives_zero_only_where_the_scores_are_best():
-    document = released("subgradient")
+    document = upgraded("subgradient")
     assert derived(document).upper(mpq(1, 2)) == 0
     original = step(document, "witness")
     for scores in (["0", "0", "-1"], ["-1/2", "0", "0"], ["-1/2", "0", "-1/2"]):
@@ -191,7 +204,7 @@ def test_subgradient_never_hides_an_excess(loss, score, slopes, excess):
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"wrong": [[[]]]}, "2 are needed"),
+        ({"wrong": [[{}]]}, "2 are needed"),
         ({"predicted": 0, "scores": ["0", "0", "0"]}, "wrong class"),
         ({"predicted": 1}, "wrong class"),
         ({"right": {"scores": ["1", "0", "0"]}}, "not in the score set"),
@@ -199,25 +212,25 @@ def test_subgradient_never_hides_an_excess(loss, score, slopes, excess):
     ],
 )
 def test_damaged_step_at_one_distribution(changes, reason):
-    original = step(released("at"), "at") | {"predicted": 2, "scores": ["1", "-2", "1"]}
+    original = step(upgraded("at"), "at") | {"predicted": 2, "scores": ["1", "-2", "1"]}
     refused(reason, "llw(exp)", 3, original | changes)
 
 
 def test_one_distribution_takes_its_cheapest_wrong_class():
-    document = released("at")
-    step(document, "at")["wrong"][1] = [[]]
+    document = upgraded("at")
+    step(document, "at")["wrong"][1] = [{}]
     rejected(document, "does not reach the stated lower")
 
 
 def test_value_is_infinite_only_if_no_class_is_wrong():
     bare = {"rule": "at", "view": "scores", "eps": "1/4", "p": ["1/2", "1/4", "1/4"]}
     refused("missing", HINGE, 3, bare)
-    (value,) = facts(HINGE, 3, bare | {"eps": "1/3"}).values.values()
+    (value,) = values(values(facts(HINGE, 3, bare | {"eps": "1/3"})))()
     assert value.lo is INF
 
 
 def test_binary_facts_hold_at_every_eps():
-    known = derived(released("binary"))
+    known = derived(upgraded("binary"))
     for eps in map(mpq, ("1/10", "1/4", "3/5", "1")):
         found = known.binary(eps)
         assert found.lo <= 1 - (1 - float(eps) ** 2) ** 0.5 <= found.hi
@@ -225,14 +238,14 @@ def test_binary_facts_hold_at_every_eps():
 
 @pytest.mark.parametrize(("eps", "reason"), [("0", "outside"), ("2", "outside"), ("1/2", None)])
 def test_damaged_binary_point(eps, reason):
-    document = released("binary")
+    document = upgraded("binary")
     assert accepted(document)
     step(document, "binary")["points"][0]["eps"] = eps
     rejected(document, reason)
 
 
 def test_refinement_cannot_lend_the_vertices_of_one_prediction_to_another():
-    document = released("weights")
+    document = upgraded("weights")
     leaves = derived(document).cover[0].leaves
     other = next(n for n in leaves if leaves[n].predicted != leaves[0].predicted)
     document["proof"].append(refine([0, other], [{}, {}]))
@@ -265,7 +278,7 @@ def test_limit(monkeypatch, limit, value, reason):
 
 @pytest.mark.parametrize("eps", ["0", "-1", "2"])
 def test_eps_of_an_enclosure_lies_in_its_range(eps):
-    rejected(released("cover", eps=eps, lower="0", upper=None), "not in")
+    rejected(upgraded("cover", eps=eps, lower="0", upper=None), "not in")
 
 
 def test_stationary_scores_are_not_best_where_the_loss_is_not_convex():
