@@ -15,8 +15,9 @@ from .._search.budget import Budget
 from .._search.claims.at import enclose_at
 from .._search.claims.binary import binary_steps
 from .._search.draft import Draft
-from .._search.enclosure import Checkpoint, enclose
+from .._search.enclosure import enclose
 from .._search.guard import empty_handed, essential, shortfall_of
+from .._search.method import Checkpoint
 from .._search.pointwise.admissible import NO_RULE, admit
 from .._trusted.checker.facts import Facts
 from .._trusted.claims.facts import binary_at, values

@@ -12,8 +12,8 @@ from .._language import Loss, read_claim, read_classes, read_loss, read_number
 from .._language.values import is_list
 from .._search.budget import Budget
 from .._search.claims.binary import values_at
-from .._search.claims.bound import Inequality
 from .._search.claims.curve import REACH, enclose_curve
+from .._search.claims.inequality import Inequality
 from .._search.fractions import rounded
 from .._search.guard import Stopped, guarded
 from .._trusted.checker.knots import Knots

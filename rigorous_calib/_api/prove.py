@@ -6,8 +6,9 @@ from concurrent.futures import Executor
 
 from .._language import read_claim, read_classes, read_eps_range, read_loss
 from .._search.budget import Budget
-from .._search.claims.bound import Inequality, decide_bound
+from .._search.claims.bound import decide_bound
 from .._search.claims.calibration import decide_calibration
+from .._search.claims.inequality import Inequality
 from .._search.claims.refutation import Finding
 from .._search.draft import Draft
 from .._search.guard import Stopped, guarded

@@ -18,10 +18,6 @@ from .budget import Attempt, Budget
 from .pointwise.models import graph_of
 
 FEW_CLASSES = 8  # with more, the cover of a smooth loss outgrows any memory
-NO_FLOOR = (
-    f"a cover reaches {FEW_CLASSES} classes, and beyond that a lower bound needs a loss"
-    " of the form psi(s_y) + sum_k phi(s_k)"
-)
 
 
 def has_cover(classes: Classes) -> bool:
@@ -115,10 +111,3 @@ class Draft:
 
     def is_admissible(self, classes: Classes) -> bool:
         return self.known.is_admissible(classes)
-
-
-def prefers_cover(draft: Draft) -> bool:
-    """Whether a floor over a range of eps is sooner had from a cover than from a separable form."""
-    classes, form = draft.problem.classes, draft.form
-    few = has_cover(classes) and int(classes) <= (3 if form is None or form.total is None else 4)
-    return few or (has_cover(classes) and form is None)

@@ -1,6 +1,6 @@
 """Proves or refutes delta_max >= bound on a range of eps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from gmpy2 import mpq
@@ -8,24 +8,19 @@ from gmpy2 import mpq
 from ..._trusted.checker.facts import Ceiling
 from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.claims.bands import Bands, Binary
-from ..._trusted.claims.bound import expand
 from ..._trusted.formulas import tree
-from ..._trusted.formulas.graph import Node
-from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import INF, ZERO, End, is_finite
 from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
-from ..cover.goal import Fixed
-from ..cover.refinement import cover
-from ..draft import NO_FLOOR, Draft, has_cover, prefers_cover
+from ..cover.goal import Fixed, Goal
+from ..draft import Draft, has_cover
 from ..fractions import rounded, simplest_between
+from ..methods import first_verdict, serving, why_none, with_facts
 from ..pointwise.admissible import NO_RULE, admit
-from ..separable import floor_separable
-from ..theorems.comparison import compare_binary
-from ..theorems.facts import exact_steps
 from .binary import values_at
-from .pieces import compare, grid, middle
+from .inequality import Inequality
+from .pieces import grid, middle
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples, witness
 
@@ -40,28 +35,6 @@ _CONSOLATION_SECONDS = 20
 def least_eps(classes: Classes) -> mpq:
     """How near 0 a floor is quickly had. A cover's size grows like eps^(2-K)."""
     return {2: mpq(1, 1000), 3: mpq(1, 100), 4: mpq(1, 10)}.get(classes, mpq(1, 4))  # type: ignore[arg-type]
-
-
-@dataclass(frozen=True)
-class Inequality:
-    bound: Formula
-    lo: mpq
-    hi: mpq
-
-    def node(self, classes: Classes) -> Node:
-        return expand(self.bound, classes)[0]
-
-    def to_json(self) -> dict[str, Json]:
-        return {"bound": tree.to_json(self.bound), "eps": [str(self.lo), str(self.hi)]}
-
-    def follows(self, draft: Draft, hints: Knots = ()) -> bool:
-        return compare(draft, self.bound, self.lo, self.hi, [eps for eps, _ in hints])
-
-    def start(self, problem: Problem) -> Draft:
-        draft = Draft.of(problem)
-        if tree.mentions(self.bound, "delta_binary"):
-            admit(draft, 2)
-        return draft
 
 
 def _rooms(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> dict[mpq, End]:
@@ -169,9 +142,23 @@ def _positive_part(outline: Knots) -> Knots:
     return outline[max(sum(y <= 0 for _, y in outline) - 1, 0) :]
 
 
+def reach(claim: Inequality, draft: Draft, goal: Goal, budget: Budget, hints: Knots) -> Finding:
+    """The claim, by the first method whose floor gives it. One that meets an obstacle ends this."""
+    reason = why_none(draft, "floor")
+    for method in serving(draft, "floor"):
+        trial = draft.fork()
+        shortfall = method.floor and method.floor(trial, goal, budget)
+        if goal.obstacles:
+            break
+        if claim.follows(trial, hints):
+            return Finding("proved", trial)
+        reason = shortfall or "the floor fell short of the bound"
+    return Finding("undecided", reason=reason)
+
+
 def _floor(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> Finding:
     """Put a floor just above the bound, or meet a counterexample on the way."""
-    problem, reason = draft.problem, "the bound could not be enclosed closely enough"
+    reason = "the bound could not be enclosed closely enough"
     for _ in range(12):
         trial = draft.fork()
         outline = _outline(claim, trial, samples, budget)
@@ -193,32 +180,15 @@ def _floor(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) ->
         if rooms[tightest] < _NOISE / 10 and not samples.are_exact:
             place = f"at eps = {tightest}" if tightest else "as eps -> 0"
             return Finding("undecided", reason=f"the two sides meet {place}, or very nearly")
-        if not prefers_cover(draft):
-            separable = trial.fork().add(floor_separable(problem, floor, budget))
-            if claim.follows(separable, outline):
-                return Finding("proved", separable)
-        if not has_cover(problem.classes):
-            reason = "the rules for many classes do not reach the bound"
-            break
         goal = Fixed(floor, float(rooms[tightest]) / 20)
-        shortfall = cover(trial, goal, budget)
+        found = reach(claim, trial, goal, budget, outline)
         if not goal.obstacles:
-            if claim.follows(trial, outline):
-                return Finding("proved", trial)
-            reason = shortfall or "the cover fell short of the bound"
-            break
+            return found
         eps = min(goal.obstacles[0].gap, claim.hi)
         samples.note(eps, goal.obstacles[0])
         samples.take([eps, simplest_between(max(claim.lo, eps * mpq(49, 50)), eps)], budget)
         reason = "the cover kept meeting distributions very near the bound"
     return Finding("undecided", reason=reason)
-
-
-def _by_exact_rules(claim: Inequality, draft: Draft, budget: Budget) -> Draft | None:
-    if claim.follows(trial := draft.fork()):
-        return trial
-    trial = draft.fork().add(compare_binary(draft.problem, claim.bound, claim.lo, claim.hi, budget))
-    return trial if claim.follows(trial) else None
 
 
 def _consolation(
@@ -243,32 +213,52 @@ def _consolation(
     return None
 
 
-def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding:
-    base = claim.start(problem)
-    admissible = admit(base, problem.classes)
-    draft = base.fork().add(exact_steps(problem, budget))
-    admissible = admissible or draft.is_admissible(problem.classes)
-    if admissible and claim.follows(trial := draft.fork()):
-        return Finding("proved", trial)
+def _refute_by_samples(
+    claim: Inequality, base: Draft, budget: Budget
+) -> tuple[Finding | None, Samples]:
+    """A counterexample at some class count, and the samples of the last count that was tried."""
+    problem = base.problem
     places = grid(claim.lo, claim.hi, [*_SCAN, middle(claim.lo, claim.hi)])
     tried: list[Classes] = [*SMALL_CLASSES, *[10, 1000] * tree.mentions(claim.bound, "K"), "all"]
     for classes in tried if problem.classes == "all" else (problem.classes,):
         if has_cover(classes):
             admit(base, classes)
-        elif admissible and (exact := _by_exact_rules(claim, draft, budget)):
-            return Finding("proved", exact)
         samples = Samples(problem.with_classes(classes))
         samples.take(places, budget)
         if found := _refute(claim, base.fork(), samples, budget):
-            return found
+            return found, samples
+    return None, samples
+
+
+def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding:
+    base = claim.start(problem)
+    admit(base, problem.classes)
+    draft = with_facts(base, budget)
+    admissible = draft.is_admissible(problem.classes)
+    if admissible and claim.follows(trial := draft.fork()):
+        return Finding("proved", trial)
+
+    def directly() -> Finding:
+        return first_verdict(draft, "bound", lambda x: x.bound and x.bound(draft, claim, budget))
+
+    # Samples are quick where a cover is possible, and slow elsewhere.
+    direct = None if has_cover(problem.classes) or not admissible else directly()
+    if direct and direct.verdict != "undecided":
+        return direct
+    refuted, samples = _refute_by_samples(claim, base, budget)
+    if refuted:
+        return refuted
     if not (admissible and samples.values):
         return Finding("undecided", reason=NO_RULE)
-    if has_cover(problem.classes) and (exact := _by_exact_rules(claim, draft, budget)):
-        return Finding("proved", exact)
-    if not has_cover(problem.classes) and draft.form is None:
-        return Finding("undecided", reason=NO_FLOOR)
+    direct = direct or directly()
+    if direct.verdict != "undecided":
+        return direct
+    if reason := why_none(draft, "floor"):
+        return Finding("undecided", reason=direct.reason or reason)
     # A share of the time is kept for a weaker statement.
     found = _floor(claim, base, samples, budget.at_most(budget.remaining * 0.85))
-    if found.verdict == "undecided" and (weaker := _consolation(claim, base, samples, budget)):
-        return replace(weaker, reason=found.reason) if weaker.instead else weaker
-    return found
+    if found.verdict != "undecided":
+        return found
+    reason = "; ".join(filter(None, (direct.reason, found.reason)))
+    weaker = _consolation(claim, base, samples, budget) or found
+    return replace(weaker, reason=reason) if weaker.verdict == "undecided" else weaker

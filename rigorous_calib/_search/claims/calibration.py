@@ -11,16 +11,17 @@ from ..cover.goal import Fixed
 from ..cover.refinement import cover
 from ..draft import Draft, has_cover
 from ..fractions import rounded
+from ..methods import first_verdict, with_facts
 from ..pointwise.admissible import NO_RULE, admit
 from ..pointwise.witness import exact_zero_step
-from ..separable import floor_separable
-from ..theorems.facts import exact_steps
-from .bound import SMALL_CLASSES, Inequality, least_eps
+from .bound import SMALL_CLASSES, least_eps, reach
+from .inequality import Inequality
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples
 
 _SCAN = [mpq(1, n) for n in (2, 3, 4, 6, 10, 20, 100, 1000)]
 _CONSOLATION_SECONDS = 30
+_NO_RULE_NEAR_ZERO = "no rule for eps -> 0 applies to this loss, and no finite cover reaches there"
 
 
 def _refute(problem: Problem, samples: Samples, budget: Budget) -> Finding | None:
@@ -63,10 +64,9 @@ def _with_line(base: Draft, samples: Samples, budget: Budget) -> Finding | None:
     return None
 
 
-def _away_from_zero(base: Draft, samples: Samples, budget: Budget) -> Finding:
+def _away_from_zero(base: Draft, samples: Samples, reason: str, budget: Budget) -> Finding:
     """A positive constant under delta_max, from as small an eps as is quickly had."""
     problem = base.problem
-    reason = "no rule for eps -> 0 applies to this loss, and no finite cover reaches there"
     found = Finding("undecided", reason=reason)
     places = {mpq(9, 10), mpq(1, 2), mpq(1, 4), mpq(1, 10), least_eps(problem.classes)}
     samples.take(places, budget)
@@ -74,21 +74,24 @@ def _away_from_zero(base: Draft, samples: Samples, budget: Budget) -> Finding:
         level = rounded(samples.values.get(eps, ZERO) / 4, digits=1)
         if level < 1e-12 or budget.spent or eps < least_eps(problem.classes):
             break
-        claim, floor = Inequality(level, eps, ONE), ((eps, level),)
-        draft = base.fork().add(floor_separable(problem, floor, budget))
-        if not claim.follows(draft) and has_cover(problem.classes):
-            cover(draft := base.fork(), Fixed(floor, float(level) / 20), budget)
-        if not claim.follows(draft):
+        claim, goal = Inequality(level, eps, ONE), Fixed(((eps, level),), float(level) / 20)
+        shown = reach(claim, base, goal, budget, ())
+        if shown.verdict != "proved":
             break
-        found = Finding("undecided", draft, instead=claim.to_json(), reason=reason)
+        found = Finding("undecided", shown.draft, instead=claim.to_json(), reason=reason)
     return found
 
 
 def decide_calibration(problem: Problem, budget: Budget) -> Finding:
     base = Draft.of(problem)
     admissible = admit(base, problem.classes)
-    if is_calibrated((draft := base.fork().add(exact_steps(problem, budget))).known):
+    if is_calibrated((draft := with_facts(base, budget)).known):
         return Finding("proved", draft)
+    direct = first_verdict(
+        base, "calibration", lambda x: x.calibration and x.calibration(base, budget)
+    )
+    if direct.verdict != "undecided":
+        return direct
     for classes in (*SMALL_CLASSES, "all") if problem.classes == "all" else (problem.classes,):
         if has_cover(classes):
             admit(base.fork(), classes)
@@ -97,7 +100,8 @@ def decide_calibration(problem: Problem, budget: Budget) -> Finding:
         if found := _refute(problem, samples, budget):
             return found
     if not (admissible and samples.values):
-        return Finding("undecided", reason=NO_RULE)
+        return Finding("undecided", reason=direct.reason or NO_RULE)
     if samples.are_exact and (found := _with_line(base, samples, budget)):
         return found
-    return _away_from_zero(base, samples, budget.at_most(_CONSOLATION_SECONDS))
+    reason = direct.reason or _NO_RULE_NEAR_ZERO
+    return _away_from_zero(base, samples, reason, budget.at_most(_CONSOLATION_SECONDS))

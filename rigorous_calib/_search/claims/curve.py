@@ -13,13 +13,11 @@ from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
 from ..cover.goal import Yielding, never_falling
-from ..cover.refinement import cover
-from ..draft import NO_FLOOR, Draft, has_cover
+from ..draft import Draft, has_cover
 from ..fractions import rounded
 from ..guard import STAGE_GRACE, essential, shortfall_of
+from ..methods import serving, why_none, with_facts
 from ..pointwise.admissible import require_admissible
-from ..separable import floor_separable
-from ..theorems.facts import exact_steps
 from .floors import lower_curve
 from .pieces import middle
 from .samples import Samples, witness
@@ -142,8 +140,8 @@ def _lowered(knots: Knots, tol: mpq) -> Knots:
 def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
     draft, samples = Draft.of(problem), Samples(problem, float(tol) / 20)
     essential(lambda: require_admissible(draft), budget)
-    if not has_cover(problem.classes) and draft.form is None:
-        return replace(_upper(draft, samples, mpq(10**30), budget), shortfall=NO_FLOOR)
+    if reason := why_none(draft, "floor"):
+        return replace(_upper(draft, samples, mpq(10**30), budget), shortfall=reason)
     found = [_upper(draft, samples, tol, budget.at_most(budget.remaining / 2))]
     cause = shortfall_of(lambda: _raise_lower(found, samples, tol, budget), budget)
     return replace(found[-1], shortfall=cause or found[0].shortfall or found[-1].shortfall)
@@ -151,7 +149,7 @@ def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
 
 def _raise_lower(found: list[Sides], samples: Samples, tol: mpq, budget: Budget) -> None:
     """Append sides with ever higher lower curves."""
-    draft, upper, problem = found[0].draft, found[0].upper, samples.problem
+    draft, upper = found[0].draft, found[0].upper
     places = sorted({ZERO, ONE, *(eps for eps, _ in upper)})
     found.append(Sides(draft, lower_curve(draft, places, budget), upper))
 
@@ -163,7 +161,7 @@ def _raise_lower(found: list[Sides], samples: Samples, tol: mpq, budget: Budget)
         best.shortfall = shortfall
         return best.width is not None and best.width <= tol
 
-    exact = draft.fork().add(exact_steps(problem, budget))
+    exact = with_facts(draft, budget)
     # An exact bound is drawn through its tangents, which need shorter pieces.
     quarters = [a + (b - a) * n / 4 for a, b in pairwise(places) for n in range(4)] + [ONE]
     if consider(
@@ -173,14 +171,10 @@ def _raise_lower(found: list[Sides], samples: Samples, tol: mpq, budget: Budget)
     ):
         return
     estimates = tuple((eps, interpolate(samples.knots, eps)) for eps in places)
-    if not has_cover(problem.classes):
-        attempt = floor_separable(problem, _lowered(estimates, tol), budget)
-        consider(exact.fork().add(attempt), found[-1].shortfall)
-        return
-    # An unfinished cover is worth little, so a costly one comes after coarser ones.
-    for factor in (1,) if samples.are_exact or problem.classes in (2, 3) else (25, 5, 1):
-        margin = ZERO if samples.are_exact else tol * factor
-        goal = Yielding.by(_lowered(estimates, margin), margin * 2 / 5, keeps_shape=False)
-        trial = draft.fork()
-        if consider(trial, cover(trial, goal, budget)) or budget.spent:
-            break
+    for method in serving(draft, "floor"):
+        for factor in (25, 5, 1) if method.is_costly(draft) and not samples.are_exact else (1,):
+            margin = ZERO if samples.are_exact else tol * factor
+            goal = Yielding.by(_lowered(estimates, margin), margin * 2 / 5, keeps_shape=False)
+            trial = (draft if method.needs_no_facts else exact).fork()
+            if consider(trial, method.floor and method.floor(trial, goal, budget)) or budget.spent:
+                return

@@ -14,6 +14,8 @@ from ..draft import Draft
 from ..fractions import rounded
 from .binary import values_at
 
+_SINKING = (mpq(1, 10**6), mpq(1, 1000), mpq(1, 10), mpq(1, 2))
+
 
 def lower_curve(draft: Draft, places: list[mpq], budget: Budget) -> Knots:
     """A function under delta_max, from the best floor or bound between each two places."""
@@ -57,9 +59,15 @@ def _at_least_zero(knots: list[tuple[mpq, mpq]]) -> Knots:
 def _checked(comparison: Comparison, knots: Knots) -> Knots:
     """A piece that was cut at a crossing is enclosed anew, and may have to sink a little."""
     heights = dict(knots)
-    for a, b in pairwise(heights):
-        for share in (mpq(1, 10**6), mpq(1, 1000), mpq(1, 10), mpq(1, 2), 1):
-            if comparison.holds(line((a, heights[a]), (b, heights[b])), a, b):
-                break
+    pieces = list(pairwise(heights))
+    shares = [iter(_SINKING) for _ in pieces]
+    i = 0
+    while i < len(pieces):
+        a, b = pieces[i]
+        if comparison.holds(line((a, heights[a]), (b, heights[b])), a, b):
+            i += 1
+        else:
+            share = next(shares[i], 1)
             heights |= {eps: rounded(heights[eps] * (1 - share)) for eps in (a, b)}
+            i = max(i - 1, 0)  # the piece before has tilted too
     return tuple(heights.items())

@@ -11,14 +11,12 @@ from ..._trusted.claims.statements.risk import Noise, follows
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
-from ..cover.goal import Yielding
-from ..cover.refinement import cover
-from ..draft import NO_FLOOR, Draft, has_cover
+from ..cover.goal import Goal, Yielding
+from ..draft import Draft
 from ..fractions import as_float, rounded
 from ..guard import essential, shortfall_of
+from ..methods import serving, why_none, with_facts
 from ..pointwise.admissible import require_admissible
-from ..separable import floor_separable
-from ..theorems.facts import exact_steps
 from .floors import lower_curve
 from .pieces import compare, middle
 from .samples import Samples
@@ -85,6 +83,14 @@ def _margin(line: Line, noise: Noise | None) -> mpq:
     return rounded(mpq(float(line.slope * line.upper) / share + alpha * float(line.offset)) / 200)
 
 
+def _goal(aim: Line, margin: mpq) -> Goal | None:
+    """The line, lowered by the margin, from where it is positive."""
+    slope, offset = rounded(aim.slope), rounded(aim.offset - margin)
+    root = rounded(-offset / slope, digits=4)
+    floor = ((root, offset + slope * root), (ONE, offset + slope))
+    return Yielding.by(floor, margin * 4 / 5, keeps_shape=True) if root < 1 else None
+
+
 def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) -> Conversion:
     base = Draft.of(problem)
     essential(lambda: require_admissible(base), budget)
@@ -97,12 +103,12 @@ def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) 
 def _improve(found: list[Conversion], excess: mpq, noise: Noise | None, budget: Budget) -> None:
     """Append ever better conversions to the trivial one."""
     base, problem = found[0].draft, found[0].draft.problem
-    samples, exact = Samples(problem), base.fork().add(exact_steps(problem, budget))
+    samples, exact = Samples(problem), with_facts(base, budget)
     if excess == 0 and is_calibrated(exact.known):
         found.append(Conversion(exact, ZERO))
         return
-    if not has_cover(problem.classes) and base.form is None:
-        found[-1].shortfall = NO_FLOOR
+    if reason := why_none(base, "floor"):
+        found[-1].shortfall = reason
         return
     aim = _estimate(samples, excess, noise, budget.at_most(budget.remaining / 2))
 
@@ -121,22 +127,17 @@ def _improve(found: list[Conversion], excess: mpq, noise: Noise | None, budget: 
 
     if consider(exact, "the rules for many classes come no closer") or aim is None:
         return
-    rough = not (samples.are_exact or problem.classes in (2, 3))
-    for factor in (20, 1) if rough and has_cover(problem.classes) else (1, 1):
-        margin = ZERO if samples.are_exact else _margin(aim, noise) * factor
-        slope, offset = rounded(aim.slope), rounded(aim.offset - margin)
-        root = rounded(-offset / slope, digits=4)
-        if root >= 1:
-            continue
-        floor = ((root, offset + slope * root), (ONE, offset + slope))
-        if not has_cover(problem.classes):
-            attempt = floor_separable(problem, floor, budget)
-            consider(exact.fork().add(attempt), found[-1].shortfall)
-            break
-        goal, trial = Yielding.by(floor, margin * 4 / 5, keeps_shape=True), base.fork()
-        if consider(trial, cover(trial, goal, budget)) or budget.spent:
-            break
-        # The cover may have met distributions that the samples missed.
-        for worst in goal.obstacles:
-            samples.note(worst.gap, worst)
-        aim = _estimate(samples, excess, noise, budget) or aim
+    for method in serving(base, "floor"):
+        for factor in (20, 1) if method.is_costly(base) and not samples.are_exact else (1, 1):
+            goal = _goal(aim, ZERO if samples.are_exact else _margin(aim, noise) * factor)
+            if goal is None:
+                continue
+            trial = (base if method.needs_no_facts else exact).fork()
+            if consider(trial, method.floor and method.floor(trial, goal, budget)) or budget.spent:
+                return
+            if factor == 1 and not goal.obstacles:
+                break
+            # The method may have met distributions that the samples missed.
+            for worst in goal.obstacles:
+                samples.note(worst.gap, worst)
+            aim = _estimate(samples, excess, noise, budget) or aim

@@ -30,10 +30,10 @@ def _compiled(
         terms = list(zip(weights, args, strict=True))
 
         def total(t: X) -> X:
-            value = offset
+            value: X = offset  # type: ignore[assignment]  # an array takes a float's place
             for weight, f in terms:
                 value = value + weight * f(t)
-            return value  # type: ignore[return-value]
+            return value
 
         return total
     outer, inner = operation(floats_of(node.atom)), args[0]

@@ -1,0 +1,54 @@
+"""The one list of methods, in the order in which every command tries them."""
+
+from collections.abc import Callable, Iterator
+
+from .budget import Budget
+from .claims.refutation import Finding
+from .cover.method import COVER, LARGER_COVER
+from .draft import Draft
+from .method import Method, Purpose
+from .pointwise.method import WITNESSES
+from .separable.method import SEPARABLE
+from .theorems.method import EXACT
+
+METHODS = (
+    EXACT,
+    SEPARABLE,
+    COVER,
+    WITNESSES,
+    LARGER_COVER,
+)
+
+
+def serving(draft: Draft, purpose: Purpose) -> Iterator[Method]:
+    """Each method is asked in its turn, so it sees what the earlier ones added to the draft."""
+    for method in METHODS:
+        if getattr(method, purpose) and method.objection(draft, purpose) is None:
+            yield method
+
+
+def why_none(draft: Draft, purpose: Purpose) -> str | None:
+    """Why no method serves, or None if one does."""
+    reasons = [method.objection(draft, purpose) for method in METHODS if getattr(method, purpose)]
+    return None if None in reasons else "; ".join(dict.fromkeys(filter(None, reasons)))
+
+
+def with_facts(draft: Draft, budget: Budget) -> Draft:
+    """A fork with all that is quickly had for every eps."""
+    trial = draft.fork()
+    for method in serving(trial, "facts"):
+        if method.facts:
+            method.facts(trial, budget)
+    return trial
+
+
+def first_verdict(
+    draft: Draft, purpose: Purpose, attempt: Callable[[Method], Finding | None]
+) -> Finding:
+    """The first proof or refutation, or else all the reasons why there is none."""
+    reasons = []
+    for method in serving(draft, purpose):
+        if (found := attempt(method)) and found.verdict != "undecided":
+            return found
+        reasons.append(found.reason if found else None)
+    return Finding("undecided", reason="; ".join(filter(None, reasons)) or None)

@@ -1,0 +1,50 @@
+"""The exact rules as a method: bounds in terms of delta_binary, with no slack."""
+
+from gmpy2 import mpq
+
+from ..._trusted.claims.bound import expand
+from ..._trusted.intervals.ends import is_finite
+from ..budget import Budget
+from ..claims.binary import values_at
+from ..claims.inequality import Inequality
+from ..claims.refutation import Finding
+from ..draft import Draft
+from ..fractions import simplest_between
+from ..method import Method, Purpose, Width
+from ..separable import method as separable
+from .comparison import compare_binary
+from .facts import exact_steps
+
+
+def _objection(draft: Draft, purpose: Purpose) -> str | None:
+    # At one eps they are worth their fixed cost only where a separable witness can meet them.
+    return separable.objection(draft, purpose) if purpose == "enclosure" else None
+
+
+def _facts(draft: Draft, budget: Budget) -> None:
+    draft.add(exact_steps(draft.problem, budget))
+
+
+def _bound(draft: Draft, claim: Inequality, budget: Budget) -> Finding | None:
+    trial = draft.fork().add(compare_binary(draft.problem, claim.bound, claim.lo, claim.hi, budget))
+    return Finding("proved", trial) if claim.follows(trial) else None
+
+
+def add_best_bound(draft: Draft, width: Width, budget: Budget) -> None:
+    """A constant at eps, from the best of the bounds that are known for a whole range."""
+    eps, tol = width.eps, width.tol
+    bounds = [bound for bound, on in draft.known.bounds if on.lo <= eps <= on.hi]
+    nodes = [expand(bound, draft.problem.classes)[0] for bound in bounds]
+    values = [values_at(draft, node, [eps], budget, min(tol, 1) / 10)[0] for node in nodes]
+    best = max(values, key=lambda value: value.lo, default=None)
+    if best is not None and is_finite(best.lo) and best.lo > draft.known.lower(eps):
+        level = best.lo if best.is_exact else simplest_between(best.lo - mpq(1, 10**32), best.lo)
+        draft.add([{"rule": "compare", "bound": str(level), "eps": [str(eps)] * 2, "cuts": []}])
+
+
+def _enclose(draft: Draft, width: Width, budget: Budget) -> None:
+    _facts(draft, budget)
+    add_best_bound(draft, width, budget)
+
+
+EXACT = Method(_objection, facts=_facts, bound=_bound, enclosure=_enclose)
