@@ -27,7 +27,9 @@ from _pytest.runner import runtestprotocol
 from rigorous_calib import _trusted
 
 ROOT = Path(__file__).parents[1]
-TESTS = "rules_* intervals formulas signs known_faults released certificate_reader"
+TESTS = """intervals formulas pointwise cover rewrites calculus claims separable inequalities theorems
+paper format checker"""
+SLOW = ["checker/test_fuzz.py", "checker/test_soundness.py"]
 NAMES = {"lo": "hi", "hi": "lo", "min": "max", "max": "min", "all": "any", "any": "all"}
 OPERATORS = {
     ast.And: ast.Or,
@@ -144,5 +146,6 @@ class Plugin:
 
 
 if __name__ == "__main__":
-    tests = [str(x) for name in TESTS.split() for x in ROOT.glob(f"tests/test_{name}.py")]
+    tests = [str(ROOT / "tests" / folder) for folder in TESTS.split()]
+    tests += [f"--ignore={ROOT / 'tests' / file}" for file in SLOW]
     pytest.main([*tests, "-q", "-s", "--tb=no", "-p", "no:cacheprovider"], [Plugin()])

@@ -12,17 +12,19 @@ from gmpy2 import mpq
 from rigorous_calib._format import format1
 from rigorous_calib._format.files import examine
 from rigorous_calib._format.graphs import counts_in, views_in
+from rigorous_calib._format.leaves import leaf
 from rigorous_calib._language import read_claim, read_loss
 from rigorous_calib._search.pointwise.models import graph_of, model_of
 from rigorous_calib._trusted.calculus.univariate import T
 from rigorous_calib._trusted.checker.checker import FORMAT
 from rigorous_calib._trusted.checker.conclusion import conclude, problem_of
-from rigorous_calib._trusted.checker.facts import Admissible, Facts
+from rigorous_calib._trusted.checker.facts import Admissible, Ceiling, Facts, Witness
 from rigorous_calib._trusted.checker.steps import after
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas import tree
 from rigorous_calib._trusted.formulas.expansion import Expansion
 from rigorous_calib._trusted.pointwise.listing import Graph
+from rigorous_calib._trusted.pointwise.slopes import Risk
 from rigorous_calib._trusted.problem.problem import Problem
 from rigorous_calib._trusted.problem.scores import ScoreSet
 from rigorous_calib._trusted.rewrites.standard import STANDARD
@@ -45,6 +47,22 @@ def problem(loss, classes=3):
 def model(loss, counts, view="scores"):
     """Entry g of the counts stands for that many classes, which share one score."""
     return model_of(problem(loss, sum(counts)), tuple(counts), view)
+
+
+def conjugate(node, weight, slopes, ranges):
+    """What the slope rule pays for one term."""
+    risk = Risk(Graph("scores", (), ScoreSet(), (), (node,), (node,)), ranges)
+    return risk.paid((node, weight, slopes), ranges)
+
+
+def listed(loss, classes, numbers):
+    """A leaf from all its numbers, in the order of `Risk.numbers`."""
+    return leaf(model(loss, [1] * classes), list(map(mpq, numbers.split())))
+
+
+def ceiling(classes, knots):
+    """The fact, without the witness that would be its reason."""
+    return Ceiling((1,) * classes, knots, Witness(()), 1, ())
 
 
 def _with_graphs(known, step):

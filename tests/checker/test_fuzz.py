@@ -16,12 +16,15 @@ from fractions import Fraction
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from proofs import NAMES, RELEASED, bound, rejected, released
+from proofs import NAMES, RELEASED, bound, check, rejected, released, upgraded
 
 from rigorous_calib._trusted.errors import Rejected
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "25"))
-OTHER_STEPS = [step for name in NAMES for step in released(name)["proof"]]
+OTHER_STEPS = {
+    stored: [step for name in NAMES for step in stored(name)["proof"]]
+    for stored in (released, upgraded)
+}
 FALSE_CLAIMS = {
     "claim": {"bound": bound("delta_binary + 1")},
     "refuted": {"bound": bound("delta_binary/2")},
@@ -56,12 +59,12 @@ def places(value):
             yield from places(value[key])
 
 
-def mutate(proof, draw):
+def mutate(proof, others, draw):
     spots = (
         list(places(draw.choice([proof, draw.choice(proof)]))) if isinstance(proof[0], dict) else []
     )
     if not spots or draw.random() < 0.1:
-        proof.insert(draw.randint(0, len(proof)), copy.deepcopy(draw.choice(OTHER_STEPS)))
+        proof.insert(draw.randint(0, len(proof)), copy.deepcopy(draw.choice(others)))
         return
     (parent, key), (other, other_key) = draw.choice(spots), draw.choice(spots)
     move = draw.randrange(5)
@@ -78,14 +81,15 @@ def mutate(proof, draw):
 
 
 @pytest.mark.parametrize(("name", "false"), list(false_statements()))
-def test_no_change_to_the_proof_makes_a_false_statement_pass(name, false):
+@pytest.mark.parametrize("stored", [released, upgraded])
+def test_no_change_to_the_proof_makes_a_false_statement_pass(stored, name, false):
     draw = random.Random(f"{name} {false}")
-    rejected(released(name, **false))
+    rejected(stored(name, **false))
     for _ in range(ROUNDS):
-        document = released(name, **false)
+        document = stored(name, **false)
         for _ in range(draw.randint(1, 3)):
             if document["proof"] and all(isinstance(x, dict) for x in document["proof"]):
-                mutate(document["proof"], draw)
+                mutate(document["proof"], OTHER_STEPS[stored], draw)
         rejected(document)
 
 
@@ -162,7 +166,8 @@ def hostile_files():
         {"loss": ["+", *[["s", "y"]] * 2000]},
         {"loss": sums(13)},
     ):
-        yield from (released(name, **changes) for name in ("cover", "every-k"))
+        for stored in (released, upgraded):
+            yield from (stored(name, **changes) for name in ("cover", "every-k"))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs resource limits")

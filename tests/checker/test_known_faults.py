@@ -15,6 +15,8 @@ from proofs import (
     upgraded,
 )
 
+from rigorous_calib._format.leaves import cut
+from rigorous_calib._trusted.checker.steps import STATEMENTS
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import span
 from rigorous_calib._trusted.intervals.arithmetic import using
@@ -56,8 +58,8 @@ def test_empty_range_stays_empty():
 
 
 def test_no_branch_of_a_solution_set_is_lost():
-    model = model("(s[0] - 1)*(s[1] + 2) on [-4,3]", [1, 1])
-    assert model.least([mpq(1), mpq(0)], [[1, 2, "-2"], [], []]) == -25
+    loss = model("(s[0] - 1)*(s[1] + 2) on [-4,3]", [1, 1])
+    assert loss.least([mpq(1), mpq(0)], [cut(1, 2, "-2"), {}, {}]) == -25
     for name in ("cover", "refine", "weights"):
         document = upgraded(name)
         step(document, "cover")["roots"][-1]["cells"].pop()
@@ -81,12 +83,12 @@ def test_negative_probability_in_each_place(shift):
 @pytest.mark.parametrize("name", NAMES)
 def test_no_kind_of_statement_has_a_shortcut(name):
     rejected(upgraded(name) | {"proof": []}, "empty")
-    for kind in set(KINDS) - {upgraded(name)["statement"]["kind"]}:
+    for kind in set(STATEMENTS) - {upgraded(name)["statement"]["kind"]}:
         rejected(upgraded(name, kind=kind))
 
 
 def test_bound_on_one_branch_does_not_serve_both():
-    model = model("-exp(-s[0])", [1, 1])
-    assert model.least([mpq(1), mpq(0)], [[0, 2, "0"], [], []]) < -1
+    loss = model("-exp(-s[0])", [1, 1])
+    assert loss.least([mpq(1), mpq(0)], [cut(0, 2, "0"), {}, {}]) < -1
     with pytest.raises(Rejected, match="not covered"):
-        model.least([mpq(1), mpq(0)], [[0, 2, "0"], []])
+        loss.least([mpq(1), mpq(0)], [cut(0, 2, "0"), {}])

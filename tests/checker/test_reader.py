@@ -5,9 +5,12 @@ from fractions import Fraction
 from functools import cache
 
 import pytest
+from proofs import check
 
 import rigorous_calib as rc
 from rigorous_calib._trusted import limits
+from rigorous_calib._trusted.checker import checker
+from rigorous_calib._trusted.checker.steps import STATEMENTS
 
 CASES = {
     "smooth": lambda: rc.delta_max("llw(exp)", 3, "1/4", tol="1e-4"),
@@ -96,7 +99,7 @@ def test_another_loss(case, factor):
 
 @each_case
 def test_another_kind(case):
-    for kind in [*certificate.KINDS, "__init__", "..proof", None]:
+    for kind in [*STATEMENTS, "__init__", "..proof", None]:
         if kind != document(case)["statement"]["kind"]:
             rejected(document(case, kind=kind))
 
@@ -126,10 +129,11 @@ def test_empty_proof(case):
 
 
 def test_admissibility_at_one_class_count_does_not_serve_another():
-    step = next(s for s in document("smooth")["proof"] if s["rule"] == "admissible")
-    value = document("smooth", classes="all", lower="0", upper=None) | {"proof": [step]}
+    proof = document("smooth")["proof"]
+    steps = proof[: [step["rule"] for step in proof].index("admissible") + 1]
+    value = document("smooth", classes="all", lower="0", upper=None) | {"proof": steps}
     assert "provided that" in check(json.dumps(value).encode()).conclusion
-    value = document("binary", lower=None, upper=None) | {"proof": [step]}
+    value = document("binary", lower=None, upper=None) | {"proof": steps}
     rejected(value)
 
 
@@ -140,7 +144,7 @@ def test_admissibility_at_one_class_count_does_not_serve_another():
         (b'"kind":', b'"caption":"x","kind":', "unknown"),
         (b'"rule":', b'"extra":1,"rule":', "unknown"),
         (b'"lower":', b'"lower":"1","lower":', "repeats"),
-        (b"rigorous-calib/1", b"rigorous-calib/2", "format"),
+        (b"rigorous-calib/2", b"rigorous-calib/3", "format"),
         (b'"classes":3', b'"classes":3.0', "not an integer"),
         (b'"classes":3', b'"classes":NaN', "not an integer"),
         (b'"classes":3', b'"classes":-Infinity', "not an integer"),
@@ -184,5 +188,5 @@ def test_any_failure_of_a_rule_is_a_rejection(monkeypatch, error):
         raise error
 
     data = file("exact")
-    monkeypatch.setattr(certificate, "derive", fail)
+    monkeypatch.setattr(checker, "after", fail)
     rejected(data, error.__name__)

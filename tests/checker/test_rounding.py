@@ -5,11 +5,15 @@ from gmpy2 import mpq
 from mpmath import mp
 from proofs import (
     bound,
+    ceiling,
+    concluded,
+    conjugate,
     derived,
     extend,
     facts,
     function,
     holds,
+    listed,
     problem,
     real,
     refused,
@@ -18,7 +22,7 @@ from proofs import (
 )
 
 from rigorous_calib._trusted.calculus.convexity import is_convex
-from rigorous_calib._trusted.checker.facts import Ceiling
+from rigorous_calib._trusted.checker.facts import Bound, Floor
 from rigorous_calib._trusted.claims.facts import (
     properties,
     values,
@@ -31,6 +35,7 @@ from rigorous_calib._trusted.inequalities.signs import pieces
 from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
+from rigorous_calib._trusted.rewrites.atoms.norm import Norm
 from rigorous_calib._trusted.separable.form import separable
 from rigorous_calib._trusted.separable.terms import Terms
 
@@ -64,22 +69,18 @@ def rough(monkeypatch):
     ],
 )
 def test_bound_above_the_floor_by_a_hair(text, ends):
-    known = facts("softmax", 3)
-    known.floors.append(((mpq(0), mpq(1, 4)),))
-    known.bounds.append((mpq(1, 4), Interval(mpq(0), mpq(1))))
+    floor = Floor(((mpq(0), mpq(1, 4)),))
+    known = facts("softmax", 3).adding([floor, Bound(mpq(1, 4), mpq(0), mpq(1))])
     with pytest.raises(Rejected, match="does not follow"):
         extend(known, [{"rule": "compare", "bound": bound(text), "eps": ends, "cuts": []}])
 
 
 def test_claim_that_holds_by_a_hair_is_not_refuted():
-    known = facts("softmax", 3)
-    known.ceilings.append(Ceiling(3, ((mpq(1), mpq(1)),)))
+    known = facts("softmax", 3).adding([ceiling(3, ((mpq(1), mpq(1)),))])
     failure = {"eps": "1", "classes": 3, "upper": "1", "claimed": str(1 + mpq(1, 10**45))}
     claim = {"kind": "claim", "claim": "bound", "bound": bound(f"1 - {HAIR}"), "eps": ["0", "1"]}
     with pytest.raises(Rejected, match="at least"):
-        conclude(
-            known.problem.to_json() | claim | {"verdict": "refuted", "failure": failure}, known
-        )
+        concluded(known, **claim, verdict="refuted", failure=failure)
 
 
 def test_noise_bound(rough):
@@ -135,7 +136,7 @@ def test_terms_pay_from_the_safe_end(rough):
     ranges = Ranges([Interval(mpq(0), INF)] * 2)
     paid = conjugate(function("log(T)"), mpq(-1), [mpq(-2)], ranges)
     assert real(paid) <= 1 + mp.log(2)
-    norm = make("norm", mpq(3), [variable(0), variable(1)])
+    norm = make(Norm(mpq(3)), [variable(0), variable(1)])
     assert conjugate(norm, mpq(1), [mpq(63, 100)] * 2, ranges) is NEG_INF
 
 
@@ -173,8 +174,8 @@ def test_witness_on_the_simplex(rough, loss, scores):
 
 
 def test_subgradient_with_an_irrational_regret(rough):
-    head = {"rule": "witness", "classes": 2, "view": "scores", "best": 0, "predicted": 1}
-    points = [{"p": ["1", "0"], "subgradient": ["0", "0"]}]
+    head = {"rule": "subgradient", "classes": 2, "best": 0, "predicted": 1}
+    points = [{"p": ["1", "0"], "subgradient": {}}]
     known = facts("exp(s[y])", 2, head | {"scores": ["1", "1"], "points": points})
     assert real(known.upper(mpq(1))) >= mp.e
 
@@ -192,7 +193,7 @@ def test_equal_values_refute_nothing(rough):
     binary = {
         "rule": "binary",
         "view": "scores",
-        "centre": {"scores": ["0", "0"], "least": [["0", "1/2", "0", "1/2", "1/2"]]},
+        "centre": {"scores": ["0", "0"], "least": [listed("llw(hinge)", 2, "0 1/2 0 1/2 1/2")]},
     }
     points = [{"eps": "1", "scores": ["1", "-1"], "least": [{}]}]
     gaps = {"rule": "llw_gaps", "eps": "1/4", "at": ["5/8", "3/8"]}

@@ -7,8 +7,9 @@ from gmpy2 import mpq
 from mpmath import mp
 from proofs import (
     accepted,
-    admissible_counts,
     bound,
+    ceiling,
+    concluded,
     derived,
     extend,
     facts,
@@ -21,11 +22,12 @@ from proofs import (
     upgraded,
 )
 
-from rigorous_calib._trusted.checker.facts import Ceiling
+from rigorous_calib._trusted.checker.conclusion import conclude
+from rigorous_calib._trusted.checker.facts import Admissible, Bound, Facts, Floor
 from rigorous_calib._trusted.claims.bands import Bands, Binary
 from rigorous_calib._trusted.claims.bound import expand, read_bound
+from rigorous_calib._trusted.claims.facts import BinaryLine, BinaryPoint
 from rigorous_calib._trusted.errors import Rejected
-from rigorous_calib._trusted.intervals.interval import Interval
 
 
 def knots(text):
@@ -35,9 +37,8 @@ def knots(text):
 def squared():
     """What might be known of a loss whose delta_binary is eps^2."""
     known, places = facts("llw(squared)", "all"), [mpq(n, 5) for n in range(1, 6)]
-    known.binary_points += [(e, e * e) for e in places]
-    known.binary_lines += [(-e * e, 2 * e) for e in places]
-    return known
+    known = known.adding(BinaryPoint(e, e * e) for e in places)
+    return known.adding(BinaryLine(-e * e, 2 * e) for e in places)
 
 
 BOUNDS = {
@@ -80,9 +81,11 @@ def compare(text, lo="0", hi="1", cuts=()):
 
 
 def with_floor(text="0 0, 1/2 1/4, 1 1"):
-    known = squared()
-    known.floors.append(knots(text))
-    return known
+    return squared().adding([Floor(knots(text))])
+
+
+def without(kind, known):
+    return Facts(known.problem, tuple(x for x in known.facts if not isinstance(x, kind)))
 
 
 @pytest.mark.parametrize(
@@ -132,7 +135,7 @@ def test_comparison_that_does_not(damaged, reason):
 
 def test_floor_and_bound_serve_only_their_own_range():
     known = extend(with_floor("1/2 1/4"), [compare("1/4", "1/2", "3/4")])
-    known.floors.clear()
+    known = without(Floor, known)
     assert [known.lower(mpq(n, 8)) for n in (3, 4, 7)] == [0, mpq(1, 4), 0]
     for target in (with_floor("1/2 1/4"), known):
         with pytest.raises(Rejected, match="does not follow"):
@@ -206,7 +209,7 @@ def test_damaged_failure(changes, reason):
 
 def states(known, **statement):
     try:
-        return conclude(known.problem.to_json() | statement, known).conclusion
+        return concluded(known, **statement).conclusion
     except Rejected:
         return None
 
@@ -233,16 +236,13 @@ def test_calibration_needs_a_floor_that_rises_from_zero(floor, calibrated):
     ],
 )
 def test_risk_bound_needs_a_line_under_all_of_delta_max(text, ends, upper):
-    known = squared()
-    known.bounds.append((read_bound(bound(text)), Interval(*map(mpq, ends))))
+    known = squared().adding([Bound(read_bound(bound(text)), *map(mpq, ends))])
     assert not states(known, kind="risk", excess="1/10", upper=upper)
     assert states(known, kind="risk", excess="1/10", upper="1")
 
 
 def test_no_statement_but_a_trivial_one_does_without_admissibility():
-    known = with_floor()
-    admissible_counts(known).clear()
-    known.ceilings.append(Ceiling(3, knots("1/4 0")))
+    known = without(Admissible, with_floor()).adding([ceiling(3, knots("1/4 0"))])
     ends = {"kind": "delta_max", "eps": "1/2", "upper": None}
     assert "provided that" in states(known, **ends, lower="0")
     assert not states(known, **ends, lower="1/4")
@@ -255,7 +255,7 @@ def test_no_statement_but_a_trivial_one_does_without_admissibility():
 
 def test_upper_curve_needs_a_ceiling_that_reaches_its_end():
     known, lower = squared(), [["0", "0"], ["1", "0"]]
-    known.ceilings.append(Ceiling(3, knots("0 0, 1/4 1, 1/2 1")))
+    known = known.adding([ceiling(3, knots("0 0, 1/4 1, 1/2 1"))])
     assert states(known, kind="curve", lower=lower, upper=[["0", "1"], ["1/2", "1"]])
     assert not states(known, kind="curve", lower=lower, upper=[["0", "1"], ["1", "1"]])
     assert not states(known, kind="curve", lower=lower, upper=[["0", "0"], ["1/2", "1"]])
@@ -279,4 +279,4 @@ def test_conjecture_is_called_false_only_with_its_hypotheses():
 def test_facts_about_one_problem_state_nothing_about_another():
     statement = problem("softmax").to_json() | {"kind": "risk", "excess": "1", "upper": "1"}
     with pytest.raises(Rejected, match="another problem"):
-        conclude(statement, squared())
+        conclude(statement, squared(), ())

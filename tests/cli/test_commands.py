@@ -107,7 +107,7 @@ def test_timeout_gives_sound_bounds_and_status_3(run):
     assert run("verify", "w.json")[0] == 0
 
 
-@pytest.mark.parametrize("error, status", [(ZeroDivisionError, 70), (KeyboardInterrupt, 130)])
+@pytest.mark.parametrize("error, status", [(KeyError, 70), (KeyboardInterrupt, 130)])
 def test_failed_run_leaves_the_output_file(run, monkeypatch, error, status):
     def fail(*_):
         raise error

@@ -1,6 +1,5 @@
 """Covers, witnesses, one distribution and two classes: a damaged step for each hypothesis."""
 
-import json
 import random
 from itertools import combinations, pairwise
 
@@ -8,11 +7,13 @@ import pytest
 from flint import fmpq_mat
 from gmpy2 import mpq
 from proofs import (
-    ROOT,
     accepted,
+    alone,
     derived,
     example,
     facts,
+    listed,
+    problem,
     refused,
     rejected,
     step,
@@ -22,16 +23,15 @@ from proofs import (
 from rigorous_calib._trusted import limits
 from rigorous_calib._trusted.checker.knots import interpolate, lower_hull
 from rigorous_calib._trusted.claims.facts import (
+    binary_at,
     values,
 )
+from rigorous_calib._trusted.cover.cells import Cover
 from rigorous_calib._trusted.cover.polytopes import HalfSpace, Polytope, root
+from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.intervals.ends import INF
 
 HINGE = "ww(hinge)"
-
-
-def example():
-    return json.loads((ROOT / "docs/example.json").read_bytes())
 
 
 def corners(size, cuts):
@@ -49,8 +49,11 @@ def corners(size, cuts):
 def test_derived_vertices_are_all_the_vertices(seed):
     draw, size = random.Random(seed), 3 + seed % 3
     cuts = [([draw.randint(-3, 4) for _ in range(size)], draw.randint(-1, 1)) for _ in range(4)]
-    found = Polytope.of(size, [HalfSpace(normal, mpq(level)) for normal, level in cuts]).vertices
-    assert sorted(found) == sorted(set(corners(size, cuts)))
+    units = tuple(tuple(mpq(int(i == k)) for i in range(size)) for k in range(size))
+    cell = Polytope(units, tuple(2**size - 1 - 2**k for k in range(size)), size)
+    for normal, level in cuts:
+        cell = cell.split(HalfSpace(normal, mpq(level)))[1]
+    assert sorted(cell.vertices) == sorted(set(corners(size, cuts)))
 
 
 @pytest.mark.parametrize("symmetric", [True, False])
@@ -60,7 +63,8 @@ def test_root(symmetric):
         ([1, 0, -1, 0], 0),
         ([0, 0, 1, -1] if symmetric else [1, 0, 0, -1], 0),
     ]
-    assert set(root(4, 0, 1, mpq(1, 4), symmetric).vertices) == set(corners(4, cuts))
+    given = problem(HINGE if symmetric else "exp(s[0] - s[y])", 4)
+    assert set(root(given, 4, given.cases(4)[0], mpq(1, 4)).vertices) == set(corners(4, cuts))
 
 
 @pytest.mark.parametrize(
@@ -110,11 +114,12 @@ def test_rule_needs_admissibility(name, rule):
 
 
 def test_cover_is_for_one_class_count():
-    refused("not an integer", HINGE, "all", step(example(), "cover"))
+    with pytest.raises(Rejected, match="for one K"):
+        alone(HINGE, "all", step(example(), "cover"))
 
 
 def refine(leaves, cells):
-    return {"rule": "refine", "leaves": leaves, "cells": cells, "vertices": []}
+    return {"rule": "refine", "view": "scores", "leaves": leaves, "cells": cells, "vertices": []}
 
 
 def test_refinement_raises_the_floor_only_once_every_weak_leaf_is_replaced():
@@ -173,21 +178,27 @@ def test_ceiling_holds_up_to_its_last_gap_and_for_its_own_class_count():
         (HINGE, {"points": []}, "must increase"),
         (HINGE, {"counts": [1, 1, 2]}, "miss K"),
         (HINGE, {"counts": [1, 1, 2], "classes": 4}, "another class count"),
-        ("ww(ramp)", {"counts": [1, 1, 1]}, "convex"),
-        ("exp(s[0])", {"counts": [1, 1, 1]}, "convex"),
+        ("ww(ramp)", {"counts": [1, 1, 2], "classes": 4}, "convex"),
+        ("exp(s[0])", {"counts": [1, 1, 2], "classes": 4}, "convex"),
     ],
 )
 def test_damaged_witness(loss, changes, reason):
     refused(reason, loss, 3, witness(**changes))
 
 
+def subgradient(loss, score, slopes):
+    points = [{"p": ["1", "0"], "subgradient": listed(loss, 2, slopes)}]
+    head = {"rule": "subgradient", "classes": 2, "best": 0, "predicted": 1}
+    return head | {"scores": [score] * 2, "points": points}
+
+
 def test_subgradient_gives_zero_only_where_the_scores_are_best():
     document = upgraded("subgradient")
     assert derived(document).upper(mpq(1, 2)) == 0
-    original = step(document, "witness")
+    original = step(document, "subgradient")
     for scores in (["0", "0", "-1"], ["-1/2", "0", "0"], ["-1/2", "0", "-1/2"]):
         assert facts("cs(logistic)", 3, original | {"scores": scores}).upper(mpq(1, 2)) > 0.01
-    refused("needs a point", "cs(logistic)", 3, original | {"direction": ["0", "0", "0"]})
+    refused("direction. is unknown", "cs(logistic)", 3, original | {"direction": ["0", "0", "0"]})
 
 
 @pytest.mark.parametrize(
@@ -196,8 +207,7 @@ def test_subgradient_gives_zero_only_where_the_scores_are_best():
     + [("zzh(t^2) on [-1,1]", "1", ["0", "2"], 1), ("zzh(t^2) on [-1,1]", "1", ["0", "1"], 1)],
 )
 def test_subgradient_never_hides_an_excess(loss, score, slopes, excess):
-    points = [{"p": ["1", "0"], "subgradient": slopes}]
-    known = facts(loss, 2, witness(classes=2, scores=[score] * 2, points=points))
+    known = facts(loss, 2, subgradient(loss, score, " ".join(slopes)))
     assert known.upper(mpq(1)) >= excess
 
 
@@ -232,7 +242,7 @@ def test_value_is_infinite_only_if_no_class_is_wrong():
 def test_binary_facts_hold_at_every_eps():
     known = derived(upgraded("binary"))
     for eps in map(mpq, ("1/10", "1/4", "3/5", "1")):
-        found = known.binary(eps)
+        found = binary_at(known, eps)
         assert found.lo <= 1 - (1 - float(eps) ** 2) ** 0.5 <= found.hi
 
 
@@ -246,9 +256,11 @@ def test_damaged_binary_point(eps, reason):
 
 def test_refinement_cannot_lend_the_vertices_of_one_prediction_to_another():
     document = upgraded("weights")
-    leaves = derived(document).cover[0].leaves
+    leaves = derived(document).every(Cover)[0].leaves
     other = next(n for n in leaves if leaves[n].predicted != leaves[0].predicted)
-    document["proof"].append(refine([0, other], [{}, {}]))
+    document["proof"].append(
+        refine([0, other], [{}, {}]) | {"view": step(document, "cover")["view"]}
+    )
     rejected(document, "different classes")
 
 
@@ -282,8 +294,6 @@ def test_eps_of_an_enclosure_lies_in_its_range(eps):
 
 
 def test_stationary_scores_are_not_best_where_the_loss_is_not_convex():
-    points = [{"p": ["1", "0"], "subgradient": ["0", "1/4"]}]
-    known = facts(
-        "sigmoid(s[y]) - s[y]/4 on [-9,9]", 2, witness(classes=2, scores=["0", "0"], points=points)
-    )
+    loss = "sigmoid(s[y]) - s[y]/4 on [-9,9]"
+    known = facts(loss, 2, subgradient(loss, "0", "0 1/4"))
     assert known.upper(mpq(1)) > 1

@@ -9,12 +9,13 @@ from fractions import Fraction
 import jsonschema
 import pytest
 from gmpy2 import mpq
-from proofs import NAMES, RELEASED, ROOT, released
+from proofs import NAMES, RELEASED, ROOT, derived, released, upgraded
 
 import rigorous_calib as rc
 from rigorous_calib._api.claims_file import read_claims
 from rigorous_calib._cli.main import main
-from rigorous_calib._trusted.checker.conclusion import problem_of
+from rigorous_calib._trusted.checker.facts import Ceiling
+from rigorous_calib._trusted.claims.facts import BinaryLine, BinaryPoint, values
 from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
 
 each_file = pytest.mark.parametrize("name", NAMES)
@@ -98,7 +99,7 @@ def test_files_use_all_that_format_1_has():
 
 
 def test_files_fit_the_schema():
-    schema = json.loads((ROOT / "docs/certificate.schema.json").read_bytes())
+    schema = json.loads((ROOT / "docs/certificate-1.schema.json").read_bytes())
     validator = jsonschema.Draft202012Validator(schema)
     tables = RELEASED.glob("conditions/*.json")
     assert all(map(validator.is_valid, [*map(released, NAMES), *map(load, tables)]))
@@ -108,19 +109,18 @@ def test_files_fit_the_schema():
 def strengths(known):
     """Numbers that rise as the facts get stronger."""
     yield from (y for floor in known.floors for _, y in floor)
-    yield from (-y for ceiling in known.ceilings for _, y in ceiling.knots)
-    yield from (-y for _, y in known.binary_points)
-    yield from (a + b * e for a, b in known.binary_lines for e in (0, 1))
-    yield from (end for x in known.values.values() for end in (x.lo, -x.hi))
+    yield from (-y for ceiling in known.every(Ceiling) for _, y in ceiling.knots)
+    yield from (-x.value for x in known.every(BinaryPoint))
+    yield from (x.offset + x.slope * e for x in known.every(BinaryLine) for e in (0, 1))
+    yield from (end for x in values(known).values() for end in (x.lo, -x.hi))
 
 
 @each_file
 @pytest.mark.parametrize("side", [0, 1])
 def test_wider_enclosures_only_weaken_the_facts(name, side, monkeypatch):
     """A rule that took the wrong end of an interval would gain from the widening."""
-    document = released(name)
-    problem = problem_of(document["statement"])
-    fine = list(strengths(derive(problem, document["proof"])))
+    document = upgraded(name)
+    fine = list(strengths(derived(document)))
     for part in range(3):
 
         def wider(function, x, part=part):
@@ -131,5 +131,5 @@ def test_wider_enclosures_only_weaken_the_facts(name, side, monkeypatch):
 
         monkeypatch.setitem(ARITHMETICS, f"wider {side} {part}", wider)
         with using(f"wider {side} {part}"):
-            rough = strengths(derive(problem, document["proof"]))
+            rough = strengths(derived(document))
             assert all(a <= b + mpq(1, 10**36) for a, b in zip(rough, fine, strict=True))

@@ -27,7 +27,6 @@ from rigorous_calib._trusted.formulas.ranges import Limits, Ranges, span
 from rigorous_calib._trusted.formulas.text import show
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
-from rigorous_calib._trusted.pointwise.model import Model
 from rigorous_calib._trusted.problem.scores import ScoreSet
 
 # Each rewriting of the normal form, and its near misses. a and b are two scores.
@@ -56,7 +55,7 @@ LOSSES = [
 @pytest.mark.parametrize("loss", LOSSES)
 def test_graph_has_the_value_of_the_formula_and_encloses_it(loss):
     given, draw = problem(loss), random.Random(loss)
-    node = Model(given, [1, 1, 1]).losses[0]
+    node = model(loss, [1, 1, 1]).losses[0]
     for _ in range(12):
         s = [mpq(draw.choice([-1, 1]) * draw.randint(2, 30), 10) for _ in range(3)]
         true, found = value(given.loss, list(map(float, s)), 0), Limits(s)[node]
@@ -222,8 +221,8 @@ def test_printed_reduction_keeps_its_skip_and_its_body():
 
 
 def test_curve_is_enclosed_on_its_whole_interval():
-    model = model("ww(squared)", [1, 1], "scores, curves")
-    found = Ranges([Interval(mpq(0), mpq(1))] * 2)[model.risk.losses[0]]
+    curves = model("ww(squared)", [1, 1], "scores, curves")
+    found = Ranges([Interval(mpq(0), mpq(1))] * 2)[curves.risk.losses[0]]
     assert (found.lo, found.hi) == (0, 4)
 
 

@@ -11,10 +11,16 @@ from mpmath import mp
 from proofs import holds, real
 
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.formulas.atoms.exp import Exp
+from rigorous_calib._trusted.formulas.atoms.log import Log
+from rigorous_calib._trusted.formulas.atoms.power import Power
+from rigorous_calib._trusted.formulas.atoms.sigmoid import Sigmoid
+from rigorous_calib._trusted.formulas.atoms.softplus import Softplus
 from rigorous_calib._trusted.intervals import elementary
 from rigorous_calib._trusted.intervals.arithmetic import using
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
+from rigorous_calib._trusted.rewrites.atoms.xlogx import XLogX
 
 rationals = st.fractions(-40, 40, max_denominator=1000).map(mpq)
 triples = st.lists(rationals, min_size=3, max_size=3).map(sorted)
@@ -22,15 +28,15 @@ triples = st.lists(rationals, min_size=3, max_size=3).map(sorted)
 
 def power(p, left):
     p = mpq(p)
-    return f.Power(p, left), lambda t: t ** real(p) if t >= 0 else left * (-t) ** real(p)
+    return Power(p, left), lambda t: t ** real(p) if t >= 0 else left * (-t) ** real(p)
 
 
 PRIMITIVES = {
-    "exp": (f.EXP, mp.exp),
-    "log": (f.LOG, mp.log),
-    "xlogx": (f.XLOGX, lambda t: t * mp.log(t)),
-    "softplus": (f.SOFTPLUS, lambda t: mp.log1p(mp.exp(t))),
-    "sigmoid": (f.SIGMOID, lambda t: 1 / (1 + mp.exp(-t))),
+    "exp": (Exp(), mp.exp),
+    "log": (Log(), mp.log),
+    "xlogx": (XLogX(), lambda t: t * mp.log(t)),
+    "softplus": (Softplus(), lambda t: mp.log1p(mp.exp(t))),
+    "sigmoid": (Sigmoid(), lambda t: 1 / (1 + mp.exp(-t))),
     **{
         f"power {p} {left}": power(p, left)
         for p, left in product((2, 3, "3/2", "1/2", -1, "-2/3"), (-1, 0, 1))
@@ -130,4 +136,4 @@ def test_nothing_is_taken_outside_its_domain():
         with pytest.raises(Rejected):
             call(mpq(-4))
     with pytest.raises(Rejected):
-        f.LOG.over(Interval(mpq(-2), mpq(-1)))
+        Log().over(Interval(mpq(-2), mpq(-1)))

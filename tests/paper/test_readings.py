@@ -21,7 +21,7 @@ from rigorous_calib._trusted.claims.facts import (
     values,
 )
 from rigorous_calib._trusted.paper import readings
-from rigorous_calib._trusted.paper.readings import FIXED_K, FREE_SUM, SIMPLIFIED
+from rigorous_calib._trusted.paper.readings import FIXED_K, FREE_SUM, SIMPLIFIED, UndefinedOnRay
 
 IN_SOFTMAX = f"{readings.SOFTMAX}; {FREE_SUM}"
 BRIER = "sum((s[k]-[k==y])^2 for k)"
@@ -108,8 +108,8 @@ def test_loss_is_not_said_to_fall_where_it_is_undefined():
 def test_ray_on_which_a_fixed_score_leaves_the_loss_undefined(hidden):
     ray = {"rule": "unbounded", "classes": 2, "label": 0}
     ray |= {"scores": ["0", "0"], "direction": ["-1", "0"]}
-    assert facts(f"s[y] + {hidden} - {hidden}", 2, ray).undefined_on_ray
-    assert not facts("s[y] + log(1 - s[0]) - log(1 - s[0])", 2, ray).undefined_on_ray
+    assert facts(f"s[y] + {hidden} - {hidden}", 2, ray).every(UndefinedOnRay)
+    assert not facts("s[y] + log(1 - s[0]) - log(1 - s[0])", 2, ray).every(UndefinedOnRay)
 
 
 @pytest.mark.parametrize(

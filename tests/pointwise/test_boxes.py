@@ -8,21 +8,26 @@ from gmpy2 import mpq
 from mpmath import mp
 from proofs import (
     admissible_counts,
+    conjugate,
     facts,
     function,
     model,
-    problem,
     real,
     refused,
 )
 from steps import admissible
 
+from rigorous_calib._format.leaves import cut
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.formulas.atoms.logsumexp import LogSumExp
+from rigorous_calib._trusted.formulas.atoms.max import Max
+from rigorous_calib._trusted.formulas.atoms.product import Product
+from rigorous_calib._trusted.formulas.atoms.sparsemax import Sparsemax
 from rigorous_calib._trusted.formulas.graph import make, variable
 from rigorous_calib._trusted.formulas.ranges import Limits, Ranges
 from rigorous_calib._trusted.intervals.interval import Interval
 from rigorous_calib._trusted.pointwise.boxes import leaves
-from rigorous_calib._trusted.pointwise.model import Model
+from rigorous_calib._trusted.rewrites.atoms.norm import Norm
 
 GRID = [mpq(n, 2) for n in range(-4, 5)]
 
@@ -36,13 +41,13 @@ def contains(box, x):
 @pytest.mark.parametrize("scores", ["real", "sum-zero", "[-1,2]", "sum-zero,[-1,2]", "simplex"])
 @pytest.mark.parametrize("counts", [(1, 1, 1), (1, 1, 2)])
 def test_cuts_lose_no_scores(scores, counts):
-    model, draw = Model(problem(f"s[y] on {scores}", sum(counts)), counts), random.Random(scores)
-    allowed = [x for x in product(GRID, repeat=3) if model.problem.scores.contains(x, counts)]
+    given, draw = model(f"s[y] on {scores}", counts), random.Random(scores)
+    allowed = [x for x in product(GRID, repeat=3) if given.problem.scores.contains(x, counts)]
     for predicted in (None, 1, 1, 1):
-        boxes = [model.box(predicted)]
+        boxes = [given.box(predicted)]
         for _ in range(4):
-            cut = (*draw.sample(range(4), 2), draw.choice(GRID[2:-2]))
-            boxes = [part for box in boxes for part in box.halves(*cut)]
+            where = (*draw.sample(range(4), 2), draw.choice(GRID[2:-2]))
+            boxes = [part for box in boxes for part in box.halves(*where)]
         for x in draw.sample(allowed, min(len(allowed), 60)):
             wanted = predicted is None or x[1] == max(x)
             assert sum(contains(box, x) for box in boxes) == wanted
@@ -72,19 +77,19 @@ def test_cuts_lose_no_scores(scores, counts):
 )
 @pytest.mark.parametrize("view", ["scores", "scores, curves"])
 def test_any_slopes_give_a_lower_bound(loss, view):
-    model, draw = model(loss, [1, 1, 1], view), random.Random(loss)
-    p, total = (mpq(1, 2), mpq(1, 3), mpq(1, 6)), model.region.total
+    given, draw = model(loss, [1, 1, 1], view), random.Random(loss)
+    p, total = (mpq(1, 2), mpq(1, 3), mpq(1, 6)), given.graph.region.total
     for _ in range(30):
         x = [draw.choice(GRID) for _ in range(3)]
         x[2] = x[2] if total is None else -x[0] - x[1]
-        box, reach = model.box(), draw.choice([mpq(1, 100), mpq(1, 2), mpq(2)])
+        box, reach = given.box(), draw.choice([mpq(1, 100), mpq(1, 2), mpq(2)])
         cuts = [(k, 3, x[k] + side * reach) for k in range(3) for side in (-1, 1)]
-        for cut in [*cuts, (0, 1, x[0] - x[1]), (2, 3, x[2])]:
-            (box,) = (part for part in box.halves(*cut) if contains(part, x))
-        size = model.risk.size + len(box.pairs) + (total is not None)
+        for where in [*cuts, (0, 1, x[0] - x[1]), (2, 3, x[2])]:
+            (box,) = (part for part in box.halves(*where) if contains(part, x))
+        size = given.risk.size + len(box.pairs) + (total is not None)
         numbers = [mpq(draw.choice([-1, 0, 0, 1, 1, 2]), 6) for _ in range(size)]
-        true = sum(Limits(x)[node].hi * q for node, q in zip(model.losses, p, strict=True))
-        assert model.risk.on_box(p, box, numbers) <= true
+        true = sum(Limits(x)[node].hi * q for node, q in zip(given.losses, p, strict=True))
+        assert given.risk.on_box(p, box, numbers) <= true
 
 
 def sparsemax(u):
@@ -93,17 +98,17 @@ def sparsemax(u):
 
 
 @pytest.mark.parametrize(
-    ("op", "data", "true"),
+    ("atom", "true"),
     [
-        ("max", (), max),
-        ("logsumexp", (), lambda u: mp.log(mp.exp(u[0]) + mp.exp(u[1]))),
-        ("sparsemax", (), sparsemax),
-        ("norm", mpq(3), lambda u: mp.cbrt(abs(u[0]) ** 3 + abs(u[1]) ** 3)),
-        ("product", (), lambda u: u[0] * u[1]),
+        (Max(), max),
+        (LogSumExp(), lambda u: mp.log(mp.exp(u[0]) + mp.exp(u[1]))),
+        (Sparsemax(), sparsemax),
+        (Norm(mpq(3)), lambda u: mp.cbrt(abs(u[0]) ** 3 + abs(u[1]) ** 3)),
+        (Product(), lambda u: u[0] * u[1]),
     ],
 )
-def test_each_term_pays_no_more_than_it_can(op, data, true):
-    node, ends = make(op, data, [variable(0), variable(1)]), [(-1, 0, 2), (-2, 0, 1)]
+def test_each_term_pays_no_more_than_it_can(atom, true):
+    node, ends = make(atom, [variable(0), variable(1)]), [(-1, 0, 2), (-2, 0, 1)]
     ranges = Ranges([Interval(mpq(x[0]), mpq(x[-1])) for x in ends])
     values = {u: true(list(map(mp.mpf, u))) for u in product(*ends)}
     for weight, *slopes in product(
@@ -119,11 +124,11 @@ def test_each_term_pays_no_more_than_it_can(op, data, true):
     ("tree", "reason"),
     [
         ([], "not covered"),
-        ([[0, 3, "0"], []], "not covered"),
-        ([[], []], "goes on after"),
-        ([[0, 0, "0"], []], "with itself"),
-        ([[0, 4, "0"], [], []], "not an integer"),
-        ([[0, 3, str(-n)] for n in range(401)], "cuts deep"),
+        ([cut(0, 3, "0"), {}], "not covered"),
+        ([{}, {}], "goes on after"),
+        ([cut(0, 0, "0"), {}], "with itself"),
+        ([cut(0, 4, "0"), {}, {}], "not an integer"),
+        ([cut(0, 3, str(-n)) for n in range(401)], "cuts deep"),
     ],
 )
 def test_damaged_tree_of_boxes(tree, reason):
@@ -187,7 +192,7 @@ def test_undefined_loss(loss):
 
 
 def test_cut_does_not_count_as_the_edge_of_the_score_set():
-    domain = [[0, 2, "0"], [1, 2, "0"], [], [], [1, 2, "0"], [], []]
+    domain = [cut(0, 2, "0"), cut(1, 2, "0"), {}, {}, cut(1, 2, "0"), {}, {}]
     refused("not shown to be defined", "(1/s[y])^2", 2, admissible(domain=domain))
 
 
@@ -203,7 +208,8 @@ def test_every_class_of_an_unsymmetric_loss_needs_a_bound():
 
 
 def test_wrong_number_of_slopes():
-    refused("slopes where", "llw(exp)", 2, admissible(least=[[["1"]]]))
+    name = next(iter(model("llw(exp)", [1, 1]).risk.spans))
+    refused("1 are needed", "llw(exp)", 2, admissible(least=[[{"slopes": {name: ["1", "1"]}}]]))
 
 
 def test_sum_must_leave_room():
@@ -245,4 +251,4 @@ def test_stationary_point_counts_only_where_the_primitive_is_convex():
 
 def test_box_of_many_scores_is_not_cut():
     with pytest.raises(Rejected, match="is cut"):
-        list(leaves(model("s[y]", [1] * 13).box(), [[0, 1, "0"], [], []]))
+        list(leaves(model("s[y]", [1] * 13).box(), [cut(0, 1, "0"), {}, {}]))
