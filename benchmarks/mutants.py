@@ -27,8 +27,8 @@ from _pytest.runner import runtestprotocol
 from rigorous_calib import _trusted
 
 ROOT = Path(__file__).parents[1]
-TESTS = """intervals formulas pointwise cover rewrites calculus claims separable inequalities theorems
-paper format checker"""
+TESTS = """intervals formulas pointwise cover rewrites calculus claims separable inequalities
+theorems paper format checker"""
 SLOW = ["checker/test_fuzz.py", "checker/test_soundness.py"]
 NAMES = {"lo": "hi", "hi": "lo", "min": "max", "max": "min", "all": "any", "any": "all"}
 OPERATORS = {

@@ -1,6 +1,8 @@
 """Dependencies point one way, and the checker stands alone."""
 
 import ast
+import json
+import runpy
 import subprocess
 import sys
 from graphlib import TopologicalSorter
@@ -8,28 +10,34 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from proofs import upgraded
 
 import rigorous_calib as rc
 
 ROOT = Path(rc.__file__).parent
+GENERATE = runpy.run_path(str(ROOT.parent / "docs/generate.py"))
 MAY_IMPORT = {
     "_trusted/intervals": ["_trusted.intervals", "_trusted.errors", "_trusted.limits"],
     "_trusted": ["_trusted"],
+    "_format": ["_trusted", "_format"],
     "_language": ["_trusted", "_language"],
-    "_search": ["_trusted", "_search"],
-    "_api": ["_trusted", "_language", "_search", "_api"],
+    "_search": ["_trusted", "_format", "_search"],
+    "_api": ["_trusted", "_format", "_language", "_search", "_api"],
 }
 
 
+def imports_of(file):
+    package = ".".join(file.relative_to(ROOT.parent).parts[:-1])
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
 def imports(folder):
-    for file in (ROOT / folder).rglob("*.py"):
-        package = ".".join(file.relative_to(ROOT.parent).parts[:-1])
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                yield from (alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                module = resolve_name("." * node.level + (node.module or ""), package)
-                yield from (f"{module}.{alias.name}" for alias in node.names)
+    return [name for file in (ROOT / folder).rglob("*.py") for name in imports_of(file)]
 
 
 @pytest.mark.parametrize("folder", MAY_IMPORT)
@@ -76,6 +84,34 @@ def test_verify_loads_no_search(tmp_path):
     loaded = modules_after("verify", str(tmp_path))
     assert "gmpy2" in loaded
     assert not loaded & {"numpy", "lark", "rigorous_calib._search", "rigorous_calib._language"}
+
+
+def tiers_in(modules):
+    """Those other than the core."""
+    prefix = "rigorous_calib._trusted."
+    return {x.split(".")[2] for x in modules if x.startswith(prefix)} & set(GENERATE["TIERS"])
+
+
+def test_core_imports_no_other_tier():
+    for file in (ROOT / "_trusted").rglob("*.py"):
+        if file.relative_to(ROOT / "_trusted").parts[0] not in GENERATE["TIERS"]:
+            assert not tiers_in(imports_of(file)), file
+
+
+def test_cover_and_witness_load_the_core_alone():
+    assert not tiers_in(modules_after("verify", str(ROOT.parent / "docs/example.json")))
+
+
+@pytest.mark.parametrize("name", ["cover", "binary", "pivot", "closed-form"])
+def test_verify_names_each_tier_that_it_loads(name, tmp_path):
+    file = tmp_path / "file.json"
+    file.write_text(json.dumps(upgraded(name)))
+    assert {"core", *tiers_in(modules_after("verify", str(file)))} == set(rc.verify(file).tiers)
+
+
+def test_table_of_tiers_is_current():
+    stored = (ROOT / "_format/tiers.json").read_text("utf-8")
+    assert stored == GENERATE["tiers_file"](), "run python docs/generate.py"
 
 
 def test_help_loads_no_library():

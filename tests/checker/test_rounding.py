@@ -185,7 +185,7 @@ def test_quantities_of_a_decoupled_loss(rough):
     gap = mp.log(mp.mpf(5) ** 5 * 27 / 4**8) / 4
     assert holds(values(known)["zeta", mpq(1, 4)], gap) and properties(known)["condition4"]
     proof = step(upgraded("decoupled"), "concavity") | {"at": "1/1000"}
-    (c,) = values(values(facts("ova(logistic)", 3, proof)))()
+    (c,) = values(facts("ova(logistic)", 3, proof)).values()
     assert holds(c, mp.sqrt(mp.mpf(1) / 2))
 
 

@@ -32,6 +32,7 @@ from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.intervals.ends import INF
 
 HINGE = "ww(hinge)"
+GRAPH = step(example(), "graph")
 
 
 def corners(size, cuts):
@@ -93,8 +94,8 @@ def test_damaged_cover(damage, reason):
 
 def test_floor_is_shifted_to_what_the_cells_prove():
     cover = step(example(), "cover")
-    assert facts(HINGE, 3, cover | {"floor": [["1/4", "7"]]}).lower(mpq(1)) == mpq(1, 10)
-    peak = facts(HINGE, 3, cover | {"floor": [["1/4", "0"], ["1/3", "1/2"], ["1", "1/2"]]})
+    assert facts(HINGE, 3, GRAPH, cover | {"floor": [["1/4", "7"]]}).lower(mpq(1)) == mpq(1, 10)
+    peak = facts(HINGE, 3, GRAPH, cover | {"floor": [["1/4", "0"], ["1/3", "1/2"], ["1", "1/2"]]})
     assert peak.lower(mpq(1, 3)) == mpq(1, 5)
     assert peak.lower(mpq(1, 5)) == 0
 
@@ -126,19 +127,19 @@ def test_refinement_raises_the_floor_only_once_every_weak_leaf_is_replaced():
     cover = step(example(), "cover")
     cells = cover["roots"][0]["cells"]
     good, cells[2:] = cells[2:], [{}, {}, {}]
-    assert facts(HINGE, 3, cover, refine([2, 0], good[::-2])).lower(mpq(1)) == 0
+    assert facts(HINGE, 3, GRAPH, cover, refine([2, 0], good[::-2])).lower(mpq(1)) == 0
     whole = [cover, refine([2, 0], good[::-2]), refine([1], good[1:2])]
-    assert facts(HINGE, 3, *whole).lower(mpq(1)) == mpq(1, 10)
-    assert facts(HINGE, 3, *whole, refine([5], [{}])).lower(mpq(1)) == mpq(1, 10)
+    assert facts(HINGE, 3, GRAPH, *whole).lower(mpq(1)) == mpq(1, 10)
+    assert facts(HINGE, 3, GRAPH, *whole, refine([5], [{}])).lower(mpq(1)) == mpq(1, 10)
 
 
 def test_damaged_refinement():
     cover = step(example(), "cover")
     refused("no cover", HINGE, 3, refine([0], [{}]))
-    refused("not covered", HINGE, 3, cover, refine([0, 1], [{}]))
+    refused("not covered", HINGE, 3, GRAPH, cover, refine([0, 1], [{}]))
     for leaves in ([], [0, 0], [3]):
-        refused("distinct leaves", HINGE, 3, cover, refine(leaves, [{}] * len(leaves)))
-    refused("distinct leaves", HINGE, 3, cover, refine([0], [{}]), refine([0], [{}]))
+        refused("distinct leaves", HINGE, 3, GRAPH, cover, refine(leaves, [{}] * len(leaves)))
+    refused("distinct leaves", HINGE, 3, GRAPH, cover, refine([0], [{}]), refine([0], [{}]))
 
 
 def witness(**changes):
@@ -235,7 +236,7 @@ def test_one_distribution_takes_its_cheapest_wrong_class():
 def test_value_is_infinite_only_if_no_class_is_wrong():
     bare = {"rule": "at", "view": "scores", "eps": "1/4", "p": ["1/2", "1/4", "1/4"]}
     refused("missing", HINGE, 3, bare)
-    (value,) = values(values(facts(HINGE, 3, bare | {"eps": "1/3"})))()
+    (value,) = values(facts(HINGE, 3, bare | {"eps": "1/3"})).values()
     assert value.lo is INF
 
 
@@ -276,7 +277,7 @@ def test_lower_hull_lies_under_its_points(seed):
 @pytest.mark.parametrize(
     ("limit", "value", "reason"),
     [
-        ("DERIVED_VERTICES", -330, "too many vertices"),
+        ("DERIVED_FOR_EACH_ENTRY", -(limits.DERIVED_VERTICES // 11), "too many vertices"),
         ("CELL_VERTICES", 3, "too many vertices"),
         ("TREE_DEPTH", 5, "cuts deep"),
         ("KNOTS", 0, "knots"),

@@ -59,7 +59,7 @@ def lemma(form):
 
 
 @pytest.mark.parametrize(
-    ("phi", "properties"),
+    ("phi", "names"),
     [
         ("exp", "calibrated order_preserving conjecture_5_15_hypotheses"),
         ("hinge", "calibrated conjecture_5_15_hypotheses"),
@@ -69,9 +69,9 @@ def lemma(form):
         ("kink(-1/2)", "calibrated"),
     ],
 )
-def test_kinks_of_a_rising_phi(phi, properties):
+def test_kinks_of_a_rising_phi(phi, names):
     found = properties(facts(f"llw({phi})", "all", lemma("rising llw")))
-    assert set(found) == {"condition1", *properties.split()}
+    assert set(found) == {"condition1", *names.split()}
 
 
 @pytest.mark.parametrize(
@@ -120,7 +120,7 @@ def test_quantities_of_llw():
 
 def test_constant_of_theorem_3_9():
     proof = step(upgraded("decoupled"), "concavity")
-    (c,) = values(values(facts("ova(logistic)", 3, proof | {"least": "2", "at": "1"})))()
+    (c,) = values(facts("ova(logistic)", 3, proof | {"least": "2", "at": "1"})).values()
     assert c.lo <= 1 / 2 and c.hi > 0.79
     refused("stay above", "ova(logistic)", 3, proof | {"least": "401/100"})
     refused("any probability", SOFTMAX, 3, proof | {"least": "0", "at": "1"})
@@ -145,7 +145,7 @@ def test_pairs_bound_zeta_from_below_only_if_they_span_the_range():
         (("1/8", "1/4"), False),
     ]:
         known = facts("zhang(-t, t^2)", 3, pairs(*means))
-        (zeta,) = values(values(known))()
+        (zeta,) = values(known).values()
         assert zeta.lo <= mpq(1, 128) <= zeta.hi and not properties(known)
         assert spans or zeta.lo == 0
     for means in (("1/2", "1/4"), ("1/16",), ("3/4",)):

@@ -50,7 +50,9 @@ def test_released_file_shows_its_reading_beside_the_unchanged_statement(name, re
     (shown,) = json.loads(capsys.readouterr().out)["files"]
     assert (shown["read_as"], shown["statement"]) == (read_as, stated)
     assert main(["verify", file]) == 0
-    assert capsys.readouterr().out.partition("read as")[2].strip() == (read_as or "")
+    assert capsys.readouterr().out.partition("read as")[2].partition("\n")[0].strip() == (
+        read_as or ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -119,8 +121,9 @@ def test_ray_on_which_a_fixed_score_leaves_the_loss_undefined(hidden):
         ("entry(y, 1/[y == 0], 1)", CHOSEN),
         ("entry(0, 1, s[5])", CHOSEN),
         ("entry(0, 1, entry(y, 1, 2, 3))", CHOSEN),
-        ("entry(0, 1, log(1 + s[y]^2))", None),
-        ("entry(y, 1, sqrt(2))", None),
+        ("entry(0, 1, log(1 + s[y]^2))", CHOSEN),  # judged by its operations alone
+        ("entry(0, 1, exp(1 + s[y]^2))", None),
+        ("entry(y, 1, 1/2)", None),
     ],
 )
 def test_branch_that_is_not_chosen(factor, read_as):

@@ -143,7 +143,7 @@ def test_margin_gives_calibration_only_with_a_core():
     ("loss", "classes", "reason"),
     [
         ("ww(hinge)", 3, "two classes"),
-        ("ww(hinge)", "all", "two classes"),
+        ("ww(hinge)", "all", "for one K"),
         ("entry(y, 1, 2)*ww(hinge)", 2, "names a class"),
         ("ww(zero_one)", 2, "jump"),
         ("ww(hinge) on [-1,1]", 2, "bounded"),
