@@ -60,7 +60,8 @@ def test_results_and_figures_import_in_no_circle():
 
 def test_trusted_code_needs_only_the_two_arithmetics():
     libraries = {name.split(".")[0] for name in imports("_trusted")} - sys.stdlib_module_names
-    assert libraries == {"rigorous_calib", "gmpy2", "flint"}
+    for_mypy = {"typing_extensions"}  # under TYPE_CHECKING, and so never loaded
+    assert libraries - for_mypy == {"rigorous_calib", "gmpy2", "flint"}
 
 
 def test_trusted_code_has_no_assert_and_no_float_literal():

@@ -136,7 +136,9 @@ class _Question:
         return result
 
     def explained(self, result: Enclosure, stopped: str, reason: str | None) -> Enclosure:
-        if result.lower == result.upper or result.upper - result.lower <= Fraction(self.tol):
+        if result.lower == result.upper or result.upper - result.lower <= numbers.fraction(
+            self.tol
+        ):
             return result
         cause = {
             "interrupted": "interrupted",

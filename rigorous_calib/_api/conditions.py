@@ -18,7 +18,7 @@ from .._trusted.checker.facts import Facts
 from .._trusted.claims.statements.claim import classes_in_words
 from .._trusted.errors import InputError
 from .._trusted.formulas.text import show
-from .._trusted.intervals.ends import is_finite
+from .._trusted.intervals.ends import End, is_finite
 from .._trusted.intervals.interval import Interval
 from .._trusted.paper.statements import conditions as statement
 from .._trusted.problem.problem import Problem
@@ -100,7 +100,7 @@ class Conditions:
         return f"{heading}<table>{head}{body}</table>{values}"
 
 
-def _rounded(known: Facts, eps: mpq, p: tuple[mpq, ...]) -> dict[str, tuple[mpq, mpq]]:
+def _rounded(known: Facts, eps: mpq, p: tuple[mpq, ...]) -> dict[str, tuple[End, End]]:
     shown = {name: statement.quantity(known, name, eps, p) for name in statement.QUANTITIES}
     return {
         name: numbers.outward(x.lo, x.hi, max(_WIDTH, x.hi - x.lo) * 2)
@@ -129,7 +129,7 @@ def conditions(
     """
     read, gap = read_loss(loss, scores), read_eps(eps)
     problem = Problem(read.formula, read.scores, read_classes(classes))
-    p = ((1 + gap) / 2, (1 - gap) / 2)
+    p: tuple[mpq, ...] = ((1 + gap) / 2, (1 - gap) / 2)
     if at is not None:
         count = len(at.split(",") if isinstance(at, str) else at)
         p = tuple(read_distribution(at, count if problem.classes == "all" else problem.classes))

@@ -21,7 +21,7 @@ from .._trusted.claims.bound import expand
 from .._trusted.errors import InputError
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
-from .._trusted.intervals.ends import ONE, ZERO, is_finite
+from .._trusted.intervals.ends import ONE, ZERO, finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report, tables
@@ -145,7 +145,7 @@ def _shortfall(band: Band, tol: mpq, cause: str | None) -> str | None:
     return f"the band holds, but is {reached} on (0, {float(REACH)}]: {cause}"
 
 
-def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budget) -> Curve:
+def _curve(name: str, problem: Problem, claimed: Formula | None, tol: mpq, budget: Budget) -> Curve:
     sides = enclose_curve(problem, tol, budget)
     stated = {"lower": sides.lower, "upper": sides.upper}
     statement = {
@@ -163,9 +163,9 @@ def _curve(name: str, problem: Problem, claimed: Formula, tol: mpq, budget: Budg
             warnings.warn(f"delta_binary of {name} is left out: {reason}", stacklevel=4)
             return ()
         # A thin line says that the value is known, which a rough enclosure does not show.
-        finite = [(e, x) for e, x in zip(_DRAWN, values, strict=True) if is_finite(x.hi - x.lo)]
-        hairline = max([2 * tol, *(abs(x.lo) for _, x in finite)]) / 100
-        return tuple((e, x.lo) for e, x in finite if x.hi - x.lo <= hairline)
+        known = [(e, x) for e, x in zip(_DRAWN, values, strict=True) if x.is_bounded]
+        hairline = max([2 * tol, *(abs(finite(x.lo)) for _, x in known)]) / 100
+        return tuple((e, finite(x.lo)) for e, x in known if x.hi - x.lo <= hairline)
 
     return replace(
         band,

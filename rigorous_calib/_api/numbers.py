@@ -7,7 +7,7 @@ from itertools import count
 from gmpy2 import mpq
 
 from .._trusted.checker.enclosure import numeral
-from .._trusted.intervals.ends import INF, End, bits, is_finite
+from .._trusted.intervals.ends import INF, NEG_INF, End, Infinity, bits, finite, is_finite
 
 _SHORT_DENOMINATOR = 10**4
 _EXACT_BITS = 2000  # longer fractions would not fit in a statement
@@ -44,7 +44,7 @@ def outward(lo: End, hi: End, tol: mpq) -> tuple[End, End]:
         down, up = round_down(lo, places), round_up(hi, places)
         if not reached or up - down <= tol:
             return down, up
-    return (lo, hi) if max(bits(lo), bits(hi)) <= _EXACT_BITS else (down, up)
+    return (lo, hi) if max(bits(finite(lo)), bits(finite(hi))) <= _EXACT_BITS else (down, up)
 
 
 def fraction(x: End) -> Fraction | float:
@@ -53,7 +53,7 @@ def fraction(x: End) -> Fraction | float:
 
 
 def end(x: Fraction | float) -> End:
-    return INF * x if isinstance(x, float) else mpq(x)
+    return (INF if x > 0 else NEG_INF) if isinstance(x, float) else mpq(x)
 
 
 def fractions(values: Iterable[mpq | str]) -> tuple[Fraction, ...]:
@@ -62,7 +62,7 @@ def fractions(values: Iterable[mpq | str]) -> tuple[Fraction, ...]:
 
 def text(x: End | Fraction | float, exact: bool = False) -> str | None:
     """x unrounded, as `Fraction` reads it; None if infinite. An exact value is a fraction."""
-    if isinstance(x, float) or not is_finite(x):
+    if isinstance(x, float | Infinity):
         return None
     return str(x) if exact else numeral(mpq(x))
 

@@ -19,6 +19,7 @@ from .._trusted.claims.facts import properties
 from .._trusted.claims.statements.claim import claim_in_words
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas import tree
+from .._trusted.intervals.ends import ZERO
 from .._trusted.problem.problem import Problem
 from .bounds import Number
 from .certificate import certify
@@ -73,12 +74,12 @@ def prove(
         raise InputError("this claim needs the number of classes, such as K = 3 or K = all")
     count = "all" if classes is None else read_classes(classes)
     problem = Problem(read.formula, read.scores, "all" if is_condition else count)
-    inequality = Inequality(asked.bound, *read_eps_range(eps))
+    inequality = Inequality(asked.bound or ZERO, *read_eps_range(eps))
     subject = {"kind": "claim", "claim": asked.name}
     if asked.name == "bound":
         require_meaning(problem, inequality)
         subject |= inequality.to_json()
-        if tree.mentions(asked.bound, "delta_binary") and tree.mentions(problem.loss, "K"):
+        if tree.mentions(inequality.bound, "delta_binary") and tree.mentions(problem.loss, "K"):
             warnings.warn("the loss depends on K, and delta_binary takes it at K = 2", stacklevel=2)
     elif (inequality.lo, inequality.hi) != (0, 1):
         raise InputError(

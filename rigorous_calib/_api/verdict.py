@@ -12,6 +12,7 @@ from .._trusted.checker import facts
 from .._trusted.claims.bound import read_bound, read_range
 from .._trusted.claims.statements.claim import bound_in_words
 from .._trusted.formulas.text import show
+from .._trusted.intervals.ends import finite
 from .._trusted.pointwise.model import expected
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
@@ -42,7 +43,7 @@ class Counterexample(Witness):
         return Counterexample(
             **vars(witness),
             eps=eps,
-            risk=Fraction(str(rounded(risk, up=True))),
+            risk=Fraction(str(rounded(finite(risk), up=True))),
             excess=Fraction(failure.get("upper", 0)),
             claimed=Fraction(failure["claimed"]) if "claimed" in failure else None,
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import count
+from typing import TYPE_CHECKING
 
 from gmpy2 import iroot, mpq
 
@@ -11,6 +12,9 @@ from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ONE, ZERO
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
+
 Index = str | int
 
 E: Formula = ("exp", ONE)
@@ -19,12 +23,12 @@ _INDEX_NAMES = [letter + digit for digit in ("", *"123456") for letter in "kjilm
 _serial = count()
 
 
-def is_number(formula: Formula) -> bool:
+def is_number(formula: object) -> "TypeIs[mpq]":
     return type(formula) not in (tuple, str)
 
 
 def number(value: mpq) -> mpq:
-    if value.numerator.num_digits(2) > limits.BITS or len(str(value)) > limits.DIGITS:
+    if value.numerator.bit_length() > limits.BITS or len(str(value)) > limits.DIGITS:
         raise InputError(_TOO_LONG)
     return value
 
@@ -51,7 +55,9 @@ def limited(formula: Formula) -> Formula:
 
 
 def _flat(op: str, parts: Iterable[Formula]) -> list[Formula]:
-    return [x for p in parts for x in (p[1:] if type(p) is tuple and p[0] == op else [p])]
+    return [
+        x for p in parts for x in (tree.operands(p) if type(p) is tuple and p[0] == op else [p])
+    ]
 
 
 def _joined(op: str, parts: list[Formula]) -> Formula:
@@ -60,7 +66,7 @@ def _joined(op: str, parts: list[Formula]) -> Formula:
 
 def add(*terms: Formula) -> Formula:
     parts = _flat("+", terms)
-    rest = [x for x in parts if not is_number(x)]
+    rest: list[Formula] = [x for x in parts if not is_number(x)]
     total = number(sum(filter(is_number, parts), ZERO))
     if total or not rest:
         rest.insert(list(map(is_number, parts)).index(True), total)
@@ -74,7 +80,7 @@ def _is_always_defined(formula: Formula) -> bool:
         if part[0] == "log":
             return type(part[1]) is tuple and part[1][0] == "q"
         if part[0] == "^":
-            return bool(part[1] == "K" or (_is_integer(part[2]) and part[2] >= 0))
+            return part[1] == "K" or (is_number(part[2]) and _is_integer(part[2]) and part[2] >= 0)
         return part[0] != "delta_binary"
 
     return all(map(harmless, tree.subformulas(formula)))
@@ -82,7 +88,7 @@ def _is_always_defined(formula: Formula) -> bool:
 
 def multiply(*factors: Formula) -> Formula:
     parts = _flat("*", factors)
-    rest = [x for x in parts if not is_number(x)]
+    rest: list[Formula] = [x for x in parts if not is_number(x)]
     weight = ONE
     for factor in filter(is_number, parts):
         weight = number(weight * factor)
@@ -103,8 +109,8 @@ def divide(a: Formula, b: Formula) -> Formula:
     return multiply(a, power(b, -ONE))
 
 
-def _is_integer(formula: Formula) -> bool:
-    return is_number(formula) and bool(formula.denominator == 1)
+def _is_integer(formula: object) -> bool:
+    return is_number(formula) and formula.denominator == 1
 
 
 def _is_rational(formula: Formula) -> bool:
@@ -210,7 +216,7 @@ def rename(formula: Formula, names: Mapping[str, Index]) -> Formula:
 def name_indices(formula: Formula, depth: int = 0) -> Formula:
     """Calls the indices k, j, i, ... from the outside in, so that one loss has one tree."""
     if type(formula) is tuple and formula[0] in tree.REDUCTIONS:
-        formula = rename(formula, {formula[1]: _INDEX_NAMES[depth]})
+        formula = rename(formula, {str(formula[1]): _INDEX_NAMES[depth]})
         depth += 1
     return tree.map_operands(formula, lambda operand: name_indices(operand, depth))
 
@@ -219,5 +225,5 @@ def compose(function: Formula, argument: Formula) -> Formula:
     """A formula in t at the argument, with the sums and products that meet joined up."""
     if type(function) is not tuple:
         return argument if function == "t" else function
-    op, *parts = tree.map_operands(function, lambda operand: compose(operand, argument))
+    op, *parts = tree.unpacked(tree.map_operands(function, lambda x: compose(x, argument)))
     return limited(add(*parts) if op == "+" else multiply(*parts) if op == "*" else (op, *parts))

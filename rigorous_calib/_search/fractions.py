@@ -40,11 +40,11 @@ def rounded(x: mpq, up: bool = False, digits: int = 7) -> mpq:
     """x to so many significant digits, on the safe side. A short fraction is kept."""
     if x.denominator <= 10**4:
         return x
-    scale = mpq(10) ** (digits - 1 - floor(log10(min(max(abs(x), 1e-25), 1e25))))
+    scale = mpq(10) ** (digits - 1 - floor(log10(min(max(as_float(abs(x)), 1e-25), 1e25))))
     return -(-x * scale // 1) / scale if up else (x * scale // 1) / scale
 
 
 def snapped(value: float, within: float = 1e-13) -> mpq:
     """The short fraction that a float seems to stand for, or else the float itself."""
     short = nearest(value, 10**5)
-    return short if abs(short - value) <= within * max(abs(value), 1) else mpq(value)
+    return short if abs(short - mpq(value)) <= within * max(abs(value), 1) else mpq(value)

@@ -35,7 +35,7 @@ def _tidied(oracle: Oracle, worst: Worst, eps: mpq, room: float) -> Point:
         return p
     for denominator in (12, 100, 1000, 10**4, 10**5, 10**7):
         q = [nearest(x * n, denominator) / n for x, n in zip(p, counts, strict=True)]
-        gap = max(q[i] - q[j], eps) if p[i] - p[j] > eps + 1e-6 else eps
+        gap = max(q[i] - q[j], eps) if p[i] - p[j] > eps + mpq(1e-6) else eps
         rest = 1 - sum(
             x * n for k, (x, n) in enumerate(zip(q, counts, strict=True)) if k not in (i, j)
         )
@@ -43,7 +43,7 @@ def _tidied(oracle: Oracle, worst: Worst, eps: mpq, room: float) -> Point:
         if q[j] >= 0:
             tries.append(tuple(q))
     values = excess_at(oracle, tries, j) if tries else []
-    return next((q for q, x in zip(tries, values, strict=True) if x <= excess + room), p)
+    return next((q for q, x in zip(tries, values, strict=True) if x <= float(excess) + room), p)
 
 
 def witness_at(

@@ -33,5 +33,5 @@ def enclose_at(problem: Problem, eps: mpq, p: Point, tol: mpq, budget: Budget) -
         **placing.to_json(oracle.witness(cheapest.x, j, p, accuracy)),
         "least": right.proof or PLAIN,
     }
-    tight = all(is_finite(x.bound) and x.bound >= x.value - 3 * accuracy for x in (right, *wrong))
+    tight = all(is_finite(x.bound) and x.is_proved_within(3 * accuracy) for x in (right, *wrong))
     return Attempt([*steps, step], None if tight else "a least risk could not be bounded tightly")

@@ -8,7 +8,7 @@ from ..._trusted.claims.bands import Bands, Binary
 from ..._trusted.claims.bound import DeltaBinary
 from ..._trusted.claims.facts import BinaryPoint
 from ..._trusted.formulas.graph import Node, walk
-from ..._trusted.intervals.ends import HALF, ONE, bits, is_finite
+from ..._trusted.intervals.ends import HALF, ONE, bits, finite, is_finite
 from ..._trusted.intervals.interval import Interval
 from ..._trusted.problem.problem import Problem
 from ..budget import Attempt, Budget
@@ -31,7 +31,7 @@ def binary_steps(
     ps = [(HALF, HALF), *(((1 + eps) / 2, (1 - eps) / 2) for eps in eps_values)]
     accuracy, entries, shortfall = float(tol) / 8, [], None
     for p, least in zip(ps, oracle.settle_all(ps, None, accuracy, budget), strict=True):
-        if not least.bound >= least.value - 2 * accuracy:
+        if not least.is_proved_within(2 * accuracy):
             shortfall = "the least risk at two classes could not be bounded more tightly"
         witness = oracle.witness(least.x, None, p, accuracy / 100, finite=True)
         entry = placing.to_json(witness) | {"least": least.proof}
@@ -55,7 +55,8 @@ def values_at(
     for call in (x for x in walk([node]) if isinstance(x.atom, DeltaBinary)):
         binary = Binary(draft.known)
         tops = [min(Bands(binary, e, e)[call.args[0]].whole.hi, ONE) for e in places]
-        short = {x if bits(x) < 100 else mpq(-(-x * _GRAIN // 1), _GRAIN) for x in tops if x > 0}
+        positive = [finite(x) for x in tops if x > 0]
+        short = {x if bits(x) < 100 else mpq(-(-x * _GRAIN // 1), _GRAIN) for x in positive}
         if new := sorted(short - {x.eps for x in draft.known.every(BinaryPoint)}):
             admit(draft, 2)
             draft.add(binary_steps(draft.problem, new, tol, budget))

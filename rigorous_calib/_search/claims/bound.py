@@ -9,7 +9,7 @@ from ..._trusted.checker.facts import Ceiling
 from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.claims.bands import Bands, Binary
 from ..._trusted.formulas import tree
-from ..._trusted.intervals.ends import INF, ZERO, End, is_finite
+from ..._trusted.intervals.ends import INF, ZERO, End, finite, is_finite
 from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
@@ -55,7 +55,10 @@ def _refute_at(
             upper = draft.known.upper(at, classes)
             claimed = Bands(Binary(draft.known), at, at)[claim.node(classes)].whole.lo
             for digits in (6, 9, 12, 18, 24, 32, 900) if upper < claimed else ():
-                sides = rounded(upper, True, digits), rounded(claimed, False, digits)
+                sides = (
+                    rounded(finite(upper), True, digits),
+                    rounded(finite(claimed), False, digits),
+                )
                 if sides[0] < sides[1]:
                     shown = {"upper": str(sides[0]), "claimed": str(sides[1])}
                     return {"eps": str(at), "classes": classes} | shown
@@ -103,7 +106,10 @@ def _outline(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) 
     if claim.lo == claim.hi:
         top = values_at(draft, node, [claim.lo], budget)[0].hi
         return ((claim.lo, rounded(top, True, 14)),) if is_finite(top) else None
-    rooms = sorted((eps, max(x, ZERO)) for eps, x in _rooms(claim, draft, samples, budget).items())
+    spare = _rooms(claim, draft, samples, budget)
+    rooms = sorted(
+        (eps, mpq(10**30) if x is INF else finite(max(x, ZERO))) for eps, x in spare.items()
+    )
     pending = list(pairwise(grid(claim.lo, claim.hi, [eps for eps, _ in rooms])))
     tops: dict[mpq, End] = {}
     least: dict[mpq, End] = {}
@@ -124,7 +130,7 @@ def _outline(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) 
             width = max(left.hi - left.lo, right.hi - right.lo)
             under = all(y <= interpolate(knots, e) for e, y in zip((a, b), line, strict=True))
             close = whole.hi <= 0 or width <= room / 4 or (exact and under and line[0] <= line[1])
-            if close or (b - a < mpq(1, 2**120) and is_finite(sum(line))):
+            if close or (b - a < mpq(1, 2**120) and is_finite(line[0] + line[1])):
                 for eps, y in zip((a, b), line, strict=True):
                     tops[eps] = max(tops.get(eps, y), y)
             else:
@@ -133,7 +139,7 @@ def _outline(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) 
     if pending:
         return None
     places = sorted(tops)
-    heights = accumulate((rounded(tops[eps], True, 14) for eps in places), max)
+    heights = accumulate((rounded(finite(tops[eps]), True, 14) for eps in places), max)
     return tuple(zip(places, heights, strict=True))
 
 

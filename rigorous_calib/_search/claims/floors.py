@@ -8,7 +8,7 @@ from ..._trusted.checker.knots import Knots, clearances, interpolate
 from ..._trusted.claims.bands import Bands, Binary
 from ..._trusted.claims.bound import expand, line
 from ..._trusted.claims.comparison import Comparison
-from ..._trusted.intervals.ends import ZERO, is_finite
+from ..._trusted.intervals.ends import ZERO, finite, is_finite
 from ..budget import Budget
 from ..draft import Draft
 from ..fractions import rounded
@@ -35,7 +35,11 @@ def lower_curve(draft: Draft, places: list[mpq], budget: Budget) -> Knots:
             lines.append((chord[0][1] + sag, chord[1][1] + sag))
         bands = Bands(binary, a, b)
         below = [bands[node] for node, on in bounds if on.lo <= a and b <= on.hi]
-        lines += [(x.left.lo, x.right.lo) for x in below if is_finite(x.left.lo + x.right.lo)]
+        lines += [
+            (finite(x.left.lo), finite(x.right.lo))
+            for x in below
+            if is_finite(x.left.lo + x.right.lo)
+        ]
         ends.append(max(lines, key=lambda line: (line[1] > 0, sum(line))))
     curve = []
     for i, eps in enumerate(places):

@@ -10,6 +10,7 @@ from ..._trusted.claims.bound import expand
 from ..._trusted.claims.comparison import Comparison
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
+from ..._trusted.intervals.ends import finite
 from ..draft import Draft
 from ..fractions import simplest_between
 
@@ -34,7 +35,7 @@ def compare(
         return True
     node, comparison = expand(bound, known.problem.classes)[0], Comparison(known)
     starts = [floor[0][0] for floor in known.floors]
-    ends = [end for _, on in known.bounds for end in (on.lo, on.hi)]
+    ends = [finite(end) for _, on in known.bounds for end in (on.lo, on.hi)]
     cuts = grid(lo, hi, [*hints, *starts, *ends])
     pending = deque(pairwise(cuts) if lo < hi else [(lo, hi)])
     while pending:

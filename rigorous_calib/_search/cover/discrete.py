@@ -7,25 +7,25 @@ from gmpy2 import mpq
 
 from ..._trusted.checker.facts import Witness
 from ..._trusted.cover.polytopes import HalfSpace
-from ..._trusted.intervals.ends import is_finite
+from ..._trusted.intervals.ends import ZERO, End, finite, is_finite
 from ..._trusted.pointwise.model import expected
 from ..._trusted.problem.target import Point
-from ..fractions import nearest, snapped
+from ..fractions import nearest
 from ..pointwise import placing
 from ..pointwise.oracles import Minimum, floats
 from .grower import Grower
 from .tree import Cell
 
 
-def _best(grower: Grower, p: Point, least: Minimum) -> tuple[Witness, list[mpq]]:
+def _best(grower: Grower, p: Point, least: Minimum) -> tuple[Witness, list[End]]:
     witness = grower.oracle.witness(least.x, None, p, grower.slack / 10)
     return witness, grower.oracle.model.costs(witness)
 
 
-def _tie(costs: list[mpq], others: list[mpq]) -> list[HalfSpace]:
+def _tie(costs: list[End], others: list[End]) -> list[HalfSpace]:
     if not all(map(is_finite, costs + others)):
         return []
-    normal = [a - b for a, b in zip(costs, others, strict=True)]
+    normal = [finite(a - b) for a, b in zip(costs, others, strict=True)]
     normal = [a if a.denominator < 10**30 else nearest(a, 10**4) for a in normal]
     scale = mpq(
         math.lcm(*(int(a.denominator) for a in normal)),
@@ -37,12 +37,12 @@ def _tie(costs: list[mpq], others: list[mpq]) -> list[HalfSpace]:
 def treat(grower: Grower, cell: Cell) -> None:
     oracle, vertices, root = grower.oracle, cell.vertices, cell.root
     centre = tuple(
-        sum(column) / len(vertices) for column in zip(*(v.p for v in vertices), strict=True)
+        sum(column, ZERO) / len(vertices) for column in zip(*(v.p for v in vertices), strict=True)
     )
     witness, costs = _best(grower, centre, oracle.minimise([centre], None, grower.slack / 10)[0])
     risks = [expected(costs, v.p) for v in vertices]
     # Float estimates are snapped, so that a claim can be proved with no slack.
-    wrong = [v.wrong.value if oracle.exact else snapped(v.wrong.value) for v in vertices]
+    wrong = [v.wrong.level for v in vertices]
     cuts: list[HalfSpace] = []
     for i in sorted(range(len(vertices)), key=lambda i: wrong[i] - risks[i]):
         vertex = vertices[i]
@@ -51,8 +51,8 @@ def treat(grower: Grower, cell: Cell) -> None:
         right = vertex.right = (
             vertex.right or oracle.minimise([vertex.p], None, grower.slack / 10)[0]
         )
-        least = right.value if oracle.exact else snapped(right.value)
-        grower.observe(root, vertex.p, wrong[i] - least)
+        least = right.level
+        grower.observe(root, vertex.p, finite(wrong[i] - least))
         if wrong[i] - risks[i] < grower.targets.under(cell)[i] and risks[i] > least + mpq(
             grower.slack
         ):

@@ -1,11 +1,13 @@
 """Quick guesses at the worst distribution. Nothing here is certified."""
 
 from collections.abc import Sequence
+from operator import mul
 
 import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.cover import polytopes
+from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point
 from ..budget import Budget
@@ -80,7 +82,7 @@ def local_minima(
     for row, weights, excess in zip(padded, mixture, value, strict=True):
         shares = [round(x * 2**24) for x in weights]
         columns = zip(*row, strict=True)
-        p = tuple(sum(n * x for n, x in zip(shares, c, strict=True)) / sum(shares) for c in columns)
+        p = tuple(sum(map(mul, shares, c), ZERO) / sum(shares) for c in columns)
         found.append(Worst(p, best, predicted, float(excess)))
     return found
 

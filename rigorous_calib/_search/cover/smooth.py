@@ -7,6 +7,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.cover.polytopes import HalfSpace
+from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..formulas.floats import Array
@@ -48,7 +49,9 @@ def _mixed(batch: Batch, row: int, mixture: Array) -> Point:
     """An exact point of the cell near that mixture of its vertices."""
     shares = [int(x) for x in np.round(mixture * 2**40)]
     pairs = [(n, v.p) for n, v in zip(shares, batch.padded[row], strict=True) if n]
-    return tuple(sum(n * p[k] for n, p in pairs) / sum(shares) for k in range(batch.p.shape[2]))
+    return tuple(
+        sum((n * p[k] for n, p in pairs), ZERO) / sum(shares) for k in range(batch.p.shape[2])
+    )
 
 
 def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]:

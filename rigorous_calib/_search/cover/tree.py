@@ -30,7 +30,7 @@ class Cell:
     vertices: list[Vertex]
     entry: Json = field(default_factory=dict)  # a cut, a witness, or {} for the bound 0
     parts: tuple["Cell", ...] = ()
-    margin: End = ZERO  # by how much the entry's bound is thought to clear the floor
+    margin: End | float = ZERO  # by how much the entry's bound is thought to clear the floor
     start: Array | None = None  # near the best witness
 
     def split(self, cut: HalfSpace) -> tuple["Cell", ...]:

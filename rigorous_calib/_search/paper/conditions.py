@@ -10,7 +10,7 @@ from ..._trusted.claims.facts import properties
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.ranges import span
 from ..._trusted.inequalities.signs.pieces import derivatives
-from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, End, is_finite
+from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, End, finite, is_finite
 from ..._trusted.paper.rules.against_condition7 import parted
 from ..._trusted.paper.rules.lemma import LEMMAS
 from ..._trusted.paper.rules.llw_gaps import rescaling, rivals
@@ -44,7 +44,7 @@ def _levels(phi: Node) -> list[mpq]:
     for slope in derivatives(phi, 1, ZERO, INF):
         lo, hi, bend = slope.field.lo, slope.field.hi, slope.derivative()
         curvature = bend * bend * 2 - slope * bend.derivative()
-        suspects += [lo, *[t for t in samples(lo, hi, 7) if curvature.limit(t).hi < 0][:8]]
+        suspects += [finite(lo), *[t for t in samples(lo, hi, 7) if curvature.limit(t).hi < 0][:8]]
     return [x for x in dict.fromkeys(_LEVELS + suspects) if x > 0]
 
 
@@ -71,8 +71,8 @@ def _near_best(form: Separable, q: mpq) -> list[str]:
     lo, hi, height = form.interval.lo, form.interval.hi, partial(_height, form.term(q))
     t = minimiser(height, lo, hi, 50)
     kinks = [piece.lo for piece in smooth_pieces(form.term(q), form.interval)]
-    t = min((x for x in (*kinks, nearest(t, 10**3), t) if lo < x < hi), key=height)
-    reach = min(max(abs(t), ONE), t - lo, hi - t) / 2**24
+    t = min((finite(x) for x in (*kinks, nearest(t, 10**3), t) if lo < x < hi), key=height)
+    reach = finite(min(max(abs(t), ONE), t - lo, hi - t)) / 2**24
     return [str(x) for x in (t - reach, t, t + reach)]
 
 
@@ -130,7 +130,7 @@ def _concavity(draft: Draft, form: Separable) -> Iterator[Json]:
         t = min([*ends, *samples(core.lo, core.hi, 5), nearest(inner, 1000), inner], key=weight)
         least = core.w.limit(t)
         slacks = (mpq(1, 10**n) for n in (9, 4, 1, 0)) if least.is_bounded else ()
-        tries = [nearest(least.lo * (1 - slack), 10**12) for slack in slacks]
+        tries = [nearest(finite(least.lo) * (1 - slack), 10**12) for slack in slacks]
         for value in [least.lo] * least.is_exact + tries:
             yield {"rule": "concavity", "core": stated, "least": str(value), "at": str(t)}
 

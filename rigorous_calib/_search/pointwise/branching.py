@@ -16,7 +16,7 @@ from ..._trusted.formulas.atoms.product import Product
 from ..._trusted.formulas.atoms.step import Step
 from ..._trusted.formulas.graph import Node, subtract, walk
 from ..._trusted.formulas.several import SoftMaximum
-from ..._trusted.intervals.ends import ZERO, End, is_finite
+from ..._trusted.intervals.ends import ZERO, End, finite, is_finite
 from ..._trusted.intervals.interval import Interval
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.model import Model
@@ -59,12 +59,12 @@ def _clip(end: End, reach: float = 1e12) -> float:
 
 def middle(u: Interval) -> mpq:
     """A short number that splits the interval. Kinks tend to lie at short numbers."""
-    if u.is_bounded:
+    if is_finite(u.lo) and is_finite(u.hi):
         margin = (u.hi - u.lo) / 3
         return simplest_between(u.lo + margin, u.hi - margin)
     if u.lo < 0 < u.hi:
         return ZERO
-    return 2 * u.lo + 1 if is_finite(u.lo) else 2 * u.hi - 1
+    return 2 * u.lo + 1 if is_finite(u.lo) else 2 * finite(u.hi) - 1
 
 
 class Branching:

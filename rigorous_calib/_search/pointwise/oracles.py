@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import chain
+from math import isfinite
 from threading import get_ident
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Budget
 from ..formulas.floats import Array
-from ..fractions import as_float, nearest, texts
+from ..fractions import as_float, nearest, snapped, texts
 from . import placing, shape
 from .arrays import in_parts
 from .branching import Branching
@@ -35,10 +36,18 @@ from .rounding import Rounder
 
 @dataclass(slots=True)
 class Minimum:
-    value: End  # an estimate, or for a piecewise-linear loss the exact value
+    value: End | float  # an estimate, or for a piecewise-linear loss the exact value
     x: Array  # in the variables of the model's view
     bound: End = NEG_INF  # what the proof gives, up to the accuracy asked for
     proof: Json = None
+
+    @property
+    def level(self) -> End:
+        """The exact value, or the short fraction that the estimate seems to stand for."""
+        return snapped(self.value) if isinstance(self.value, float) else self.value
+
+    def is_proved_within(self, slack: float) -> bool:
+        return self.bound is self.value or self.bound >= float(self.value) - slack
 
 
 def floats(points: Sequence[Sequence[mpq]]) -> Array:
@@ -101,13 +110,13 @@ class Oracle:
         p: Point,
         predicted: int | None,
         least: Minimum,
-        needed: End,
+        needed: End | float,
         budget: Budget,
         boxes: int = 3000,
     ) -> None:
         """Raise least.bound to `needed`, if branching can. A better minimiser may turn up."""
         if least.bound < needed:
-            needed = mpq(needed) if is_finite(needed) else needed
+            needed = mpq(needed) if isinstance(needed, float) else needed
             bound, proof, seen = self.branching.prove(p, predicted, needed, least.x, boxes, budget)
             if bound > least.bound or least.proof is None:
                 least.bound, least.proof = bound, proof
@@ -123,7 +132,7 @@ class Oracle:
         found = self.minimise(ps, predicted, accuracy / 5)
         for p, least in zip(ps, found, strict=True):
             for _ in range(0 if self.exact else 5):
-                before = least.value
+                before = float(least.value)
                 self.prove(
                     p, predicted, least, before - accuracy, budget, 200 if self.convex else 20000
                 )
@@ -234,15 +243,13 @@ class Convex(Oracle):
                 least = found[row]
                 numbers, sure = rounder.leaf(ps[row], gradients, row)
                 bound = (
-                    least.value - accuracy
-                    if sure and minima.converged[row]
+                    mpq(values[row] - accuracy)
+                    if sure and minima.converged[row] and isfinite(values[row])
                     else self._check(ps[row], predicted, numbers)
                 )
                 if bound > least.bound or least.proof is None:
                     least.bound, least.proof = bound, [leaf(self.model, numbers)]
-            pending = [
-                row for row in pending if not found[row].bound >= found[row].value - 3 * accuracy
-            ]
+            pending = [row for row in pending if not found[row].is_proved_within(3 * accuracy)]
             if not pending:
                 break
         if pending and starts is not None:
@@ -348,7 +355,7 @@ class General(Oracle):
         if self.model.graph.region.total is not None:
             x = x[np.abs(x.sum(1) - float(self.model.graph.region.total)) < 1e-9]
         losses = self.circuit.losses(x) if len(x) else np.zeros((0, len(p)))
-        better = losses @ floats([p])[0] < least.value - 1e-13
+        better = losses @ floats([p])[0] < float(least.value) - 1e-13
         if better.any():
             for key in {None, predicted}:
                 pool, known = self.pool(key)

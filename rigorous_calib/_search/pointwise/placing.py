@@ -6,7 +6,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.checker.facts import Witness
-from ..._trusted.intervals.ends import ZERO
+from ..._trusted.intervals.ends import ZERO, finite
 from ..._trusted.pointwise.model import Model
 from ..._trusted.reading import Json
 from ..formulas.floats import Array
@@ -29,7 +29,7 @@ def in_scores(model: Model, x: Array) -> Array:
 def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, ...]:
     """Scores near x in the closure of the set, with the predicted class on top."""
     scores, counts = model.problem.scores, model.counts
-    x = [min(max(a, scores.lo), scores.hi) for a in x]
+    x = [finite(min(max(a, scores.lo), scores.hi)) for a in x]
     if predicted is not None:
         x = [min(a, x[predicted]) for a in x]
     if scores.total is None:
@@ -47,7 +47,7 @@ def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, .
         min(mpq(1), ((scores.hi if a > 0 else scores.lo) - centre) * (1 / a)) if a else mpq(1)
         for a in x
     )
-    return tuple(centre + pull * a for a in x)
+    return tuple(centre + finite(pull) * a for a in x)
 
 
 def roundings(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
@@ -71,7 +71,7 @@ def rays(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
         d = [mpq(round(a * denominator / reach)) for a in s]
         rest = [nearest(a - float(b) * reach / denominator, 12) for a, b in zip(s, d, strict=True)]
         if scores.total is not None and scores.ignores_shifts:
-            mean = sum(n * a for n, a in zip(counts, d, strict=True)) / model.classes
+            mean = sum((n * a for n, a in zip(counts, d, strict=True)), ZERO) / model.classes
             d = [a - mean for a in d]
         for start in ([ZERO] * len(s), rest):
             ray = Witness(place(model, start, predicted), tuple(d))

@@ -9,7 +9,7 @@ from ..._trusted.calculus.atoms.curve import Composed
 from ..._trusted.formulas.atoms.step import Step
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.ranges import Ranges
-from ..._trusted.intervals.ends import ONE, ZERO, End, is_finite
+from ..._trusted.intervals.ends import ONE, ZERO, is_finite
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.slopes import Risk
 from .linear import LinearProgram, Sparse
@@ -57,10 +57,12 @@ class Relaxation:
                 if is_finite(end):
                     rows.append(({k: sign * a for k, a in form.items()}, sign * end))
                     self.walls.append((multiplier, sign))
-        total: End = box.total
-        for sign in (1, -1) if total is not None else ():
-            rows.append(({k: mpq(sign * m) for k, m in enumerate(box.counts)}, sign * total))
-            self.walls.append((len(box.pairs), sign))
+        if box.total is not None:
+            for sign in (1, -1):
+                rows.append(
+                    ({k: mpq(sign * m) for k, m in enumerate(box.counts)}, sign * box.total)
+                )
+                self.walls.append((len(box.pairs), sign))
         breach = n + len(self.column)
         rows = [(row | {breach: ONE}, level) for row, level in rows] + [({breach: ONE}, ZERO)]
         self.program = LinearProgram(rows, [ZERO] * breach + [max(level for _, level in rows)])

@@ -140,7 +140,7 @@ class Rounder:
                     [sum((w * gradient[i][k] for i, w in sparse), ZERO) for k in range(n)]
                 )
             own = list(zip(ratios[start:], columns[start:], strict=False))
-            gradient.append([sum(r * column[k] for r, column in own) for k in range(n)])
+            gradient.append([sum((r * column[k] for r, column in own), ZERO) for k in range(n)])
         return columns
 
     def _pass(

@@ -16,7 +16,7 @@ from ..._trusted.formulas.atoms.max import Max
 from ..._trusted.formulas.graph import make
 from ..._trusted.formulas.ranges import Limits
 from ..._trusted.formulas.unary import Unary
-from ..._trusted.intervals.ends import is_finite
+from ..._trusted.intervals.ends import ZERO, finite, is_finite
 from ..._trusted.pointwise.model import expected
 from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point
@@ -54,7 +54,7 @@ def witness_step(
 ) -> Json | None:
     """The best wrong scores for the mean of some distributions, whose gaps must rise."""
     oracle, accuracy = oracle_for(problem, counts), float(tol) / 4
-    mean = tuple(sum(column) / len(ps) for column in zip(*ps, strict=True))
+    mean = tuple(sum(column, ZERO) / len(ps) for column in zip(*ps, strict=True))
     (wrong,) = oracle.minimise([mean], predicted, accuracy / 10)
     witness = oracle.witness(wrong.x, predicted, mean, accuracy)
     costs = oracle.model.costs(witness)
@@ -75,12 +75,13 @@ def _subgradient(oracle: Oracle, p: Point, scores: Sequence[mpq]) -> list[mpq] |
             continue
         if not isinstance(node.atom, Unary) or not at[node.args[0]].is_exact:
             return None
-        u = at[node.args[0]].lo
+        u = finite(at[node.args[0]].lo)
         slope = Limits([u])[derivative(make(node.atom, [T]))]
         if not slope.is_exact:
             return None
         planes += [
-            Plane(node, s, [s * slope.lo], s * (at[node].lo - slope.lo * u)) for s in (1, -1)
+            Plane(node, s, [s * finite(slope.lo)], s * finite(at[node].lo - slope.lo * u))
+            for s in (1, -1)
         ]
     return Relaxation(risk, oracle.model.box(), planes).leaf(p)
 
@@ -112,7 +113,7 @@ def exact_zero_step(
     oracle = oracle_for(problem, counts)
     model, accuracy = oracle.model, 1e-13 * oracle.solver(None).scale
     (wrong,), (least,) = (oracle.minimise([p], j, accuracy) for j in (predicted, None))
-    if wrong.value - least.value > 1e4 * accuracy:
+    if float(wrong.value) - float(least.value) > 1e4 * accuracy:
         return None
     s = placing.in_scores(model, wrong.x.astype(float))
     first = oracle.witness(wrong.x, predicted, p, accuracy)
@@ -126,9 +127,9 @@ def exact_zero_step(
     for witness in dict.fromkeys(candidates):
         try:
             risk = expected(model.costs(witness), p)
-            if not risk <= least.value + 1e4 * accuracy:
+            if not risk <= float(least.value) + 1e4 * accuracy:
                 continue
-            if not oracle.convex and risk.denominator < 10**18:
+            if not oracle.convex and finite(risk).denominator < 10**18:
                 oracle.prove(p, None, least, risk, budget, 200)
             proofs: Json = [{"least": PLAIN}, {"least": least.proof or PLAIN}]
             in_scores = model.graph.view == "scores" and not witness.direction

@@ -8,7 +8,7 @@ from gmpy2 import mpq
 from ..._trusted.checker.checker import Checker
 from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.errors import Rejected
-from ..._trusted.intervals.ends import ONE
+from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..._trusted.separable.rules.separable_floor import first_share
@@ -59,7 +59,7 @@ class _Proof(Draft):
         second = snapped(found.second)
         if second.denominator > 10**5:
             second = mpq(round(second * 10**8), 10**8)
-        second = min(max(second, 0), (1 - eps) / 2) if found.holders else (1 - eps) / 2
+        second = min(max(second, ZERO), (1 - eps) / 2) if found.holders else (1 - eps) / 2
         groups = spread(eps, mpq(second), found.holders, found.classes)
         self.add([witness_step(self.shadow, self.problem.scores, groups, float(tol) / 50)])
 
@@ -125,7 +125,7 @@ def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
 def _goals(floor: Knots, low: mpq, high: mpq) -> dict[mpq, float]:
     """The ends of a line above the floor."""
     chord = ((low, interpolate(floor, low)), (high, interpolate(floor, high)))[: 1 + (low < high)]
-    lift = max([0, *(y - interpolate(chord, x) for x, y in floor if low < x < high)])
+    lift = max([ZERO, *(y - interpolate(chord, x) for x, y in floor if low < x < high)])
     return {x: float(y + lift) * (1 + 1e-9) + 1e-13 for x, y in chord}
 
 
@@ -137,8 +137,8 @@ def floor_separable(problem: Problem, floor: Knots, budget: Budget) -> Attempt |
     first = max([floor[0][0], *(x for x, y in floor if y <= 0)])
     gaps = [floor[-1][0]]
     while gaps[-1] > max(first, _LEAST_GAP):
-        step = min(gaps[-1] / 6, mpq(1, 16))
-        gaps.append(max(mpq(int((gaps[-1] - step) * 4096), 4096), first))
+        stride = min(gaps[-1] / 6, mpq(1, 16))
+        gaps.append(max(mpq(int((gaps[-1] - stride) * 4096), 4096), first))
     pending = [(low, high, 0) for high, low in pairwise(gaps)] or [(gaps[0], gaps[0], 0)]
     met = gaps[-1] <= first
     reaches: dict[mpq, float] = {}

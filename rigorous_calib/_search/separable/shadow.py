@@ -7,7 +7,7 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from ..._trusted.calculus.curves import Arc
-from ..._trusted.intervals.ends import ONE, ZERO
+from ..._trusted.intervals.ends import ONE, ZERO, finite
 from ..._trusted.separable.terms import Terms
 from ..formulas.evaluation import on_scalars
 from ..fractions import as_float, snapped
@@ -39,7 +39,7 @@ class Shadow:
         arcs = [terms.curve(q).arcs for q in (ZERO, ONE)]
         self._zero_slope, self._one_slope = map(_slope, arcs)
         joins = (a.hi for each in arcs for a, b in pairwise(each) if a.value is not b.value)
-        self._kinks = {float(t): t for t in joins}
+        self._kinks = {float(t): finite(t) for t in joins}
         bounded = math.isfinite(self.hi - self.lo)
         centre = (self.lo + self.hi) / 2 if bounded else min(max(0, self.lo + 1), self.hi - 1)
         left, right = self._table(centre, self.lo), self._table(centre, self.hi)

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
+from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Classes
 from ..._trusted.reading import Json
 from ..._trusted.separable.fences import Pair, Strip
@@ -56,7 +57,7 @@ class Cells:
         self._rows = [
             (float(a), float(b), c) for (a, b), c in zip(strip.corners, targets, strict=True)
         ]
-        self._middle = [sum(ps) / len(ps) for ps in zip(*strip.corners, strict=True)]
+        self._middle = [sum(ps, ZERO) / len(ps) for ps in zip(*strip.corners, strict=True)]
         self._leaders = [float(q) for q in self._middle]
         self._least: dict[tuple[float, float], float] = {}
         self._side, self._pivot, self._sharp = 0, 0.0, 0.0

@@ -87,7 +87,7 @@ def _placed(shadow: Shadow, scores: ScoreSet, counts: Sequence[int], near: list[
 def _risk(shadow: Shadow, groups: Groups, scores: list[mpq]) -> float:
     t, sharpness = list(map(float, scores)), shadow.terms.form.sharpness
     if sharpness is not None:
-        t = [math.exp(sharpness * (s - max(t))) for s in t]
+        t = [math.exp(float(sharpness) * (s - max(t))) for s in t]
         t = [x / sum(n * x for n, x in zip(groups.counts, t, strict=True)) for x in t]
     if scores[1] < max(scores) or not all(shadow.lo < x < shadow.hi for x in t):
         return math.inf

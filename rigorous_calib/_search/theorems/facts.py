@@ -8,7 +8,7 @@ from ..._trusted.claims.facts import properties
 from ..._trusted.formulas.graph import Node, add
 from ..._trusted.inequalities.signs.conversion import functions
 from ..._trusted.inequalities.signs.pieces import derivatives
-from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ZERO, End, is_finite
+from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ZERO, End, finite, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..._trusted.separable.form import Separable
@@ -61,7 +61,7 @@ def _harmonic_steps(phi: Node) -> Iterator[Json]:
     for slope in derivatives(phi, 1, NEG_INF, ZERO):
         lo, hi = slope.field.lo, slope.field.hi
         if slope.limit(hi).lo > 0:
-            start = lo if slope.limit(lo).lo >= 0 else crossing(slope, hi, lo)
+            start = lo if slope.limit(lo).lo >= 0 else crossing(slope, finite(hi), lo)
             yield {"rule": "harmonic", "from": stated(start)}
             return
     yield {"rule": "harmonic", "from": None}

@@ -3,7 +3,7 @@
 from gmpy2 import mpq
 
 from ..._trusted.claims.bound import expand
-from ..._trusted.intervals.ends import is_finite
+from ..._trusted.intervals.ends import ONE, is_finite
 from ..budget import Budget
 from ..claims.binary import values_at
 from ..claims.inequality import Inequality
@@ -35,7 +35,7 @@ def add_best_bound(draft: Draft, width: Width, budget: Budget) -> None:
     eps, tol = width.eps, width.tol
     bounds = [bound for bound, on in draft.known.bounds if on.lo <= eps <= on.hi]
     nodes = [expand(bound, draft.problem.classes)[0] for bound in bounds]
-    values = [values_at(draft, node, [eps], budget, min(tol, 1) / 10)[0] for node in nodes]
+    values = [values_at(draft, node, [eps], budget, min(tol, ONE) / 10)[0] for node in nodes]
     best = max(values, key=lambda value: value.lo, default=None)
     if best is not None and is_finite(best.lo) and best.lo > draft.known.lower(eps):
         level = best.lo if best.is_exact else simplest_between(best.lo - mpq(1, 10**32), best.lo)

@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from ..._trusted.calculus.univariate import inner_point
 from ..._trusted.inequalities.signs.functions import Function, strict_sign
-from ..._trusted.intervals.ends import End, is_finite
+from ..._trusted.intervals.ends import End, finite, is_finite
 from ..fractions import nearest
 
 _GOLDEN = mpq(49, 128)
@@ -37,7 +37,7 @@ def crossing(f: Function, inside: mpq, end: End) -> End:
             inside = middle
         else:
             outside = middle
-    root = nearest(outside, 10**6)
+    root = nearest(finite(outside), 10**6)
     if f.field.lo < root < f.field.hi and f.limit(root).lo == f.limit(root).hi == 0:
         return root
     beyond = root + mpq(1 if end > inside else -1, 10**5)

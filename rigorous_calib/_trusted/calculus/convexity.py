@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..formulas.expansion import Expansion
 from ..formulas.graph import constant
 from ..formulas.ranges import span
-from ..formulas.tree import Formula, indices, mentions, operands, subformulas
+from ..formulas.tree import Formula, indices, mentions, operands, subformulas, unpacked
 from ..intervals.ends import ZERO
 from ..rewrites.standard import STANDARD as algebra
 
@@ -27,7 +27,8 @@ def is_convex(loss: Formula, classes: int) -> bool:
         if is_number(formula):
             sign = span(numbers.node(formula), ZERO).lo >= 0
             return _Shape(True, True, sign)
-        op, args = formula[0], [shape(operand) for operand in operands(formula)]
+        op, *rest = unpacked(formula)
+        args = [shape(operand) for operand in operands(formula)]
         if op in ("s", "same"):
             return _Shape(True, True, op == "same")
         if op in ("+", "sum"):
@@ -35,8 +36,8 @@ def is_convex(loss: Formula, classes: int) -> bool:
         if op in ("max", "largest", "logsumexp", "exp", "softplus"):
             above_zero = op in ("exp", "softplus") or any(a.non_negative for a in args)
             return _Shape(all(a.convex for a in args), False, above_zero)
-        if op == "log" and formula[1][0] in ("+", "sum"):
-            return _Shape(is_log_convex(formula[1]))
+        if op == "log" and rest[0][0] in ("+", "sum"):
+            return _Shape(is_log_convex(rest[0]))
         if op == "*":
             varying = [f for f in operands(formula) if not is_number(f)]
             factor = numbers.node(("*", *filter(is_number, operands(formula)))).rational
@@ -44,7 +45,7 @@ def is_convex(loss: Formula, classes: int) -> bool:
                 return _Shape(False)
             inner = shape(varying[0])
             return inner if factor >= 0 else _Shape(inner.concave, inner.convex)
-        p = numbers.node(formula[2]).rational if op == "^" and is_number(formula[2]) else None
+        p = numbers.node(rest[1]).rational if op == "^" and is_number(rest[1]) else None
         if op == "abs" or (p is not None and p >= 1):
             even = op == "abs" or (p.denominator == 1 and p.numerator % 2 == 0)  # type: ignore[union-attr]
             base = args[0]
@@ -55,9 +56,10 @@ def is_convex(loss: Formula, classes: int) -> bool:
     def is_log_convex(formula: Formula) -> bool:
         if is_number(formula):
             return (numbers.node(formula).rational or 0) > 0
-        if formula[0] == "exp":
-            return shape(formula[1]).convex
-        return formula[0] in ("+", "sum") and all(map(is_log_convex, operands(formula)))
+        op, *rest = unpacked(formula)
+        if op == "exp":
+            return shape(rest[0]).convex
+        return op in ("+", "sum") and all(map(is_log_convex, operands(formula)))
 
     convex = not mentions(loss, "q") and shape(loss).convex
     signs = [(span(o.argument, ZERO).lo) for o in numbers.obligations.values()]

@@ -81,7 +81,7 @@ def defined_curve(node: Node, lo: End, hi: End, _: str) -> Curve:
 
     Cached for each arithmetic.
     """
-    needs = [Obligation(x.args[0], need, None) for x in walk([node]) if (need := _need(x))]
+    needs = [Obligation(x.args[0], need, "t") for x in walk([node]) if (need := _need(x))]
     failed = unmet(needs, Ranges([Interval(lo, hi)]), lambda u, _: bool(u.variables))
     require(failed is None, "a curve was not shown to be defined on its whole interval")
     return Curve(node, Interval(lo, hi))

@@ -13,7 +13,7 @@ from ..formulas.atoms.step import Step
 from ..formulas.domain import is_positive
 from ..formulas.graph import Node, add, constant, linear, scale, subtract, variable, walk
 from ..formulas.ranges import Ranges, span
-from ..intervals.ends import HALF, INF, NEG_INF, ZERO, End, is_finite
+from ..intervals.ends import HALF, ONE, ZERO, End, is_finite
 from ..intervals.interval import Interval
 from ..rewrites.atoms.norm import Norm
 from ..rewrites.standard import STANDARD as algebra
@@ -58,9 +58,9 @@ class Piece(NamedTuple):
 
 def inner_point(lo: End, hi: End) -> mpq:
     """A point strictly between lo and hi. Repeated use reaches far into an infinite tail."""
-    if lo is NEG_INF:
-        return ZERO if hi is INF else hi - max(abs(hi), 1)
-    return lo + max(abs(lo), 1) if hi is INF else (lo + hi) * HALF
+    if not is_finite(lo):
+        return hi - max(abs(hi), ONE) if is_finite(hi) else ZERO
+    return (lo + hi) * HALF if is_finite(hi) else lo + max(abs(lo), ONE)
 
 
 def _switches(node: Node) -> list[Node]:

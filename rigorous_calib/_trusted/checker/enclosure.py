@@ -31,7 +31,9 @@ def stated_around(statement: dict[str, Json], shown: Interval) -> Interval:
 
 def numeral(x: End) -> str:
     """x exactly: as a decimal if that is the shorter spelling, else as a fraction."""
-    for places in range(1, 60) if is_finite(x) and x.denominator > 1 else ():
+    if not is_finite(x) or x.denominator == 1:
+        return str(x)
+    for places in range(1, 60):
         if 10**places % x.denominator == 0:
             digits = str(abs(x) * 10**places).zfill(places + 1)
             decimal = f"{'-' if x < 0 else ''}{digits[:-places]}.{digits[-places:]}"

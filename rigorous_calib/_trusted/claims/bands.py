@@ -16,7 +16,7 @@ from ..formulas.atoms.max import Max
 from ..formulas.atoms.product import Product
 from ..formulas.graph import Node, linear
 from ..formulas.unary import Unary
-from ..intervals.ends import INF, NEG_INF, ONE, ZERO, End, bits, is_finite
+from ..intervals.ends import INF, NEG_INF, ONE, ZERO, End, bits, finite, is_finite
 from ..intervals.interval import REALS, Interval, point
 from ..rewrites.standard import STANDARD as algebra
 from .bound import EPS, DeltaBinary, K
@@ -48,10 +48,10 @@ def _apply(f: Unary, u: Band, whole: Interval) -> Band:
     """f(u) = r u + (f(u) - r u) for any r. The chord's slope is exact at both ends of u."""
     inside = f.inside(u.whole)
     first, last = f.at(inside.lo), f.at(inside.hi)
-    if not (inside.lo < inside.hi and first.is_bounded and last.is_bounded):
+    if not (inside.lo < inside.hi and all(x.is_bounded for x in (inside, first, last))):
         return _flat(whole)
     rise = last.lo - first.lo if f.curvature(inside) < 0 else last.hi - first.hi
-    r = rise / (inside.hi - inside.lo)
+    r = finite(rise) / finite(inside.hi - inside.lo)
     rest = f.tilted(r, inside)
     return Band(u.left * r + rest, u.right * r + rest, whole)
 
@@ -79,7 +79,8 @@ class Binary:
 
     def of(self, u: Band) -> Band:
         inside = u.whole & _UNIT
-        lo, hi, middle = inside.lo, inside.hi, (inside.lo + inside.hi) / 2
+        lo, hi = finite(inside.lo), finite(inside.hi)
+        middle = (lo + hi) / 2
         place = bisect_left(self.turns, middle)
         lines = [(self.least, ZERO), *self.lines[place : place + 1]]
         offset, slope = max(lines, key=lambda line: line[0] + line[1] * middle)

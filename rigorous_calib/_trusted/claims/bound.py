@@ -9,7 +9,7 @@ from ..errors import require
 from ..formulas import tree
 from ..formulas.expansion import Class, Expansion, Obligation
 from ..formulas.graph import Atom, Node, constant, linear, make, scale, variable
-from ..formulas.tree import Formula
+from ..formulas.tree import Formula, unpacked
 from ..problem.problem import Classes
 from ..reading import Json
 from ..rewrites.atoms.xlogx import XLogX
@@ -37,7 +37,7 @@ def read_range(value: Json) -> tuple[mpq, mpq]:
 
 def _factors(formula: Formula) -> list[Formula]:
     if type(formula) is tuple and formula[0] == "*":
-        return [factor for operand in formula[1:] for factor in _factors(operand)]
+        return [factor for operand in unpacked(formula)[1:] for factor in _factors(operand)]
     return [formula]
 
 
@@ -55,7 +55,7 @@ class _Expansion(Expansion):
     def _node(self, formula: Formula, bound: dict[str, Class]) -> Node:
         op = formula[0] if type(formula) is tuple else None
         if op == "delta_binary":
-            u = self._node(formula[1], bound)
+            u = self._node(unpacked(formula)[1], bound)
             self._needs(u, "non-negative", formula)
             self._needs(linear([(-1, u)], 1), "non-negative", formula)
             return make(DeltaBinary(), [u])
@@ -65,7 +65,7 @@ class _Expansion(Expansion):
         logs = [f for f in factors if type(f) is tuple and f[0] == "log"]
         nodes = [self._node(f, bound) for f in factors if f not in logs]
         for log in logs:
-            u = self._node(log[1], bound)
+            u = self._node(unpacked(log)[1], bound)
             for i, x in enumerate(nodes):
                 if (c := _ratio(x, u)) is not None:
                     self._needs(u, "non-negative", log)

@@ -5,7 +5,7 @@ from gmpy2 import mpq
 from ..checker.facts import Facts
 from ..checker.knots import clearances
 from ..formulas.graph import Node, subtract
-from ..intervals.ends import is_finite
+from ..intervals.ends import finite, is_finite
 from .bands import Bands, Binary
 from .bound import expand
 
@@ -22,7 +22,7 @@ class Comparison:
         if whole.hi <= 0:
             return True
         if is_finite(left.hi) and is_finite(right.hi):
-            chord = ((a, left.hi), (b, right.hi)) if a < b else ((a, whole.hi),)
+            chord = ((a, left.hi), (b, right.hi)) if a < b else ((a, finite(whole.hi)),)
             if any(k[0][0] <= a and min(clearances(k, chord)) >= 0 for k in self.floors):
                 return True
         # Terms that the two bounds share cancel before anything is enclosed.

@@ -11,7 +11,7 @@ from ..formulas.expansion import Obligation
 from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
 from ..formulas.text import show
-from ..formulas.tree import Formula
+from ..formulas.tree import Formula, unpacked
 from ..intervals.ends import INF
 from ..intervals.interval import Interval
 from ..problem.problem import Classes
@@ -54,11 +54,12 @@ def require_signs(known: Facts, bound: Formula, classes: Classes, lo: mpq, hi: m
         a, b = pending.pop()
         if failed := _unmet(obligations, binary, a, b):
             if a == b or cuts == _MOST_CUTS:
-                need = "in [0, 1]" if failed.formula[0] == "delta_binary" else failed.need
+                op, argument, *_ = unpacked(failed.formula)
+                need = "in [0, 1]" if op == "delta_binary" else failed.need
                 place = mpq(round(a * 1000), 1000)
                 raise Rejected(
                     f"the bound was not shown to be defined near eps = {place}: "
-                    f"{show(failed.formula)} needs {show(failed.formula[1])} to be {need}"
+                    f"{show(failed.formula)} needs {show(argument)} to be {need}"
                 )
             cuts += 1
             pending += [((a + b) / 2, b), (a, (a + b) / 2)]

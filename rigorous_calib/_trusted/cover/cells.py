@@ -11,7 +11,7 @@ from .. import limits, reading
 from ..checker.facts import Fact, Floor
 from ..checker.knots import Knots, clearances, lower_hull
 from ..errors import require
-from ..intervals.ends import NEG_INF, ZERO, End, is_finite
+from ..intervals.ends import NEG_INF, ZERO, End, finite
 from ..pointwise.model import Model, expected
 from ..problem.target import Point
 from ..reading import Json
@@ -40,7 +40,7 @@ class Cover(Fact):
     replaces_earlier = True
 
     def proved(self) -> Floor:
-        least = min(leaf.clearance for leaf in self.leaves.values())
+        least = finite(min(leaf.clearance for leaf in self.leaves.values()))
         return Floor(tuple((eps, value + least) for eps, value in self.floor))
 
 
@@ -69,8 +69,8 @@ def _clearance(model: Model, floor: Knots, leaf: Leaf, entry: Json, g: Mapping[P
     bounds = [ZERO] * len(vertices)  # no excess risk is negative
     if entry != {}:
         costs = model.costs(model.witness(reading.record(entry, "scores", "direction")))
-        bounds = [g.get(v, NEG_INF) - expected(costs, v) for v in vertices]
-        require(all(map(is_finite, bounds)), "a vertex of a cell has no finite bound")
+        reason = "a vertex of a cell has no finite bound"
+        bounds = [finite(g.get(v, NEG_INF) - expected(costs, v), reason) for v in vertices]
     if len(floor) == 1:
         return min(bounds) - floor[0][1]
     gaps = [model.problem.target.regret(v, leaf.predicted, leaf.best) for v in vertices]

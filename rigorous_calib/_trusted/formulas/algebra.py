@@ -6,7 +6,7 @@ from gmpy2 import mpq
 
 from .. import limits
 from ..errors import require
-from ..intervals.ends import ONE
+from ..intervals.ends import ONE, finite
 from ..intervals.interval import point
 from .atoms.exp import Exp
 from .atoms.log import Log
@@ -80,5 +80,5 @@ def plain(atom: Atom, *args: Node) -> Node:
     ):
         values = atom.range([point(value)])
         if values.is_exact:
-            return constant(values.lo)
+            return constant(finite(values.lo))
     return make(atom, in_order(args))

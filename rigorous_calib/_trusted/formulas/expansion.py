@@ -6,11 +6,11 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from .. import limits
-from ..errors import require
+from ..errors import Rejected, require
 from .algebra import Algebra
 from .atoms.sparsemax import Sparsemax
 from .graph import ATOMS, Node, add, constant, linear, scale, subtract
-from .tree import REDUCTIONS, Formula, operands
+from .tree import REDUCTIONS, Formula, Operation, operands, unpacked
 
 # A class is (group, member). The classes of one group share a score.
 Class = tuple[int, int]
@@ -60,16 +60,16 @@ class Expansion:
     def _node(self, formula: Formula, bound: dict[str, Class]) -> Node:
         self.work -= 1
         require(self.work >= 0, "the formula is too large to write out at this K")
-        if type(formula) is str:
+        if isinstance(formula, str):
             require(formula in self.variables, f"{formula} has no value here")
             return self.variables[formula]
-        if type(formula) is not tuple:
+        if not isinstance(formula, tuple):
             return constant(formula)
-        op = formula[0]
+        op, *rest = unpacked(formula)
         if op in REDUCTIONS:
             return self._reduce(formula, bound)
         if op == "same":
-            return constant(int(self._class(formula[1], bound) == self._class(formula[2], bound)))
+            return constant(int(self._class(rest[0], bound) == self._class(rest[1], bound)))
         if op in ("s", "q", "entry"):
             return self._of_class(formula, bound)
         args = [self._node(operand, bound) for operand in operands(formula)]
@@ -87,8 +87,9 @@ class Expansion:
             self._needs(args[0], atom.need, formula)
         return self.algebra.call(atom, args[0])
 
-    def _power(self, base: Node, p: mpq, formula: Formula) -> Node:
-        require(p is not None, "an exponent is not a rational number")
+    def _power(self, base: Node, p: mpq | None, formula: Formula) -> Node:
+        if p is None:
+            raise Rejected("an exponent is not a rational number")
         size = max(abs(p.numerator), p.denominator)
         require(size <= limits.EXPONENT, f"an exponent has terms over {limits.EXPONENT}")
         if p.denominator != 1:
@@ -97,7 +98,7 @@ class Expansion:
             self._needs(base, "non-zero", formula)
         return self.algebra.power(base, p)
 
-    def _of_class(self, formula: Formula, bound: dict[str, Class]) -> Node:
+    def _of_class(self, formula: Operation, bound: dict[str, Class]) -> Node:
         group, _ = self._class(formula[1], bound)
         if formula[0] == "entry":
             entries = operands(formula)
@@ -117,7 +118,7 @@ class Expansion:
             self._softmax[group] = self.algebra.exp(scale(-1, total))
         return self._softmax[group]
 
-    def _reduce(self, formula: Formula, bound: dict[str, Class]) -> Node:
+    def _reduce(self, formula: Operation, bound: dict[str, Class]) -> Node:
         op, name, skip, body = formula
         skipped = None if skip is None else self._class(skip, bound)
         terms = []

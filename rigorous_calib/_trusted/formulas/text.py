@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .tree import REDUCTIONS, Formula, operands
+from .tree import REDUCTIONS, Formula, operands, unpacked
 
 # How tightly a piece of text binds. One that starts with a minus sign counts as a sum.
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -18,9 +18,9 @@ def _operand(formula: Formula, least: int) -> str:
 
 
 def _text(formula: Formula) -> tuple[str, int]:
-    if type(formula) is str:
+    if isinstance(formula, str):
         return formula, _ATOM
-    if type(formula) is not tuple:
+    if not isinstance(formula, tuple):
         return str(formula), _SUM if formula < 0 else _PRODUCT if formula % 1 else _ATOM
     op, args = formula[0], operands(formula)
     if op in ("+", "*", "max", "min") and len(args) == 1:
@@ -39,7 +39,7 @@ def _text(formula: Formula) -> tuple[str, int]:
     if op == "same":
         return f"[{formula[1]} == {formula[2]}]", _ATOM
     if op in REDUCTIONS:
-        return _reduction(*formula), _ATOM
+        return _reduction(*unpacked(formula)), _ATOM
     head = f"{formula[1]}, " if op == "entry" else ""
     return f"{op}({head}{', '.join(map(show, args))})", _ATOM
 
@@ -50,14 +50,14 @@ def _is_reciprocal(formula: Formula) -> bool:
 
 def _product(factors: Sequence[Formula]) -> tuple[str, int]:
     sign, above, below = "", [], []
-    if type(factors[0]) not in (tuple, str):
-        weight, *factors = factors
+    if not isinstance(weight := factors[0], tuple | str):
+        factors = factors[1:]
         sign = "-" if weight < 0 else ""
         above += [str(abs(weight.numerator))] if abs(weight.numerator) != 1 else []
         below += [str(weight.denominator)] if weight.denominator != 1 else []
     for factor in factors:
         if _is_reciprocal(factor):
-            below.append(_operand(factor[1], _POWER))
+            below.append(_operand(operands(factor)[0], _POWER))
         else:
             above.append(_operand(factor, _POWER))
     text = sign + ("*".join(above) or "1")

@@ -20,12 +20,15 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
 
+from gmpy2 import mpq
+
 from .. import limits, reading
 from ..errors import Rejected, require
 from ..reading import Json
 from .graph import ATOMS
 
-Formula = Any
+Formula = mpq | str | tuple["Formula | int | None", ...]
+Operation = tuple[Any, ...]  # a tuple that is being read: its first entry says what the others are
 
 import_module(f"{__package__}.atoms")
 FUNCTIONS = ("abs", *(name for name, atom in ATOMS.items() if atom.is_typed))
@@ -42,12 +45,19 @@ def need(operation: str) -> str | None:
     return ATOMS[operation].need if operation in ATOMS else None
 
 
+def unpacked(formula: Formula) -> Operation:
+    """The operation and what follows it. A rational or a variable stands alone."""
+    return formula if type(formula) is tuple else (formula,)
+
+
 def operands(formula: Formula) -> tuple[Formula, ...]:
-    return formula[1 + _INDICES.get(formula[0], 0) :] if type(formula) is tuple else ()
+    entries: Operation = formula if type(formula) is tuple else ()
+    return entries and entries[1 + _INDICES.get(entries[0], 0) :]
 
 
 def indices(formula: Formula) -> tuple[str | int | None, ...]:
-    return formula[1 : 1 + _INDICES.get(formula[0], 0)] if type(formula) is tuple else ()
+    entries: Operation = formula if type(formula) is tuple else ()
+    return entries and entries[1 : 1 + _INDICES.get(entries[0], 0)]
 
 
 def subformulas(formula: Formula) -> Iterator[Formula]:
@@ -58,7 +68,7 @@ def subformulas(formula: Formula) -> Iterator[Formula]:
 
 def mentions(formula: Formula, name: str) -> bool:
     """Whether the variable or operation `name` occurs."""
-    return any((f[0] if type(f) is tuple else f) == name for f in subformulas(formula))
+    return any(unpacked(f)[0] == name for f in subformulas(formula))
 
 
 def is_symmetric(loss: Formula) -> bool:

@@ -8,7 +8,7 @@ from gmpy2 import iroot, mpq
 from .. import limits
 from ..errors import require
 from .arithmetic import current, enclose
-from .ends import HALF, INF, NEG_INF, ONE, ZERO, End, bits, is_finite
+from .ends import HALF, INF, NEG_INF, ONE, ZERO, End, bits, finite, is_finite
 from .interval import Interval, point
 
 # Further out, the exact ends of exp(x) would fill the memory.
@@ -33,7 +33,7 @@ def exp(x: End) -> Interval:
 
 def log(x: End) -> Interval:
     require(x >= 0, "log of a negative number")
-    if x is INF or x == 0:
+    if not is_finite(x) or x == 0:
         return point(INF if x is INF else NEG_INF)
     if HALF < x < 2:
         return log1p(x - 1)
@@ -49,18 +49,18 @@ def log1p(x: mpq) -> Interval:
 def _softplus_tail(size: End, _: str) -> Interval:
     """Cached for each arithmetic, since losses tend to hold both softplus(x) and softplus(-x)."""
     small = exp(-size)
-    low = log1p(small.lo)
+    low = log1p(finite(small.lo))
     return Interval(low.lo, low.hi + small.hi - small.lo)  # the slope of log1p is at most 1
 
 
 def softplus(x: End) -> Interval:
-    return _softplus_tail(abs(x), current()) + max(x, ZERO)
+    return _softplus_tail(max(x, -x), current()) + max(x, ZERO)
 
 
 def power(x: End, exponent: mpq) -> Interval:
     """x^exponent for x >= 0 and exponent != 0. A rational result of modest length is exact."""
     require(x >= 0, "fractional power of a negative number")
-    if x is INF or x == 0:
+    if not is_finite(x) or x == 0:
         return point(INF if (x is INF) == (exponent > 0) else ZERO)
     n, d = int(exponent.numerator), int(exponent.denominator)
     if abs(n) * bits(x) <= limits.BITS * d and d <= limits.BITS:

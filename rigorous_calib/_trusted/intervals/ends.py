@@ -1,14 +1,16 @@
 """The ends of intervals: rationals and the two infinities, with no float in sight."""
 
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias, final
 
 from gmpy2 import mpq
 
 from ..errors import Rejected
 
-End = Any  # an mpq, INF or -INF
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
 
 
+@final
 class Infinity:
     """0 * inf is 0, as it is for a set of reals. inf - inf is refused."""
 
@@ -17,40 +19,40 @@ class Infinity:
     def __init__(self, sign: int) -> None:
         self.sign = sign
 
-    def __neg__(self) -> "Infinity":
+    def __neg__(self) -> "End":
         return NEG_INF if self is INF else INF
 
-    def __abs__(self) -> "Infinity":
+    def __abs__(self) -> "End":
         return INF
 
-    def __add__(self, other: End) -> "Infinity":
+    def __add__(self, other: "End | int") -> "End":
         if other is -self:
             raise Rejected("infinity minus infinity has no value")
         return self
 
     __radd__ = __add__
 
-    def __sub__(self, other: End) -> "Infinity":
+    def __sub__(self, other: "End | int") -> "End":
         return self + -other
 
-    def __rsub__(self, other: End) -> "Infinity":
+    def __rsub__(self, other: "End | int") -> "End":
         return -self + other
 
-    def __mul__(self, other: End) -> End:
+    def __mul__(self, other: "End | int") -> "End":
         return self if other > 0 else -self if other < 0 else ZERO
 
     __rmul__ = __mul__
 
-    def __lt__(self, other: End) -> bool:
+    def __lt__(self, other: "End | float") -> bool:
         return self is NEG_INF and other is not self
 
-    def __gt__(self, other: End) -> bool:
+    def __gt__(self, other: "End | float") -> bool:
         return self is INF and other is not self
 
-    def __le__(self, other: End) -> bool:
+    def __le__(self, other: "End | float") -> bool:
         return self is NEG_INF or other is self
 
-    def __ge__(self, other: End) -> bool:
+    def __ge__(self, other: "End | float") -> bool:
         return self is INF or other is self
 
     def __float__(self) -> float:
@@ -63,14 +65,21 @@ class Infinity:
         return "INF" if self is INF else "NEG_INF"
 
 
+End: TypeAlias = mpq | Infinity
 INF: End = Infinity(1)
 NEG_INF: End = Infinity(-1)
 ZERO, HALF, ONE = mpq(0), mpq(1, 2), mpq(1)
 
 
-def is_finite(end: End) -> bool:
+def is_finite(end: End) -> "TypeIs[mpq]":
     return type(end) is not Infinity
 
 
+def finite(end: End, reason: str = "a number is infinite") -> mpq:
+    if isinstance(end, Infinity):
+        raise Rejected(reason)
+    return end
+
+
 def bits(x: mpq) -> int:
-    return int(x.numerator.bit_length() + x.denominator.bit_length())
+    return x.numerator.bit_length() + x.denominator.bit_length()

@@ -14,7 +14,7 @@ class Interval:
         self.lo = lo
         self.hi = hi
 
-    def __add__(self, other: "Interval | mpq") -> "Interval":
+    def __add__(self, other: "Interval | End") -> "Interval":
         if isinstance(other, Interval):
             return Interval(self.lo + other.lo, self.hi + other.hi)
         return Interval(self.lo + other, self.hi + other)
@@ -22,10 +22,10 @@ class Interval:
     def __neg__(self) -> "Interval":
         return Interval(-self.hi, -self.lo)
 
-    def __sub__(self, other: "Interval | mpq") -> "Interval":
+    def __sub__(self, other: "Interval | End") -> "Interval":
         return self + -other
 
-    def __mul__(self, other: "Interval | mpq") -> "Interval":
+    def __mul__(self, other: "Interval | End") -> "Interval":
         if isinstance(other, Interval):
             ends = [a * b for a in (self.lo, self.hi) for b in (other.lo, other.hi)]
             return Interval(min(ends), max(ends))
@@ -38,7 +38,7 @@ class Interval:
         return weight * (self.lo if weight > 0 else self.hi) if weight else ZERO
 
     def meets(self, other: "Interval") -> bool:
-        return bool(self.lo <= other.hi and other.lo <= self.hi)
+        return self.lo <= other.hi and other.lo <= self.hi
 
     def __and__(self, other: "Interval") -> "Interval":
         """The common part of two intervals that meet."""
@@ -53,7 +53,7 @@ class Interval:
 
     @property
     def is_exact(self) -> bool:
-        return is_finite(self.lo) and bool(self.lo == self.hi)
+        return is_finite(self.lo) and self.lo == self.hi
 
     def __repr__(self) -> str:
         return f"[{self.lo}, {self.hi}]"

@@ -6,7 +6,7 @@ from itertools import pairwise
 from .. import reading
 from ..checker.facts import Ceiling, Facts, Witness
 from ..errors import require
-from ..intervals.ends import End, is_finite
+from ..intervals.ends import End, finite, is_finite
 from ..problem.target import Point
 from ..reading import Json
 from .listing import counts_of
@@ -33,9 +33,10 @@ def ceiling(step: Json, known: Facts, view: Json, key: str, excess: Excess) -> C
         risk = expected(costs, p)
         require(is_finite(risk), "the witness has an infinite risk")
         value = excess(model, witness, p, risk, entry[key])
-        require(is_finite(value), "the least risk was not bounded")
         points.append(p)
-        knots.append((target.regret(p, predicted, best), value))
+        knots.append(
+            (target.regret(p, predicted, best), finite(value, "the least risk was not bounded"))
+        )
     rises = all(a[0] < b[0] for a, b in pairwise(knots))
     require(bool(knots) and rises and knots[0][0] >= 0, "the gaps of a witness must increase")
     return Ceiling(model.counts, tuple(knots), witness, predicted, tuple(points))

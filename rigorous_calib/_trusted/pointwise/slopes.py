@@ -102,6 +102,7 @@ class Risk:
 
     def on_box(self, p: Point, box: Box, numbers: Sequence[mpq]) -> End:
         """With no numbers at all, this is plain interval evaluation."""
+        total: End
         total, terms, differences = self.split(p, box, numbers or self.numbers({}, box))
         for weight, a, b in differences:
             if weight:

@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from .. import reading
 from ..errors import require
-from ..intervals.ends import INF, NEG_INF, End, is_finite
+from ..intervals.ends import INF, NEG_INF, ZERO, End, is_finite
 from ..intervals.interval import Interval
 from ..reading import Json
 
@@ -68,4 +68,4 @@ class ScoreSet:
 
 
 def _sum(values: Sequence[mpq], counts: Sequence[int]) -> mpq:
-    return sum(n * x for n, x in zip(counts, values, strict=True))
+    return sum((n * x for n, x in zip(counts, values, strict=True)), ZERO)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from .. import reading
-from ..errors import require
+from ..errors import Rejected, require
 from ..intervals.ends import ZERO
 from ..problem.problem import Classes
 from ..reading import Json
@@ -44,7 +44,10 @@ class Strip:
             nearest = side * min(side * (offset + slope * q) for q in ends)
             self._turns_by(side, multiplier, nearest, ends)
         require(self.classes != "all" or side * offset <= 0, "a line fails for large K")
-        return [self.number * offset + slope * x - self.terms.form.total for x in self.masses]
+        total = self.terms.form.total
+        if total is None:
+            raise Rejected("a pivot needs a fixed sum")
+        return [self.number * offset + slope * x - total for x in self.masses]
 
     def check_fence(self, side: int, multiplier: mpq, fence: Json) -> None:
         """No multiplier further out gives a better lower bound on H."""

@@ -11,7 +11,7 @@ from ..formulas.atoms.exp import Exp
 from ..formulas.atoms.product import Product
 from ..formulas.expansion import Class, Expansion
 from ..formulas.graph import Node, add, constant, linear, scale, subtract, variable
-from ..formulas.tree import Formula
+from ..formulas.tree import Formula, Operation
 from ..problem.problem import Classes
 from ..rewrites.standard import STANDARD as algebra
 from ..rewrites.standard import replace
@@ -76,7 +76,7 @@ class Sums(Expansion):
         require(index in bound, "the loss names a class, or relates two classes other than y")
         return super()._class(index, bound)
 
-    def _of_class(self, formula: Formula, bound: dict[str, Class]) -> Node:
+    def _of_class(self, formula: Operation, bound: dict[str, Class]) -> Node:
         require(formula[0] != "entry", "the loss has constants for each class")
         score = self.scores[self._class(formula[1], bound)[0]]
         if formula[0] == "s":
@@ -84,7 +84,7 @@ class Sums(Expansion):
         normaliser = self._over_all(algebra.exp(self.scores[0]))
         return algebra.multiply(algebra.exp(score), algebra.power(normaliser, mpq(-1)))
 
-    def _reduce(self, formula: Formula, bound: dict[str, Class]) -> Node:
+    def _reduce(self, formula: Operation, bound: dict[str, Class]) -> Node:
         op, name, skip, body = formula
         require(op in ("sum", "logsumexp"), f"{op} couples the scores")
         # The body may not see an outer index other than y, so T is free to serve again.

@@ -14,7 +14,7 @@ from ..errors import Rejected, require
 from ..formulas.graph import scale, subtract
 from ..formulas.ranges import Limits, span
 from ..intervals.arithmetic import current
-from ..intervals.ends import ONE, ZERO, is_finite
+from ..intervals.ends import ONE, ZERO, finite
 from ..intervals.interval import Interval
 from ..problem.problem import Classes, Problem
 from ..reading import Json
@@ -39,7 +39,7 @@ class Terms:
     def convex(self) -> bool:
         """Whether the terms were shown to be convex. Those of q = 0 and 1 span the others."""
         for arcs in (self.curve(ZERO).arcs, self.curve(ONE).arcs):
-            jumps = (Limits([a.hi])[subtract(b.slope, a.slope)] for a, b in pairwise(arcs))
+            jumps = (Limits([finite(a.hi)])[subtract(b.slope, a.slope)] for a, b in pairwise(arcs))
             if not (all(arc.bend == 1 for arc in arcs) and all(jump.lo >= 0 for jump in jumps)):
                 return False
         return True
@@ -65,8 +65,7 @@ class Terms:
         """At most h(q, multiplier), the infimum of q psi(t) + phi(t) + multiplier * t."""
         require(self.form.total is not None or multiplier == 0, "a multiplier needs a fixed sum")
         bound = self.curve(q).floor(ONE, -multiplier, self.form.interval, points)
-        require(is_finite(bound), "a term of the risk was not shown to be bounded below")
-        return bound
+        return finite(bound, "a term of the risk was not shown to be bounded below")
 
     def least_each(self, probabilities: Sequence[mpq], proof: Json) -> tuple[mpq, list[mpq]]:
         """A multiplier, and with it a lower bound on h at each of the probabilities."""

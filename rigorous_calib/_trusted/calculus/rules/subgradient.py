@@ -9,7 +9,7 @@ from ...errors import require
 from ...formulas.graph import make
 from ...formulas.ranges import Limits
 from ...formulas.unary import Unary
-from ...intervals.ends import ZERO, End
+from ...intervals.ends import ZERO, End, finite
 from ...pointwise.boxes import Box
 from ...pointwise.ceilings import ceiling
 from ...pointwise.model import Model
@@ -29,7 +29,7 @@ def _touches(term: Term, at: Limits, whole: Box) -> bool:
         return False
     if not weight * node.atom.curvature(whole[u]) > 0:
         return False
-    slope = Limits([at[u].lo])[derivative(make(node.atom, [T]))]
+    slope = Limits([finite(at[u].lo)])[derivative(make(node.atom, [T]))]
     return slope.is_exact and bool(slope.lo * weight == slopes[0])
 
 
@@ -38,7 +38,8 @@ def _excess(model: Model, witness: Witness, p: Point, _: End, leaf: Json) -> End
     risk, whole = model.risk, model.box()
     _, terms, differences = risk.split(p, whole, risk.numbers(leaf, whole))
     x, at = [*witness.scores, ZERO], Limits(witness.scores)
-    total = sum(w * (x[a] - x[b]) - whole.difference(a, b).least(w) for w, a, b in differences)
+    slack = (w * (x[a] - x[b]) - whole.difference(a, b).least(w) for w, a, b in differences)
+    total = sum(slack, ZERO)
     for term in terms:
         node, weight, slopes = term
         if node.variables and not _touches(term, at, whole):

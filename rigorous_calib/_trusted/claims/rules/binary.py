@@ -6,7 +6,7 @@ from ... import reading
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...errors import require
-from ...intervals.ends import HALF, is_finite
+from ...intervals.ends import HALF, finite
 from ...pointwise.model import expected, model_for
 from ...reading import Json
 from ..facts import BinaryLine, BinaryPoint
@@ -21,13 +21,13 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     centre = reading.record(step["centre"], "scores least", "direction")
     low = model.least((HALF, HALF), centre["least"])
     high = expected(model.costs(model.witness(centre)), (HALF, HALF))
-    require(is_finite(low) and is_finite(high), "H(1/2, 1/2) was not enclosed")
+    low, high = (finite(x, "H(1/2, 1/2) was not enclosed") for x in (low, high))
     for entry in reading.array(step["points"]):
         reading.record(entry, "eps scores least", "direction")
         eps = reading.rational(entry["eps"])
         require(0 < eps <= 1, "eps is outside (0, 1]")
         least = model.least(((1 + eps) / 2, (1 - eps) / 2), entry["least"])
         first, second = model.costs(model.witness(entry))
-        require(all(map(is_finite, (least, first, second))), "H was not enclosed")
+        least, first, second = (finite(x, "H was not enclosed") for x in (least, first, second))
         yield BinaryPoint(eps, high - least)
         yield BinaryLine(low - (first + second) / 2, (second - first) / 2)

@@ -13,7 +13,7 @@ from ...formulas.expansion import Expansion
 from ...formulas.graph import variable
 from ...formulas.ranges import Ranges
 from ...formulas.tree import REDUCTIONS, Formula, is_symmetric, operands
-from ...intervals.ends import INF, ONE, ZERO, is_finite
+from ...intervals.ends import INF, ONE, ZERO, finite, is_finite
 from ...intervals.interval import Interval, point
 from ...problem.scores import ScoreSet
 from ...reading import Json
@@ -23,9 +23,9 @@ SCOPE = Scope(every_count=True)
 
 
 def _range(formula: Formula, scores: ScoreSet) -> Interval:
-    if type(formula) is not tuple:
+    if not isinstance(formula, tuple):
         require(type(formula) is not str or formula == "K", f"{formula} has no range here")
-        return Interval(mpq(2), INF) if formula == "K" else point(formula)
+        return Interval(mpq(2), INF) if isinstance(formula, str) else point(formula)
     op, args = formula[0], [_range(operand, scores) for operand in operands(formula)]
     if op in ("s", "q", "same"):
         return scores.interval if op == "s" else Interval(ZERO, ONE)
@@ -33,7 +33,9 @@ def _range(formula: Formula, scores: ScoreSet) -> Interval:
         # There is at least one term, and the other three are no less than their largest term.
         return args[0] * Interval(ONE, INF) if op == "sum" else Interval(args[0].lo, INF)
     expansion = Expansion(algebra, {str(i): variable(i) for i in range(len(args))})
-    node = expansion.node((op, *(x.lo if x.is_exact else str(i) for i, x in enumerate(args))))
+    node = expansion.node(
+        (op, *(finite(x.lo) if x.is_exact else str(i) for i, x in enumerate(args)))
+    )
     ranges = Ranges(args)
     failed = unmet(expansion.obligations.values(), ranges, lambda *_: False)
     require(failed is None, "the loss was not shown to be defined")

@@ -31,5 +31,6 @@ class Max(SoftMaximum):
         # The maximum is one of its arguments, whichever that is.
         indexed = list(enumerate(zip(slopes, node.args, strict=True)))
         return min(
-            sum(on[u].least(weight * (i == top) - a) for i, (a, u) in indexed) for top, _ in indexed
+            sum((on[u].least(weight * (i == top) - a) for i, (a, u) in indexed), ZERO)
+            for top, _ in indexed
         )

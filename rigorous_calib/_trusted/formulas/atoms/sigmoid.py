@@ -3,7 +3,7 @@
 from gmpy2 import mpq
 
 from ...intervals.elementary import exp, log, power, rising
-from ...intervals.ends import HALF, ONE, ZERO, End
+from ...intervals.ends import HALF, ONE, ZERO, End, finite
 from ...intervals.interval import Interval
 from ..graph import Node, linear, make
 from ..unary import Critical, Unary
@@ -15,8 +15,8 @@ class Sigmoid(Unary):
     is_typed = is_smooth = is_positive = rises_strictly = True
 
     def at(self, t: End) -> Interval:
-        small = exp(-abs(t))
-        upper = Interval(1 / (1 + small.hi), 1 / (1 + small.lo))
+        small = exp(min(t, -t))
+        upper = Interval(1 / finite(1 + small.hi), 1 / finite(1 + small.lo))
         return upper if t >= 0 else -upper + ONE
 
     def critical(self, r: mpq) -> list[Critical]:

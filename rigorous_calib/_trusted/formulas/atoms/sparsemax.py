@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from ...intervals.ends import ZERO, End, is_finite
+from ...intervals.ends import ONE, ZERO, End, is_finite
 from ...intervals.interval import Interval, point
 from ..several import SoftMaximum
 
@@ -17,8 +17,8 @@ class Sparsemax(SoftMaximum):
             return point(max(u))
         finite = sorted(filter(is_finite, u), reverse=True)
         # The best distribution is (u - level)_+, and level is the largest of these averages.
-        level = max((sum(finite[:n]) - 1) / n for n in range(1, len(finite) + 1))
-        return point(level + (1 + sum(max(x - level, ZERO) ** 2 for x in finite)) / 2)
+        level = max((sum(finite[:n], ZERO) - 1) / n for n in range(1, len(finite) + 1))
+        return point(level + (ONE + sum(max(x - level, ZERO) ** 2 for x in finite)) / 2)
 
     def bonus(self, d: Sequence[mpq]) -> mpq:
-        return (1 - sum(x * x for x in d)) / 2
+        return (ONE - sum(x * x for x in d)) / 2

@@ -176,7 +176,9 @@ class Function:
         sign = mpq(strict_sign(below) or flip * self.sign_of(self.bottom))
         above, below = above * sign, below * sign
         if below.lo > 0:
-            return above * Interval(ONE / below.hi if is_finite(below.hi) else ZERO, 1 / below.lo)
+            return above * Interval(
+                *(1 / x if is_finite(x) else ZERO for x in (below.hi, below.lo))
+            )
         if below.hi == 0 and strict_sign(above):
             return point(INF * strict_sign(above))
         if below.hi <= 0 or (box.a == box.b and not strict_sign(above)):

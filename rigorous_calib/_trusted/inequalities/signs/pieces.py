@@ -8,7 +8,7 @@ from ...calculus.univariate import smooth_pieces
 from ...errors import require
 from ...formulas.graph import Node
 from ...formulas.ranges import Limits
-from ...intervals.ends import ZERO, End
+from ...intervals.ends import ZERO, End, finite
 from ...intervals.interval import Interval, point
 from .conversion import functions
 from .functions import Function
@@ -34,7 +34,7 @@ def jumps(node: Node, order: int, lo: End, hi: End) -> dict[mpq, Interval]:
     found: dict[mpq, Interval] = {}
     for weight, term in node.parts[1]:
         for left, right in pairwise(derivatives(term, order, lo, hi)):
-            t = left.field.hi
+            t = finite(left.field.hi)
             found[t] = found.get(t, point(ZERO)) + (right.limit(t) - left.limit(t)) * weight
     return found
 

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from ... import limits
 from ...errors import require
 from ...formulas.atoms.power import Power
-from ...intervals.ends import INF, ZERO, End, bits, is_finite
+from ...intervals.ends import INF, ZERO, End, bits, finite, is_finite
 from ...intervals.interval import Interval, point
 
 Polynomial = Any  # an element of RING
@@ -49,8 +49,8 @@ def variables(p: Polynomial) -> list[int]:
 def enclose(p: Polynomial, box: Mapping[int, Interval]) -> Interval:
     """The range on a box. Exact values go in first, so that what cancels there is exactly 0."""
     for i in variables(p):
-        if box[i].is_exact and bits(box[i].lo) * p.degrees()[i] <= limits.BITS:
-            p = p.subs({i: to_flint(box[i].lo)})
+        if box[i].is_exact and bits(x := finite(box[i].lo)) * p.degrees()[i] <= limits.BITS:
+            p = p.subs({i: to_flint(x)})
     used, total = variables(p), point(ZERO)
     for exponents, coefficient in p.terms():
         term = point(from_flint(coefficient))

@@ -10,7 +10,7 @@ from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...claims.facts import Property, Value, properties
 from ...errors import require
-from ...intervals.ends import HALF, ZERO
+from ...intervals.ends import HALF, ZERO, End
 from ...intervals.interval import Interval
 from ...reading import Json
 from ...separable.terms import recognised
@@ -29,7 +29,7 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     require(all(a <= b for a, b in ends), "the means do not rise from eps/2 to 1/2")
     offsets = (ZERO, eps / 2, -eps / 2)
 
-    def risk(q: mpq, t: mpq) -> mpq:
+    def risk(q: mpq, t: mpq) -> End:
         psi, phi = terms.values(t)
         return (psi * q + phi).hi
 
@@ -44,11 +44,11 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
         witnesses.append((near[1][1], near[2][1]))
         gaps.append(tie + tie - first - second)
 
-    def floor(i: int, scores: tuple[mpq, mpq]) -> mpq:
+    def floor(i: int, scores: tuple[mpq, mpq]) -> End:
         """With the scores fixed, this lower bound on J is concave in m."""
         return 2 * h[i] - sum(map(risk, (means[i] + u for u in offsets[1:]), scores))
 
-    lower = ZERO
+    lower: End = ZERO
     if means[-1] == HALF and properties(known).get("condition8"):
         lower = gaps[-1].lo
     elif len(means) > 1 and (means[0], means[-1]) == (eps / 2, HALF):

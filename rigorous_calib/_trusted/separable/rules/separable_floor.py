@@ -13,7 +13,7 @@ from ... import reading
 from ...checker.facts import Fact, Facts, Floor
 from ...checker.scope import Scope
 from ...errors import require
-from ...intervals.ends import ONE, ZERO
+from ...intervals.ends import ONE, ZERO, finite
 from ...problem.problem import Classes
 from ...reading import Json
 from ..fences import Pair, Strip
@@ -72,7 +72,7 @@ def _vertices(strip: Strip, proof: Json, h: dict[Pair, mpq]) -> Iterator[tuple[m
                 require(vertex in h, "a vertex has no entry in 'least'")
                 risk = first * psi_1.hi + phi_1.hi + second * psi_2.hi + phi_2.hi
                 risk += multiplier * sum(scores) + (multiplier - own) * overshoot
-                yield first - second, 2 * h[vertex] - risk
+                yield first - second, 2 * h[vertex] - finite(risk, "a witness has an infinite risk")
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:

@@ -11,7 +11,7 @@ from ...checker.scope import Scope
 from ...errors import require
 from ...formulas.ranges import span
 from ...intervals.elementary import exp
-from ...intervals.ends import ONE, ZERO, is_finite
+from ...intervals.ends import ONE, ZERO, End, finite
 from ...intervals.interval import Interval, point
 from ...reading import Json
 from ..terms import Terms, recognised
@@ -25,7 +25,8 @@ def _coordinates(terms: Terms, scores: Sequence[mpq], counts: Sequence[int]) -> 
         return [point(terms.inside(s)) for s in scores]
     powers = [exp(sharpness * (s - max(scores))) for s in scores]
     total = sum((x * mpq(n) for x, n in zip(powers, counts, strict=True)), point(ZERO))
-    return [Interval(x.lo / total.hi, min(x.hi / total.lo, ONE)) for x in powers]
+    share = Interval(1 / finite(total.hi), 1 / finite(total.lo))
+    return [Interval(x.lo * share.lo, min(x.hi * share.hi, ONE)) for x in powers]
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
@@ -48,12 +49,11 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
         mass = sum(n * q for n, q in zip(counts, p, strict=True))
         require(min(p) >= 0 and mass == 1, "p is not a distribution")
         multiplier, least = terms.least_each(p, entry["least"])
-        excess = multiplier * (terms.form.total or ZERO)
+        excess: End = multiplier * (terms.form.total or ZERO)
         for n, q, t, h in zip(counts, p, coordinates, least, strict=True):
             excess += n * (span(terms.form.term(q), t.lo, t.hi).hi - h)
-        require(is_finite(excess), "the witness has an infinite risk")
         points.append(p)
-        knots.append((p[i] - p[j], excess))
+        knots.append((p[i] - p[j], finite(excess, "the witness has an infinite risk")))
     rises = all(a[0] < b[0] for a, b in pairwise(knots))
     require(bool(knots) and rises and knots[0][0] >= 0, "the gaps of a witness must increase")
     yield Ceiling(tuple(counts), tuple(knots), Witness(scores), j, tuple(points))

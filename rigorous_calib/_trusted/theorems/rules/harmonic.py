@@ -11,7 +11,7 @@ from ...claims.facts import Property
 from ...errors import require
 from ...inequalities.signs.pieces import corners, derivatives, jumps, left_slope
 from ...inequalities.signs.prover import is_non_negative
-from ...intervals.ends import INF, NEG_INF, ONE, ZERO
+from ...intervals.ends import INF, NEG_INF, ONE, ZERO, finite, is_finite
 from ...reading import Json
 from ..forms import DELTA_BINARY, rising_llw, serves_two_classes
 
@@ -25,7 +25,8 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule from")
     phi = rising_llw(known)
     start = NEG_INF if step["from"] is None else reading.rational(step["from"])
-    require(start is NEG_INF or left_slope(phi, start).hi <= 0, "phi may rise before that point")
+    falls = not is_finite(start) or left_slope(phi, start).hi <= 0
+    require(falls, "phi may rise before that point")
     require(not corners(phi, start, INF), "phi was not shown to be differentiable where it rises")
     steps = jumps(phi, 2, start, INF).values()
     require(all(rise.hi <= 0 for rise in steps), "1/phi' was not shown to be convex at a join")
@@ -43,5 +44,5 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
         yield Bound(BOUND, ZERO, ONE)
         if is_hinge:
             yield Property("condition4")
-            line = ("*", (slopes[-1].limit(INF) * -start).lo, "eps")
+            line = ("*", finite((slopes[-1].limit(INF) * -start).lo), "eps")
             yield from (Bound(bound, ZERO, ONE) for bound in (DELTA_BINARY, line))
