@@ -1,0 +1,1 @@
+"""Finds proofs of inequalities in a few variables."""
