@@ -1,21 +1,27 @@
 """A primal-dual interior-point method, run on a batch of small problems at once.
 
-Each problem is: minimise over scores x the largest of R(x, p_v) - offset_v.
+A plain problem minimises the risk R(x, p) over the scores x. A minimax problem minimises the
+largest of R(x, p_v) - offset_v over some distributions p_v, by lowering a level above them all.
+
+Each constraint has a slack > 0 and a dual > 0. Newton's method steers every product slack * dual
+to the barrier weight mu, which falls from step to step. In every array, the first axis runs over
+the problems. The constraints come in this order: the arguments of lifted maxima, the walls of the
+region, and the risks under the level.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..._trusted.intervals.ends import is_finite
 from ..._trusted.pointwise.model import Model
 from ..formulas.floats import Array
-from ..fractions import as_float
 from .arrays import MOST_FLOATS, in_parts
 from .circuit import Circuit, Sweep
+from .region import Region
 
 _ITERATIONS = 120
+_BACKTRACKS = 25
 _KEEP = 0.002  # the share of a slack or a dual that one step must leave
 
 
@@ -36,46 +42,266 @@ class Minima:
         return Minima(*map(np.concatenate, zip(*(vars(x).values() for x in parts), strict=True)))
 
 
-class Region:
-    """Linear constraints rows @ x + offset >= 0, and a basis of the directions that x may take."""
+class Solver:
+    def __init__(self, model: Model, circuit: Circuit, predicted: int | None, convex: bool) -> None:
+        self.circuit = circuit
+        self.convex = convex
+        self.region = Region(model, circuit, predicted)
+        self.scale = _typical_loss(circuit, self.region)
 
-    def __init__(self, model: Model, circuit: Circuit, predicted: int | None) -> None:
-        n, scores, counts = model.size, model.graph.region, np.array(model.counts, float)
-        unit, anchor = np.eye(n), predicted or 0
-        self.pairs = model.box(predicted).pairs
-        self.ends = [(s, e) for s, e in ((1, scores.lo), (-1, scores.hi)) if is_finite(e)]
-        rows = [unit[b] - unit[a] for a, b in self.pairs] + [
-            s * e for s, _ in self.ends for e in unit
-        ]
-        self.rows = np.array(rows).reshape(-1, n)
-        self.offset = np.array(
-            [0.0] * len(self.pairs) + [-s * as_float(e) for s, e in self.ends for _ in unit]
+    def solve(
+        self, p: Array, start: Array | None, accuracy: float, offsets: Array | None = None
+    ) -> Minima:
+        """Without offsets p is (batch, K). With them it is (batch, vertices, K), and a problem
+        ends as soon as its value is negative, or is known to within a few percent."""
+        walls = len(self.region.offset) + p.shape[1]
+        footprint = self.circuit.footprint + walls * self.circuit.dimension
+        if footprint > 8 * MOST_FLOATS:
+            raise MemoryError
+        accuracy = max(accuracy, 2e-16 * self.scale)
+
+        def solve_part(p: Array, start: Array | None, offsets: Array | None) -> Minima:
+            return _Descent(self, p, start, accuracy, offsets).run()
+
+        with np.errstate(all="ignore"):
+            return Minima.joined(in_parts(solve_part, footprint, p, start, offsets))
+
+
+class _Evaluation(NamedTuple):
+    value: Array  # the risk, or the largest of the risks less their offsets
+    level: Array  # what the method lowers: the value, or a level above it
+    slacks: Array
+    sweep: Sweep
+
+
+class _System(NamedTuple):
+    """Newton's equations, matrix @ step = -gradient, in the basis of the region."""
+
+    matrix: Array
+    gradient: Array
+    loss_jacobian: Array
+    slack_jacobian: Array
+    stiffness: Array  # dual / slack
+    push: Array  # mu / slack, which is the dual on the central path
+    mixture: Array
+
+
+class _Direction(NamedTuple):
+    step: Array
+    slacks: Array
+    duals: Array
+    decrement: Array  # twice the gain that the quadratic model predicts
+
+
+class _Descent:
+    """One run of the method. A problem that has ended moves from the arrays here to `minima`."""
+
+    def __init__(
+        self, solver: Solver, p: Array, start: Array | None, accuracy: float, offsets: Array | None
+    ) -> None:
+        self.solver = solver
+        self.circuit = solver.circuit
+        self.region = solver.region
+        self.p = p
+        self.offsets = offsets
+        self.accuracy = accuracy
+        self.first_wall = self.circuit.constraints
+        self.first_risk = self.first_wall + len(self.region.offset)
+        self.constraints = self.first_risk + (0 if offsets is None else p.shape[1])
+        self.least_mu = accuracy / max(self.constraints, 1)
+        self.unit = np.eye(self.region.basis.shape[1])
+        self._begin(start)
+
+    def run(self) -> Minima:
+        minima = self._empty_minima()
+        decrement = np.full(len(self.x), np.inf)
+        stuck = np.zeros(len(self.x), bool)
+        for iteration in range(_ITERATIONS):
+            self._lower_barrier(decrement)
+            system = self._newton_system()
+            direction = self._newton_direction(system)
+            error = self._error(direction)
+            solved = self._is_solved(error)
+            ended = solved | stuck | ~np.isfinite(error) | (iteration == _ITERATIONS - 1)
+            if ended.any():
+                self._record(minima, ended, system, direction)
+                minima.converged[self.numbers[ended]] = solved[ended]
+                minima.error[self.numbers[ended]] = 3 * error[ended]
+                if ended.all():
+                    break
+                direction = self._keep_only(~ended, direction)
+            stuck = self._move_scores(direction)
+            self._move_duals(direction)
+            decrement = direction.decrement
+        return minima
+
+    def _begin(self, start: Array | None) -> None:
+        """Start strictly inside the region, and on the central path."""
+        batch = len(self.p)
+        scale = self.solver.scale
+        self.numbers = np.arange(batch)  # of the problems that have not ended
+        self.x = np.tile(self.region.centre, (batch, 1))
+        if start is not None:
+            self.x = start + (self.x - start) * (1e-4 if len(self.region.offset) else 0)
+        self.mu = np.full(batch, scale * (1e-2 if start is None else 1e-5))
+        if self.offsets is not None:
+            deficit = (_times(self.p, self.circuit.losses(self.x)) - self.offsets).max(1)
+            self.mu = np.clip(0.1 * deficit / self.p.shape[1], self.accuracy, scale)
+        wanted = np.full((batch, self.constraints), 1e-300)
+        wanted[:, : self.first_wall] = (10 * self.mu / scale)[:, None]
+        wanted[:, self.first_risk :] = self.mu[:, None] * (self.constraints - self.first_risk)
+        self.value, self.level, self.slacks, self.sweep = self._evaluate(self.x, wanted)
+        self.duals = self.mu[:, None] / self.slacks
+
+    def _evaluate(self, x: Array, wanted: Array) -> _Evaluation:
+        """The lifted maxima and the level are placed so as to leave about the wanted slacks."""
+        sweep = self.circuit.forward(x, wanted)
+        to_walls = x @ self.region.rows.T + self.region.offset
+        # Rounding must not put the scores on a wall.
+        to_walls = np.maximum(to_walls, 1e-3 * wanted[:, self.first_wall : self.first_risk])
+        if self.offsets is None:
+            risk = (self.p * sweep.losses).sum(1)
+            return _Evaluation(risk, risk, np.concatenate([sweep.slacks, to_walls], 1), sweep)
+        risks = _times(self.p, sweep.losses) - self.offsets
+        room = wanted[:, self.first_risk :]
+        level = (risks + room).max(1)
+        to_level = np.maximum(level[:, None] - risks, room)
+        slacks = np.concatenate([sweep.slacks, to_walls, to_level], 1)
+        return _Evaluation(risks.max(1), level, slacks, sweep)
+
+    def _lower_barrier(self, decrement: Array) -> None:
+        """Quickly, but not far below what the last step could still gain."""
+        lower = np.maximum(0.002 * self.mu, 0.02 * decrement)
+        self.mu = np.maximum(np.minimum(self.mu, lower), self.least_mu)
+
+    def _derivatives(self, p: Array) -> tuple[Array, Array, Array]:
+        """The Jacobians of the losses and of the slacks before the risks', and the Hessian."""
+        basis = self.region.basis
+        of_losses, of_lifted, hessian = self.circuit.derivatives(p, self.duals, self.sweep)
+        of_walls = self.region.padded[None].repeat(len(p), 0)
+        hessian = basis.T @ hessian @ basis
+        if not self.solver.convex:  # flip negative curvature, so that the step goes downhill
+            bends, axes = np.linalg.eigh(np.nan_to_num(hessian))
+            hessian = (axes * np.abs(bends)[:, None]) @ np.swapaxes(axes, 1, 2)
+        return of_losses @ basis, np.concatenate([of_lifted, of_walls], 1) @ basis, hessian
+
+    def _newton_system(self) -> _System:
+        of_risks = self.duals[:, self.first_risk :]
+        mixture = of_risks / of_risks.sum(1, keepdims=True)
+        mixed = self.p if self.offsets is None else (mixture[:, None] @ self.p)[:, 0]
+        losses, slacks, hessian = self._derivatives(mixed)
+        stiffness = self.duals / self.slacks
+        push = self.mu[:, None] / self.slacks
+        if self.offsets is None:
+            gradient = (self.p[:, None] @ losses)[:, 0]
+        else:  # the level is eliminated: it follows the mean of the risks, weighted by stiffness
+            risks = self.p @ losses
+            weights = stiffness[:, self.first_risk :]
+            gradient = (weights[:, None] @ risks)[:, 0] / weights.sum(1)[:, None]
+            slacks = np.concatenate([slacks, gradient[:, None] - risks], 1)
+        gradient = gradient - (push[:, None] @ slacks)[:, 0]
+        matrix = hessian + np.swapaxes(slacks, 1, 2) @ (stiffness[..., None] * slacks)
+        matrix = self._damped(matrix, gradient)
+        return _System(matrix, gradient, losses, slacks, stiffness, push, mixture)
+
+    def _damped(self, matrix: Array, gradient: Array) -> Array:
+        """Damping keeps a step along a flat direction within a few times the size of x."""
+        reach = 4 + np.abs(self.x).max(1, keepdims=True)
+        damping = np.abs(gradient) / reach + 1e-14 * np.abs(np.einsum("bii->bi", matrix))
+        matrix += (damping + 1e-3 * self.least_mu / reach**2)[..., None] * self.unit
+        return matrix if np.isfinite(matrix).all() else np.nan_to_num(matrix)
+
+    def _newton_direction(self, system: _System) -> _Direction:
+        step = -_divide(system.matrix, system.gradient[..., None])[..., 0]
+        slacks = _times(system.slack_jacobian, step)
+        decrement = -(system.gradient * step).sum(1)
+        if self.offsets is not None:  # the level also moves, until the duals under it sum to 1
+            surplus = system.push[:, self.first_risk :].sum(1) - 1
+            stiffness = system.stiffness[:, self.first_risk :].sum(1)
+            slacks[:, self.first_risk :] += (surplus / stiffness)[:, None]
+            decrement += surplus**2 / stiffness
+        duals = system.push - self.duals - system.stiffness * slacks
+        return _Direction(step, slacks, duals, decrement)
+
+    def _error(self, direction: _Direction) -> Array:
+        """About how far the value is above the minimum."""
+        duality_gap = np.maximum((self.duals * self.slacks).sum(1), self.mu * self.constraints)
+        return direction.decrement + duality_gap / 3
+
+    def _is_solved(self, error: Array) -> Array:
+        solved = error <= self.accuracy
+        if self.offsets is not None:
+            solved |= (self.value < 0) | (error < 0.01 * self.value)
+        return solved
+
+    def _move_scores(self, direction: _Direction) -> Array:
+        """Shorten the step until the barrier function falls. Returns where it never did."""
+        before = self._barrier_function()
+        noise = 1e-15 * (np.abs(self.level) + self.solver.scale)
+        start, slacks = self.x, self.slacks
+        move = direction.step @ self.region.basis[: self.circuit.size].T
+        length = _longest(slacks, direction.slacks)
+        for _ in range(_BACKTRACKS):
+            self.x = start + length[:, None] * move
+            wanted = slacks + length[:, None] * direction.slacks
+            self.value, self.level, self.slacks, self.sweep = self._evaluate(self.x, wanted)
+            goal = before - 0.01 * length * direction.decrement + noise
+            stuck = ~(self._barrier_function() <= goal)  # NaN counts as stuck
+            if not stuck.any():
+                break
+            length = np.where(stuck, length * 0.4, length)
+        return stuck
+
+    def _barrier_function(self) -> Array:
+        return self.level - self.mu * np.log(self.slacks).sum(1)
+
+    def _move_duals(self, direction: _Direction) -> None:
+        """As far as they stay positive, and never too far from the central path."""
+        duals = self.duals + _longest(self.duals, direction.duals)[:, None] * direction.duals
+        central = self.mu[:, None] / self.slacks
+        self.duals = np.minimum(np.maximum(duals, 1e-6 * central), 1e12 * central)
+
+    def _empty_minima(self) -> Minima:
+        batch, size = self.x.shape
+        return Minima(
+            x=np.zeros((batch, size)),
+            losses=np.zeros_like(self.sweep.losses),
+            duals=np.zeros((batch, self.first_risk)),
+            mixture=np.zeros((batch, self.constraints - self.first_risk)),
+            response=np.zeros((batch, size, size)),
+            converged=np.zeros(batch, bool),
+            error=np.zeros(batch),
         )
-        lo, hi = as_float(scores.lo), as_float(scores.hi)
-        middle = scores.centre(model.classes)
-        reach = min(1.0, (hi - lo) / 2)
-        level = float(np.clip(0.0, lo + reach, hi - reach) if middle is None else middle)
-        lead = (unit[anchor] - counts[anchor] / counts.sum()) * (predicted is not None)
-        self.centre = level + lead * min(1.0, level - lo, hi - level) / 2
-        basis = np.delete(unit, anchor, 1)
-        probe = self.centre + np.linspace(0, 0.1, n) * reach
-        shifted = circuit.losses(np.array([probe, probe + 0.7, probe - 5.3]))
-        if scores.total is not None and self.ends:
-            basis[anchor] = -counts @ basis / counts[anchor]
-        elif scores.total is not None:
-            basis -= counts @ basis / counts.sum()
-        elif self.ends:
-            basis = unit
-        elif not np.allclose(shifted, shifted[0], rtol=1e-13, atol=0):
-            basis = np.hstack([basis, np.ones((n, 1))])
-        self.moves, self._extra = basis, circuit.dimension - n
-        self.padded = np.hstack([self.rows, np.zeros((len(rows), self._extra))])
 
-    @cached_property
-    def basis(self) -> Array:
-        """The moves of the scores, then those of the lifted maxima."""
-        (n, m), extra = self.moves.shape, self._extra
-        return np.block([[self.moves, np.zeros((n, extra))], [np.zeros((extra, m)), np.eye(extra)]])
+    def _record(self, minima: Minima, ended: Array, system: _System, direction: _Direction) -> None:
+        at = self.numbers[ended]
+        minima.x[at] = self.x[ended]
+        minima.losses[at] = self.sweep.losses[ended]
+        minima.mixture[at] = system.mixture[ended]
+        minima.duals[at] = np.maximum(self.duals + direction.duals, 0)[ended, : self.first_risk]
+        jacobian = system.loss_jacobian[ended]
+        minima.response[at] = jacobian @ _divide(system.matrix[ended], np.swapaxes(jacobian, 1, 2))
+
+    def _keep_only(self, kept: Array, direction: _Direction) -> _Direction:
+        """Drop the other problems. `value` and `sweep` are left for the next move to renew."""
+        self.numbers = self.numbers[kept]
+        self.p = self.p[kept]
+        self.offsets = None if self.offsets is None else self.offsets[kept]
+        self.x = self.x[kept]
+        self.mu = self.mu[kept]
+        self.level = self.level[kept]
+        self.slacks = self.slacks[kept]
+        self.duals = self.duals[kept]
+        return _Direction(*(part[kept] for part in direction))
+
+
+def _typical_loss(circuit: Circuit, region: Region) -> float:
+    """The size of the losses near the centre, or of their changes there if that is larger."""
+    losses = circuit.losses(region.centre + np.outer([0, 0.2], region.moves[:, 0]))
+    level = float(np.abs(losses).min(0).max())
+    size = level if level > 1e-100 else 1.0
+    change = float(np.ptp(losses, axis=0).max())
+    return max(size, min(change, 1e6 * size))
 
 
 def _longest(current: Array, change: Array) -> Array:
@@ -92,155 +318,3 @@ def _divide(matrices: Array, right: Array) -> Array:
         return np.linalg.solve(matrices, right)
     except np.linalg.LinAlgError:  # rounding can swallow the damping
         return np.linalg.pinv(matrices, hermitian=True) @ right
-
-
-class Solver:
-    def __init__(self, model: Model, circuit: Circuit, predicted: int | None, convex: bool) -> None:
-        self.circuit, self.convex = circuit, convex
-        self.region = Region(model, circuit, predicted)
-        probes = self.region.centre + np.outer([0, 0.2], self.region.moves[:, 0])
-        level = float(np.abs(circuit.losses(probes)).min(0).max())
-        self.scale = level if level > 1e-100 else 1.0
-        self.scale = max(
-            self.scale, min(float(np.ptp(circuit.losses(probes), axis=0).max()), 1e6 * self.scale)
-        )
-
-    def solve(
-        self, p: Array, start: Array | None, accuracy: float, offsets: Array | None = None
-    ) -> Minima:
-        """Without offsets p is (batch, K). With them it is (batch, vertices, K), and a problem
-        ends as soon as its value is negative, or is known to within a few percent."""
-        walls = len(self.region.offset) + p.shape[1]
-        footprint = self.circuit.footprint + walls * self.circuit.dimension
-        if footprint > 8 * MOST_FLOATS:
-            raise MemoryError
-        accuracy = max(accuracy, 2e-16 * self.scale)
-
-        def solve_part(p: Array, start: Array | None, offsets: Array | None) -> Minima:
-            return self._solve(p, start, accuracy, offsets)
-
-        with np.errstate(all="ignore"):
-            return Minima.joined(in_parts(solve_part, footprint, p, start, offsets))
-
-    def _solve(
-        self, p: Array, start: Array | None, accuracy: float, offsets: Array | None
-    ) -> Minima:
-        circuit, region, batch, n = self.circuit, self.region, len(p), self.circuit.size
-        lifted, walls = circuit.constraints, circuit.constraints + len(region.offset)
-        mu = np.full(batch, self.scale * (1e-2 if start is None else 1e-5))
-        x = np.tile(region.centre, (batch, 1))
-        if start is not None:
-            x = start + (x - start) * (1e-4 if len(region.offset) else 0)
-        if offsets is not None:
-            deficit = (_times(p, circuit.losses(x)) - offsets).max(1)
-            mu = np.clip(0.1 * deficit / p.shape[1], accuracy, self.scale)
-        rows = walls + (0 if offsets is None else p.shape[1])
-
-        def evaluate(x: Array, wanted: Array) -> tuple[Array, Array, Array, Sweep]:
-            sweep = circuit.forward(x, wanted)
-            parts = [
-                sweep.slacks,
-                np.maximum(x @ region.rows.T + region.offset, 1e-3 * wanted[:, lifted:walls]),
-            ]
-            if offsets is None:
-                top = value = (p * sweep.losses).sum(1)
-            else:
-                risks = _times(p, sweep.losses) - offsets
-                value, top = risks.max(1), (risks + wanted[:, walls:]).max(1)
-                parts.append(np.maximum(top[:, None] - risks, wanted[:, walls:]))
-            return value, top, np.concatenate(parts, 1), sweep
-
-        wanted = np.zeros((batch, rows)) + 1e-300
-        wanted[:, :lifted], wanted[:, walls:] = (
-            (10 * mu / self.scale)[:, None],
-            mu[:, None] * (rows - walls),
-        )
-        value, top, slacks, sweep = evaluate(x, wanted)
-        duals = mu[:, None] / slacks
-        out = Minima(
-            x.copy(),
-            sweep.losses.copy(),
-            duals[:, :walls].copy(),
-            duals[:, walls:].copy(),
-            np.zeros((batch, n, n)),
-            np.zeros(batch, bool),
-            np.zeros(batch),
-        )
-        live, least_mu = np.arange(batch), accuracy / max(rows, 1)
-        stuck, unit = np.zeros(batch, bool), np.eye(region.basis.shape[1])
-        decrement = np.full(batch, np.inf)
-        for iteration in range(_ITERATIONS):
-            mu = np.maximum(np.minimum(mu, np.maximum(0.002 * mu, 0.02 * decrement)), least_mu)
-            mixture = duals[:, walls:] / duals[:, walls:].sum(1, keepdims=True)
-            mixed = p if offsets is None else (mixture[:, None] @ p)[:, 0]
-            jacobian, rises, hessian = circuit.derivatives(mixed, duals, sweep)
-            jacobian, hessian = jacobian @ region.basis, region.basis.T @ hessian @ region.basis
-            if not self.convex:
-                bends, axes = np.linalg.eigh(np.nan_to_num(hessian))
-                hessian = (axes * np.abs(bends)[:, None]) @ np.swapaxes(axes, 1, 2)
-            walls_rise = region.padded[None].repeat(len(x), 0)
-            rises = np.concatenate([rises, walls_rise], 1) @ region.basis
-            stiffness, push = duals / slacks, mu[:, None] / slacks
-            if offsets is None:
-                gradient = (p[:, None] @ jacobian)[:, 0]
-            else:  # the level above the risks is eliminated
-                slopes, total = p @ jacobian, stiffness[:, walls:].sum(1)
-                gradient = (stiffness[:, None, walls:] @ slopes)[:, 0] / total[:, None]
-                rises = np.concatenate([rises, gradient[:, None] - slopes], 1)
-            gradient = gradient - (push[:, None] @ rises)[:, 0]
-            matrix = hessian + np.swapaxes(rises, 1, 2) @ (stiffness[..., None] * rises)
-            # Damping keeps a step along a flat direction within a few times the size of x.
-            reach = 4 + np.abs(x).max(1, keepdims=True)
-            damping = np.abs(gradient) / reach + 1e-14 * np.abs(np.einsum("bii->bi", matrix))
-            matrix += (damping + 1e-3 * least_mu / reach**2)[..., None] * unit
-            if not np.isfinite(matrix).all():
-                matrix = np.nan_to_num(matrix)
-            step = -_divide(matrix, gradient[..., None])[..., 0]
-            change, decrement = _times(rises, step), -(gradient * step).sum(1)
-            if offsets is not None:
-                lack = push[:, walls:].sum(1) - 1
-                change[:, walls:] += (lack / total)[:, None]
-                decrement += lack**2 / total
-            error = decrement + np.maximum((duals * slacks).sum(1), mu * rows) / 3
-            solved = error <= accuracy
-            if offsets is not None:
-                solved |= (value < 0) | (error < 0.01 * value)
-            done = solved | stuck | ~np.isfinite(error) | (iteration == _ITERATIONS - 1)
-            dual_change = push - duals - stiffness * change
-            if done.any():
-                at = live[done]
-                out.x[at], out.losses[at], out.mixture[at] = (
-                    x[done],
-                    sweep.losses[done],
-                    mixture[done],
-                )
-                out.duals[at], out.converged[at] = (
-                    np.maximum(duals + dual_change, 0)[done, :walls],
-                    solved[done],
-                )
-                moves = _divide(matrix[done], np.swapaxes(jacobian[done], 1, 2))
-                out.response[at], out.error[at] = jacobian[done] @ moves, 3 * error[done]
-                if done.all():
-                    break
-                state = (live, p, x, mu, top, slacks, duals, step, change, dual_change, decrement)
-                live, p, x, mu, top, slacks, duals, step, change, dual_change, decrement = (
-                    a[~done] for a in state
-                )
-                offsets = None if offsets is None else offsets[~done]
-            merit = top - mu * np.log(slacks).sum(1)
-            length, move = _longest(slacks, change), step @ region.basis[:n].T
-            noise = 1e-15 * (np.abs(top) + self.scale)
-            for _ in range(25):
-                trial = x + length[:, None] * move
-                value, top, new, sweep = evaluate(trial, slacks + length[:, None] * change)
-                stuck = ~(
-                    top - mu * np.log(new).sum(1) <= merit - 0.01 * length * decrement + noise
-                )
-                if not stuck.any():
-                    break
-                length = np.where(stuck, length * 0.4, length)
-            x, slacks = trial, new
-            duals = duals + _longest(duals, dual_change)[:, None] * dual_change
-            central = mu[:, None] / slacks
-            duals = np.minimum(np.maximum(duals, 1e-6 * central), 1e12 * central)
-        return out

@@ -23,7 +23,8 @@ from ..._trusted.rewrites.atoms.xlogx import XLogX
 from ..formulas.evaluation import floats_of
 from ..formulas.floats import Array
 from .circuit import Circuit
-from .interior import Minima, Region
+from .interior import Minima
+from .region import Region
 
 Vector = list[mpq]
 
