@@ -110,12 +110,12 @@ def _witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list
 
 def add_witnesses(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> None:
     """An upper bound for many classes, or on the infimum over all class counts."""
-    problem, known = draft.problem, draft.known
+    problem = draft.problem
     if draft.form is not None and (found := witness_separable(problem, eps, tol, budget)):
         draft.add(found)
         return
     for classes in _SOME_CLASSES if problem.classes == "all" else (problem.classes,):
-        before = known.upper(eps)
+        before = draft.known.upper(eps)
         if before > 0 and not (budget.spent and is_finite(before)):
             overtime = Budget().at_most(min(max(budget.remaining / 4, 1.0), 30.0))
             steps = _witness_alone(problem.with_classes(classes), eps, tol, overtime)

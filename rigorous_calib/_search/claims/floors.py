@@ -26,6 +26,7 @@ def lower_curve(draft: Draft, places: list[mpq], budget: Budget) -> Knots:
     for node, on in bounds:
         centres = [(a + b) / 2 for a, b in pairwise(places) if on.lo <= a and b <= on.hi]
         values_at(draft, node, centres, budget)
+    known = draft.known  # now with those values of delta_binary
     binary, ends = Binary(known), []
     for a, b in pairwise(places):
         lines = [(ZERO, ZERO)]
