@@ -79,7 +79,8 @@ def test_step_that_is_being_added_is_finished(endless, monkeypatch):
 
     def slow(step, known):
         while len(looks) < 10:
-            apply(step, known)
+            found = list(apply(step, known))
+        return found
 
     monkeypatch.setattr(termwise, "apply", slow)
     draft = Draft.of(problem("ww(hinge)", 3))
@@ -90,7 +91,7 @@ def test_step_that_is_being_added_is_finished(endless, monkeypatch):
 
 def test_step_that_is_only_tried_is_given_up(monkeypatch):
     apply = termwise.apply
-    monkeypatch.setattr(termwise, "apply", lambda *args: any(apply(*args) for _ in count()))
+    monkeypatch.setattr(termwise, "apply", lambda *args: [list(apply(*args)) for _ in count()])
     draft = Draft.of(problem("ww(hinge)", 3))
     with pytest.raises(guard.Stopped):
         guard.guarded(lambda: draft.accepts({"rule": "termwise"}), Budget(-10))
@@ -100,12 +101,12 @@ def test_step_that_is_only_tried_is_given_up(monkeypatch):
 @pytest.mark.parametrize(
     ("place", "command"),
     [
-        ("enclosure.cover", "bound llw(exp) -K 3 --eps 1/4"),
-        ("enclosure.admit", "bound ww(sigmoid) -K 60 --eps 1/4"),
-        ("binary.oracle_for", "binary softmax --eps 1/4"),
-        ("claims.curve.cover", "curve ww(hinge) -K 3 --tol 0.1"),
-        ("claims.risk.cover", "risk ww(hinge) -K 3 --excess 0.01"),
-        ("exact.conditions.add_facts", "conditions llw(exp)"),
+        ("cover.method.cover", "bound llw(exp) -K 3 --eps 1/4"),
+        ("pointwise.method.admit", "bound ww(sigmoid) -K 60 --eps 1/4"),
+        ("claims.binary.oracle_for", "binary softmax --eps 1/4"),
+        ("cover.refinement._Refinement", "curve ww(hinge) -K 3 --tol 0.1"),
+        ("cover.refinement._Refinement", "risk ww(hinge) -K 3 --excess 0.01"),
+        ("paper.conditions.add_facts", "conditions llw(exp)"),
     ],
 )
 def test_command_certifies_what_it_has(place, command, endless, monkeypatch, tmp_path, capsys):
@@ -118,7 +119,7 @@ def test_command_certifies_what_it_has(place, command, endless, monkeypatch, tmp
 
 
 def test_upper_bound_is_still_given_after_a_cover_is_cut_off(endless, monkeypatch):
-    monkeypatch.setattr("rigorous_calib._search.enclosure.cover", endless)
+    monkeypatch.setattr("rigorous_calib._search.cover.method.cover", endless)
     monkeypatch.setattr(guard.shortfall_of, "__defaults__", (inf,))  # only the cover is overdue
     result = rc.delta_max("llw(exp)", 3, "1/4")
     assert (result.lower, result.stopped) == (0, "timeout")
@@ -126,7 +127,7 @@ def test_upper_bound_is_still_given_after_a_cover_is_cut_off(endless, monkeypatc
 
 
 def test_claim_that_is_cut_off_is_undecided(endless, monkeypatch):
-    monkeypatch.setattr("rigorous_calib._search.claims.calibration.exact_steps", endless)
+    monkeypatch.setattr("rigorous_calib._search.theorems.method.exact_steps", endless)
     result = rc.prove("calibrated", "softmax", 3)
     assert (result.verdict, result.reason) == ("undecided", "time ran out")
 
