@@ -10,11 +10,10 @@ from ..._trusted.cover.polytopes import HalfSpace
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
-from ..formulas.floats import Array
+from ..formulas.floats import Array, significant
 from ..fractions import as_float, texts
 from ..pointwise import placing
 from ..pointwise.oracles import General
-from ..pointwise.rounding import significant
 from .grower import Grower
 from .tree import Cell, Root
 

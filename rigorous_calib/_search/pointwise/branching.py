@@ -10,12 +10,7 @@ from gmpy2 import mpq
 
 from ..._format.leaves import cut, leaf
 from ..._trusted import limits
-from ..._trusted.calculus.atoms.curve import Composed
-from ..._trusted.formulas.atoms.max import Max
-from ..._trusted.formulas.atoms.product import Product
-from ..._trusted.formulas.atoms.step import Step
-from ..._trusted.formulas.graph import Node, subtract, walk
-from ..._trusted.formulas.several import SoftMaximum
+from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.intervals.ends import ZERO, End, finite, is_finite
 from ..._trusted.intervals.interval import Interval
 from ..._trusted.pointwise.boxes import Box
@@ -27,19 +22,20 @@ from ..formulas.evaluation import floats_of
 from ..formulas.floats import Array
 from ..fractions import simplest_between, texts
 from .circuit import Circuit
-from .relaxation import Plane, Relaxation, maximum_planes
-from .rounding import significant
+from .planes import clipped, needed_signs, planes
+from .relaxation import Relaxation
 
-Cut = tuple[int, int, mpq]
+Axis = tuple[int, int]  # (a, b) is x_a - x_b. One past the last score stands for 0.
+Cut = tuple[int, int, mpq]  # an axis, and a level on it
 
 
 @dataclass
 class Branch:
     box: Box
     bound: End
-    numbers: list[mpq]
-    cut: Cut | None
-    scores: Array | None
+    numbers: list[mpq]  # of the leaf that proves the bound
+    cut: Cut | None  # where to divide the box, should the bound not do
+    scores: Array | None  # at which the relaxation is least
     depth: int
     parts: list["Branch"] = field(default_factory=list)
 
@@ -50,11 +46,8 @@ class Branch:
 
 
 def _width(u: Interval) -> float:
-    return math.atan(_clip(u.hi) / 2) - math.atan(_clip(u.lo) / 2)
-
-
-def _clip(end: End, reach: float = 1e12) -> float:
-    return float(max(min(end, mpq(reach)), mpq(-reach)))
+    """A width that is finite for every interval, and counts far scores for little."""
+    return math.atan(clipped(u.hi) / 2) - math.atan(clipped(u.lo) / 2)
 
 
 def middle(u: Interval) -> mpq:
@@ -69,152 +62,14 @@ def middle(u: Interval) -> mpq:
 
 class Branching:
     def __init__(self, model: Model, circuit: Circuit) -> None:
-        self.model, self.risk, self.circuit = model, model.risk, circuit
+        self.model = model
+        self.risk = model.risk
+        self.circuit = circuit
         self.nodes = [x for x in self.risk.nodes if x.variables]
         self.axes = {x: self._axes(x) for x in self.nodes}
-        self.signs = self._signs()
-
-    def _axes(self, node: Node) -> list[tuple[int, int]]:
-        """The scores and differences on which a node depends."""
-        axes = set()
-        for argument in (a for x in walk([node]) if not x.is_linear for a in x.args):
-            if form := self.model.box().as_difference(argument):
-                axes.add((min(form[2:]), max(form[2:])))
-            else:
-                axes |= {(x.number, self.model.size) for _, x in argument.parts[1] if x.is_variable}
-        return sorted(axes)
-
-    def _signs(self) -> dict[Node, set[int]]:
-        """Whether each node needs bounds from below (1), from above (-1) or both."""
-        signs: dict[Node, set[int]] = {x: set() for x in walk(self.risk.losses)}
-        for loss in self.risk.losses:
-            signs[loss].add(1)
-        for x in reversed(signs):
-            for i, argument in enumerate(x.args):
-                if x.is_linear:
-                    way = 1 if x.parts[1][i][0] > 0 else -1
-                else:
-                    way = x.atom.direction(self.model.box()[argument]) if x.variables else 0
-                signs[argument] |= {way * sign for sign in signs[x]} if way else {1, -1}
-        return signs
-
-    def _slopes(self, node: Node, sign: int, box: Box, focus: Array) -> list[tuple[Array, float]]:
-        """Gradients at a few places, and the slopes of a chord."""
-        lo, hi = (
-            np.array([_clip(getattr(box[a], e), 1e6) for a in node.args]) for e in ("lo", "hi")
-        )
-        near = np.clip(focus, lo, hi)
-        left, right = np.maximum(lo, near - 40), np.minimum(hi, near + 40)
-        centre = (np.maximum(lo, near - 2) + np.minimum(hi, near + 2)) / 2
-        places = np.array([left, right, centre, near, (left + centre) / 2, (right + centre) / 2])
-        if not floats_of(node.atom).is_unary:
-            if isinstance(node.atom, Product):
-                places[4:] = np.where(np.arange(len(lo)) % 2, [left, right], [right, left])
-            slopes = list(floats_of(node.atom).jet(places)[1])
-            if isinstance(node.atom, Max):  # the chord of a hinge
-                values = places[:2].max(1)
-                slopes = [
-                    *np.eye(len(lo)),
-                    (values[1] - values[0]) * (hi > lo) / ((hi - lo).sum() + 1e-300),
-                ]
-            return [(slope, 0.0) for slope in slopes]
-        values, tangents, _ = floats_of(node.atom).jet(places[:, 0])
-        u = box[node.args[0]]
-        bend = sign * node.atom.curvature(u)
-        found = list(zip(tangents[:, None], places[:, 0], strict=True))
-        found = found if bend >= 0 else [] if u.is_bounded else found[:2]
-        if bend <= 0 and u.is_bounded and right[0] > left[0]:
-            found.append(((values[1] - values[0]) / (right - left), near[0]))
-        return found
-
-    def _planes(self, node: Node, box: Box, focus: Array) -> list[Plane]:
-        planes = []
-        for sign in sorted(self.signs[node]):
-            tried = {(ZERO,) * len(node.args): 0.0}
-            if isinstance(node.atom, Max) and sign > 0:
-                planes += maximum_planes(node)
-            elif not isinstance(node.atom, Step):
-                for floats, where in self._slopes(node, sign, box, focus):
-                    if np.all(np.abs(floats) < 1e9):
-                        slopes = list(map(mpq, significant(np.round(floats * 2**30) / 2**30, 16)))
-                        if isinstance(node.atom, SoftMaximum) and not isinstance(node.atom, Max):
-                            slopes[int(np.argmax(floats))] += 1 - sum(slopes)
-                        tried.setdefault(tuple(sign * a for a in slopes), where)
-            for exact, where in tried.items():
-                at = mpq(float(significant(np.array(where), 16)))
-                numbers = [*exact, at, at] if isinstance(node.atom, Composed) else exact
-                level = self.risk.paid((node, mpq(sign), numbers), box)
-                if is_finite(level) and abs(level) < 1e15:
-                    short = level if level.denominator < 2**50 else mpq(float(level))
-                    planes.append(Plane(node, sign, exact, short, at))
-        return planes
-
-    def _arguments(self, x: Array) -> dict[Node, Array]:
-        sweep = self.circuit.forward(x[None])
-        pairs = zip(self.circuit.layers, sweep.arguments, strict=True)
-        return {
-            n: np.nan_to_num(np.atleast_1d(u[0, i]))
-            for l_, u in pairs
-            for i, n in enumerate(l_.nodes)
-        }
-
-    def _cut(self, box: Box, nodes: Sequence[Node]) -> Cut | None:
-        """At a kink or jump below the first node that has one, or else across the widest axis."""
-        for x in walk(nodes[:1]):
-            switch = (
-                x.args[0]
-                if isinstance(x.atom, Step)
-                else subtract(*x.args[:2])
-                if isinstance(x.atom, Max)
-                else None
-            )
-            if switch and (form := box.as_difference(switch)):
-                jumps = isinstance(x.atom, Step) and not box[x].is_exact
-                if box[switch].lo < 0 and (box[switch].hi > 0 or jumps):
-                    return form[2], form[3], -form[0] / form[1]
-        axes = [axis for x in nodes for axis in self.axes[x]]
-        a, b = max(axes, key=lambda axis: _width(box.difference(*axis)), default=(0, 0))
-        return (
-            (a, b, middle(box.difference(a, b))) if _width(box.difference(a, b)) > 1e-13 else None
-        )
-
-    def _bound(self, p: Point, box: Box, needed: End, focus: Array, depth: int) -> Branch:
-        plain = Branch(
-            box, self.risk.on_box(p, box, []), [], self._cut(box, self.nodes), None, depth
-        )
-        if plain.bound >= needed:
-            return plain
-        near = self._arguments(focus)
-        relaxation = Relaxation(
-            self.risk, box, [y for x in self.nodes for y in self._planes(x, box, near[x])]
-        )
-        numbers = relaxation.leaf(p)
-        if numbers is None or any(len(text) > limits.DIGITS for text in texts(numbers)):
-            return plain
-        errors = []
-        for node, weight, _ in self.risk.split(p, box, numbers).terms:
-            if node.variables and not box[node].is_exact:
-                u = np.array([_clip(relaxation.value(a)) for a in node.args])
-                jet = floats_of(node.atom).jet(u)
-                error = _clip(weight) * (float(np.ravel(jet[0])[0]) - _clip(relaxation.value(node)))
-                errors.append((error if error == error else math.inf, node))
-        error, worst = max(errors, key=lambda pair: pair[0], default=(0, None))
-        where = (
-            (self._cut(box, [worst]) if worst and error > 0 else None)
-            or self._jump(box)
-            or plain.cut
-        )
-        bound, scores = (
-            self.risk.on_box(p, box, numbers),
-            np.array(list(map(_clip, relaxation.scores))),
-        )
-        if bound < plain.bound:
-            bound, numbers = plain.bound, []
-        return Branch(box, bound, numbers, where, scores, depth)
-
-    def _jump(self, box: Box) -> Cut | None:
-        open_steps = [x for x in self.nodes if isinstance(x.atom, Step) and not box[x].is_exact]
-        return self._cut(box, open_steps) if open_steps else None
+        self.signs = needed_signs(model)
+        self.switches = {x: u for x in self.risk.nodes if (u := floats_of(x.atom).switch(x))}
+        self.jumping = [x for x in self.nodes if floats_of(x.atom).jumps]
 
     def prove(
         self,
@@ -227,25 +82,107 @@ class Branching:
     ) -> tuple[End, Json, list[Array]]:
         """A lower bound, its proof, and scores seen on the way. Stops once `needed` is settled."""
         weights = np.array([float(x * n) for x, n in zip(p, self.model.counts, strict=True)])
+        seen = []
+        count = 0
         with np.errstate(all="ignore"):
-            top = self._bound(p, self.model.box(predicted), needed, start, 0)
-            heap, seen, count = [(top.bound, 0, top)], [], 0
+            root = self._bound(p, self.model.box(predicted), needed, start, 0)
+            heap = [(root.bound, count, root)]
             while heap[0][0] < needed and count < boxes and not budget.spent:
-                branch = heap[0][2]
-                if branch.scores is not None:
-                    seen.append(branch.scores)
-                    if self.circuit.losses(branch.scores[None])[0] @ weights < _clip(needed, 1e300):
-                        break
-                if self.model.size > limits.COVER_CLASSES:
-                    break
-                if branch.cut is None or branch.depth >= limits.TREE_DEPTH // 2:
-                    break
-                if not (parts := branch.box.halves(*branch.cut)):
+                lowest = heap[0][2]
+                if lowest.scores is not None:
+                    seen.append(lowest.scores)
+                    risk = self.circuit.losses(lowest.scores[None])[0] @ weights
+                    if risk < clipped(needed, 1e300):
+                        break  # what is needed is false
+                if not (halves := self._halves(lowest)):
                     break
                 heapq.heappop(heap)
-                focus = start if branch.scores is None else branch.scores
-                for part in parts:
+                focus = start if lowest.scores is None else lowest.scores
+                for half in halves:
                     count += 1
-                    branch.parts.append(self._bound(p, part, needed, focus, branch.depth + 1))
-                    heapq.heappush(heap, (branch.parts[-1].bound, count, branch.parts[-1]))
-        return heap[0][0], top.entries(self.model), seen
+                    part = self._bound(p, half, needed, focus, lowest.depth + 1)
+                    lowest.parts.append(part)
+                    heapq.heappush(heap, (part.bound, count, part))
+        return heap[0][0], root.entries(self.model), seen
+
+    def _halves(self, branch: Branch) -> Sequence[Box]:
+        too_large = self.model.size > limits.COVER_CLASSES or branch.depth >= limits.TREE_DEPTH // 2
+        return () if too_large or branch.cut is None else branch.box.halves(*branch.cut)
+
+    def _bound(self, p: Point, box: Box, needed: End, focus: Array, depth: int) -> Branch:
+        """By plain interval arithmetic if that is enough, and else by a relaxation."""
+        by_intervals = self.risk.on_box(p, box, [])
+        plain = Branch(box, by_intervals, [], self._cut(box, self.nodes), None, depth)
+        if by_intervals >= needed:
+            return plain
+        relaxation = self._relaxation(box, focus)
+        numbers = relaxation.leaf(p)
+        if numbers is None or any(len(text) > limits.DIGITS for text in texts(numbers)):
+            return plain
+        worst = self._worst_node(p, relaxation, numbers)
+        where = (worst and self._cut(box, [worst])) or self._cut_at_jump(box) or plain.cut
+        scores = np.array(list(map(clipped, relaxation.scores)))
+        by_slopes = self.risk.on_box(p, box, numbers)
+        if by_slopes < by_intervals:
+            return Branch(box, by_intervals, [], where, scores, depth)
+        return Branch(box, by_slopes, numbers, where, scores, depth)
+
+    def _relaxation(self, box: Box, focus: Array) -> Relaxation:
+        sweep = self.circuit.forward(focus[None])
+        arguments = {
+            x: np.nan_to_num(np.atleast_1d(u[0, i]))
+            for layer, u in zip(self.circuit.layers, sweep.arguments, strict=True)
+            for i, x in enumerate(layer.nodes)
+        }
+        found = []
+        for x in self.nodes:
+            for sign in sorted(self.signs[x]):
+                found += planes(self.risk, x, sign, box, arguments[x])
+        return Relaxation(self.risk, box, found)
+
+    def _worst_node(self, p: Point, relaxation: Relaxation, numbers: list[mpq]) -> Node | None:
+        """The node whose planes hide the most risk at the minimiser of the relaxation."""
+        worst, most = None, 0.0
+        for node, weight, _ in self.risk.split(p, relaxation.box, numbers).terms:
+            if node.variables and not relaxation.box[node].is_exact:
+                u = np.array([clipped(relaxation.value(a)) for a in node.args])
+                value = float(np.ravel(floats_of(node.atom).jet(u)[0])[0])
+                hidden = clipped(weight) * (value - clipped(relaxation.value(node)))
+                hidden = math.inf if math.isnan(hidden) else hidden
+                if hidden > most:
+                    worst, most = node, hidden
+        return worst
+
+    def _axes(self, node: Node) -> list[Axis]:
+        """The scores and differences on which a node depends."""
+        axes = set()
+        for argument in (a for x in walk([node]) if not x.is_linear for a in x.args):
+            if form := self.model.box().as_difference(argument):
+                axes.add((min(form[2:]), max(form[2:])))
+            else:
+                axes |= {(x.number, self.model.size) for _, x in argument.parts[1] if x.is_variable}
+        return sorted(axes)
+
+    def _cut(self, box: Box, nodes: Sequence[Node]) -> Cut | None:
+        """At a kink or jump in the first node, or else across the widest axis of them all."""
+        for x in walk(nodes[:1]):
+            if x in self.switches and (found := self._cut_at_switch(box, x)):
+                return found
+        axes = [axis for x in nodes for axis in self.axes[x]]
+        a, b = max(axes, key=lambda axis: _width(box.difference(*axis)), default=(0, 0))
+        widest = box.difference(a, b)
+        return (a, b, middle(widest)) if _width(widest) > 1e-13 else None
+
+    def _cut_at_switch(self, box: Box, node: Node) -> Cut | None:
+        switch = self.switches[node]
+        if not (form := box.as_difference(switch)):
+            return None
+        offset, weight, a, b = form
+        # Unlike a kink, a jump matters even on the edge of the box.
+        jumps = floats_of(node.atom).jumps and not box[node].is_exact
+        is_inside = box[switch].lo < 0 and (box[switch].hi > 0 or jumps)
+        return (a, b, -offset / weight) if is_inside else None
+
+    def _cut_at_jump(self, box: Box) -> Cut | None:
+        undecided = [x for x in self.jumping if not box[x].is_exact]
+        return self._cut(box, undecided) if undecided else None

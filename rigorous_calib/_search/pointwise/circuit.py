@@ -1,15 +1,19 @@
-"""The losses of a model in floats, for a whole batch of score vectors at once."""
+"""The losses of a model in floats, for a whole batch of score vectors at once.
 
-from collections.abc import Callable, Sequence
+The values of a circuit are the scores, and then the nodes that are not linear. Nodes with the same
+atom and depth form a layer, which numpy works out in one go.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..._trusted.formulas.atoms.max import Max
-from ..._trusted.formulas.graph import Node, walk
+from ..._trusted.formulas.graph import Atom, Node, walk
 from ..._trusted.formulas.ranges import Ranges
 from ..formulas.evaluation import floats_of
-from ..formulas.floats import Array, Jet
+from ..formulas.floats import Array, Floats, Jet
 from .arrays import Entries, dense_matrix, in_parts, matrix_of
 
 _LARGEST = 1e150
@@ -17,25 +21,28 @@ _LARGEST = 1e150
 
 @dataclass
 class Layer:
-    """Nodes with one operation and depth. Their arguments are values @ matrix + offset."""
+    """The arguments of the nodes are values @ matrix + offset."""
 
     nodes: list[Node]
+    floats: Floats[Atom]
+    arity: int
     columns: slice  # of these nodes among the values
     matrix: Array
     offset: Array
-    jet: Callable[[Array], Jet] | None  # None for maxima that are lifted
-    arity: int
     flat: Array | None  # the Jacobian of the arguments by the scores, if it is constant
+    is_lifted: bool
     slacks: slice  # of the constraints of lifted maxima
     lifted: slice  # of their variables
 
-    @property
-    def is_unary(self) -> bool:
-        return floats_of(self.nodes[0].atom).is_unary
+    def arguments(self, values: Array) -> Array:
+        u = values @ self.matrix + self.offset
+        return u if self.floats.is_unary else u.reshape(len(values), -1, self.arity)
 
 
 @dataclass
 class Sweep:
+    """One evaluation, with what its derivatives need. A lifted layer has no jet."""
+
     values: Array
     losses: Array
     slacks: Array
@@ -44,76 +51,78 @@ class Sweep:
 
 
 class Circuit:
-    """A lifted maximum is a variable of its own, above each argument by a slack."""
+    """To `lift` a maximum is to make it a variable of its own, above each argument by a slack.
+
+    That takes the kinks out of a convex risk.
+    """
 
     def __init__(self, losses: Sequence[Node], size: int, lift: bool) -> None:
-        self.size, self._numbers = size, Ranges([])
-        depth: dict[Node, int] = {}
-        groups: dict[tuple[object, ...], list[Node]] = {}
-        for x in walk(losses):
-            is_new = bool(x.variables) and not (x.is_linear or x.is_variable)
-            depth[x] = max((depth[a] for a in x.args), default=0) + is_new
-            if is_new:
-                groups.setdefault((depth[x], x.atom, len(x.args)), []).append(x)
-        ordered = sorted(groups.values(), key=lambda group: depth[group[0]])
-        self.column = {x: size + i for i, x in enumerate(x for group in ordered for x in group)}
-        self.width = size + len(self.column)
-        self.dimension = size + sum(isinstance(x.atom, Max) for x in self.column) * lift
-        self.layers: list[Layer] = []
-        self.constraints, variables = 0, size
-        for nodes in ordered:
-            first, arity = nodes[0], len(nodes[0].args)
-            entries, offset = self._affine([a for x in nodes for a in x.args])
-            matrix = matrix_of(entries, (self.width, len(offset)))
-            lifted = len(nodes) if lift and isinstance(first.atom, Max) else 0
-            jet = None if lifted else floats_of(first.atom).jet
-            flat = dense_matrix(entries, (size, len(offset))).T if depth[first] == 1 else None
-            start, rows = self.column[first], self.constraints
-            self.constraints, variables = rows + lifted * arity, variables + lifted
-            spans = slice(rows, self.constraints), slice(variables - lifted, variables)
-            columns = slice(start, start + len(nodes))
-            self.layers.append(Layer(nodes, columns, matrix, offset, jet, arity, flat, *spans))
+        self.size = size
+        self._constants = Ranges([])
+        groups = _groups(losses)
+        nodes = [x for _, group in groups for x in group]
+        self.column = {x: size + i for i, x in enumerate(nodes)}
+        self.width = size + len(nodes)
+        self.dimension = size  # the number of variables: the scores, and the lifted maxima
+        self.constraints = 0  # the number of their slacks
+        self.layers = [self._add_layer(group, depth, lift) for depth, group in groups]
         entries, self.offset = self._affine(losses)
         self.matrix = matrix_of(entries, (self.width, len(losses)))
         # The floats that one score vector takes up: with its values, and with their derivatives.
-        self.links = self.width + sum(len(x.args) for x in depth)
-        self.footprint = self.links * self.dimension + sum(len(x.args) ** 2 for x in self.column)
+        self.links = self.width + sum(len(x.args) for x in walk(losses))
+        self.footprint = self.links * self.dimension + sum(len(x.args) ** 2 for x in nodes)
+
+    def _add_layer(self, nodes: list[Node], depth: int, lift: bool) -> Layer:
+        first = nodes[0]
+        entries, offset = self._affine([a for x in nodes for a in x.args])
+        is_lifted = lift and isinstance(first.atom, Max)
+        layer = Layer(
+            nodes=nodes,
+            floats=floats_of(first.atom),
+            arity=len(first.args),
+            columns=slice(self.column[first], self.column[first] + len(nodes)),
+            matrix=matrix_of(entries, (self.width, len(offset))),
+            offset=offset,
+            flat=dense_matrix(entries, (self.size, len(offset))).T if depth == 1 else None,
+            is_lifted=is_lifted,
+            slacks=slice(self.constraints, self.constraints + len(offset) * is_lifted),
+            lifted=slice(self.dimension, self.dimension + len(nodes) * is_lifted),
+        )
+        self.constraints = layer.slacks.stop
+        self.dimension = layer.lifted.stop
+        return layer
 
     def _affine(self, nodes: Sequence[Node]) -> tuple[Entries, Array]:
-        entries, offset = {}, np.zeros(len(nodes))
+        """The nodes as values @ matrix + offset."""
+        entries = {}
+        offset = np.zeros(len(nodes))
         for i, node in enumerate(nodes):
             offset[i], parts = node.parts
             for weight, x in parts:
                 if x.variables:
                     entries[x.number if x.is_variable else self.column[x], i] = float(weight)
                 else:
-                    offset[i] += float(self._numbers[x].lo * weight)
+                    offset[i] += float(self._constants[x].lo * weight)
         return entries, offset
 
     def forward(self, x: Array, wanted: Array | None = None) -> Sweep:
         """Each lifted maximum leaves about the wanted slacks, which by default are 0."""
-        batch = len(x)
-        values, slacks = np.zeros((batch, self.width)), np.zeros((batch, self.constraints))
+        values = np.zeros((len(x), self.width))
         values[:, : self.size] = x
-        arguments, jets = [], []
+        slacks = np.zeros((len(x), self.constraints))
+        arguments = []
+        jets: list[Jet | None] = []
         for layer in self.layers:
-            u = values @ layer.matrix + layer.offset
-            if not layer.is_unary:
-                u = u.reshape(batch, -1, layer.arity)
-            jet = layer.jet(u) if layer.jet else None
-            if jet:
-                # Bounded, so that an unused infinite value does not turn 0 * inf into NaN.
-                values[:, layer.columns] = np.maximum(np.minimum(jet[0], _LARGEST), -_LARGEST)
-            else:
-                room = 0 if wanted is None else wanted[:, layer.slacks].reshape(u.shape)
-                # A curved argument may use up some of its slack before it pushes the maximum.
-                top = np.maximum((u + room).min(-1), (u + room * 0.5).max(-1))
-                values[:, layer.columns] = top
-                slacks[:, layer.slacks] = np.maximum(top[..., None] - u, room * 0.5).reshape(
-                    batch, -1
-                )
+            u = layer.arguments(values)
             arguments.append(u)
-            jets.append(jet)
+            if layer.is_lifted:
+                room = 0 if wanted is None else wanted[:, layer.slacks].reshape(u.shape)
+                values[:, layer.columns], slacks[:, layer.slacks] = _lifted_maxima(u, room)
+                jets.append(None)
+            else:
+                jet = layer.floats.jet(u)
+                values[:, layer.columns] = _bounded(jet[0])
+                jets.append(jet)
         return Sweep(values, values @ self.matrix + self.offset, slacks, arguments, jets)
 
     def losses(self, x: Array) -> Array:
@@ -125,14 +134,8 @@ class Circuit:
         values = np.zeros((len(x), self.width))
         values[:, : self.size] = x
         for layer in self.layers:
-            u, node = values @ layer.matrix + layer.offset, layer.nodes[0]
-            if layer.jet and layer.is_unary:
-                found = layer.jet(u)[0]
-            else:
-                u = u.reshape(len(x), -1, layer.arity)
-                found = floats_of(node.atom).values(u)
-            values[:, layer.columns] = np.maximum(np.minimum(found, _LARGEST), -_LARGEST)
-        return values @ self.matrix + self.offset  # type: ignore[no-any-return]
+            values[:, layer.columns] = _bounded(layer.floats.values(layer.arguments(values)))
+        return values @ self.matrix + self.offset
 
     def weights(self, p: Array, duals: Array, sweep: Sweep) -> Array:
         """The derivative of the Lagrangian by each value."""
@@ -143,36 +146,67 @@ class Circuit:
                 if jet is None:
                     passed = duals[:, layer.slacks]
                 else:
-                    passed = own * jet[1] if layer.is_unary else own[..., None] * jet[1]
+                    passed = own * jet[1] if layer.floats.is_unary else own[..., None] * jet[1]
                 weights += passed.reshape(len(p), -1) @ layer.matrix.T
         return weights
 
     def derivatives(self, p: Array, duals: Array, sweep: Sweep) -> tuple[Array, Array, Array]:
         """The Jacobians of the losses and of the slacks, and the Hessian of the Lagrangian."""
-        batch, d = len(p), self.dimension
-        jacobian = np.zeros((batch, self.width, d))
-        jacobian[:, : self.size, : self.size] = np.eye(self.size)
-        rises, hessian = np.zeros((batch, self.constraints, d)), np.zeros((batch, d, d))
+        batch = len(p)
+        of_values = np.zeros((batch, self.width, self.dimension))
+        of_values[:, : self.size, : self.size] = np.eye(self.size)
+        of_slacks = np.zeros((batch, self.constraints, self.dimension))
+        hessian = np.zeros((batch, self.dimension, self.dimension))
         weights = self.weights(p, duals, sweep)
         for layer, jet in zip(self.layers, sweep.jets, strict=True):
-            if layer.flat is None:
-                du = layer.matrix.T @ jacobian
-            elif d == self.size:
-                du = layer.flat
-            else:
-                du = np.zeros((len(layer.flat), d))
-                du[:, : self.size] = layer.flat
-            own = weights[:, layer.columns]
+            du = self._of_arguments(layer, of_values)
             if jet is None:
-                unit = np.eye(d)[layer.lifted]
-                jacobian[:, layer.columns] = unit
-                rises[:, layer.slacks] = np.repeat(unit, layer.arity, 0) - du
-            elif layer.is_unary:
-                jacobian[:, layer.columns] = jet[1][..., None] * du
-                hessian += np.swapaxes(du, -1, -2) @ ((own * jet[2])[..., None] * du)
+                unit = np.eye(self.dimension)[layer.lifted]
+                of_values[:, layer.columns] = unit
+                of_slacks[:, layer.slacks] = np.repeat(unit, layer.arity, 0) - du
+                continue
+            _, slope, bend = jet
+            weight = weights[:, layer.columns]
+            if layer.floats.is_unary:
+                of_values[:, layer.columns] = slope[..., None] * du
+                bent = (weight * bend)[..., None] * du
             else:
-                split = du.reshape(*du.shape[:-2], -1, layer.arity, d)
-                jacobian[:, layer.columns] = (jet[1][..., None, :] @ split)[..., 0, :]
-                bent = (own[..., None, None] * jet[2]) @ split
-                hessian += np.swapaxes(du, -1, -2) @ bent.reshape(batch, -1, d)
-        return self.matrix.T @ jacobian, rises, hessian
+                by_node = du.reshape(*du.shape[:-2], -1, layer.arity, self.dimension)
+                of_values[:, layer.columns] = (slope[..., None, :] @ by_node)[..., 0, :]
+                bent = (weight[..., None, None] * bend) @ by_node
+                bent = bent.reshape(batch, -1, self.dimension)
+            hessian += np.swapaxes(du, -1, -2) @ bent
+        return self.matrix.T @ of_values, of_slacks, hessian
+
+    def _of_arguments(self, layer: Layer, of_values: Array) -> Array:
+        """The Jacobian of a layer's arguments."""
+        if layer.flat is None:
+            return layer.matrix.T @ of_values
+        if self.dimension == self.size:
+            return layer.flat
+        padded = np.zeros((len(layer.flat), self.dimension))
+        padded[:, : self.size] = layer.flat
+        return padded
+
+
+def _groups(losses: Sequence[Node]) -> list[tuple[int, list[Node]]]:
+    """The depth and the nodes of each layer, the innermost first."""
+    depth: dict[Node, int] = {}
+    groups: dict[tuple[int, Atom, int], list[Node]] = {}
+    for x in walk(losses):
+        is_value = bool(x.variables) and not (x.is_linear or x.is_variable)
+        depth[x] = max((depth[a] for a in x.args), default=0) + is_value
+        if is_value:
+            groups.setdefault((depth[x], x.atom, len(x.args)), []).append(x)
+    return sorted(((key[0], group) for key, group in groups.items()), key=lambda pair: pair[0])
+
+
+def _lifted_maxima(u: Array, room: Array | int) -> tuple[Array, Array]:
+    """Their values and slacks. An argument may use up half its room before it pushes the value."""
+    top = np.maximum((u + room).min(-1), (u + room * 0.5).max(-1))
+    return top, np.maximum(top[..., None] - u, room * 0.5).reshape(len(u), -1)
+
+
+def _bounded(values: Array) -> Array:
+    """So that an unused infinite value does not turn 0 * inf into NaN."""
+    return np.maximum(np.minimum(values, _LARGEST), -_LARGEST)

@@ -4,64 +4,76 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from ..._trusted.intervals.ends import ZERO
+from ..._trusted.intervals.ends import ONE, ZERO
 
 Sparse = dict[int, mpq]
+Row = tuple[Sparse, mpq]  # (row, level) is the constraint row . x >= level
 
 
 class LinearProgram:
-    """Minimises c.x subject to row.x >= level, starting from the last minimiser.
+    """Minimises cost . x over the rows, starting from the last minimiser.
 
     The basis holds one tight constraint for each variable. Until real constraints replace them,
     these are placeholders (None) that hold a coordinate where it is.
     """
 
-    def __init__(self, rows: Sequence[tuple[Sparse, mpq]], feasible: Sequence[mpq]) -> None:
-        self.rows, self.x = rows, list(feasible)
-        size = len(self.x)
-        self.basis: list[int | None] = [None] * size
+    def __init__(self, rows: Sequence[Row], feasible: Sequence[mpq]) -> None:
+        self.rows = rows
+        self.x = list(feasible)
+        self.basis: list[int | None] = [None] * len(self.x)
         # edges[i] loosens constraint i of the basis by 1, and keeps the others tight.
-        self.edges: list[Sparse] = [{i: mpq(1)} for i in range(size)]
+        self.edges: list[Sparse] = [{i: ONE} for i in range(len(self.x))]
 
     def minimise(self, cost: Sequence[mpq]) -> Sparse | None:
         """The multipliers of the rows at the minimiser self.x, or None if there is no minimum."""
         stalled = False
         while True:
             rates = [sum([cost[k] * a for k, a in edge.items()], ZERO) for edge in self.edges]
-            loose = [
-                (-1 if row is None else row, i)
-                for i, (row, rate) in enumerate(zip(self.basis, rates, strict=True))
-                if rate < 0 or (rate and row is None)
-            ]
-            if not loose:
+            leaving = self._downhill_edge(rates, stalled)
+            if leaving is None:
                 return {r: x for r, x in zip(self.basis, rates, strict=True) if r is not None}
-            # The steepest rate, or after a step of length 0 Bland's rule, which cannot cycle.
-            _, leaving = min(loose) if stalled else max((abs(rates[i]), i) for _, i in loose)
-            length = self._pivot(leaving, 1 if rates[leaving] < 0 else -1)
-            if length is None:
+            sign = 1 if rates[leaving] < 0 else -1
+            blocked = self._first_obstacle(self.edges[leaving], sign)
+            if blocked is None:
                 return None
+            length, entering = blocked
+            for k, a in self.edges[leaving].items():
+                self.x[k] += sign * length * a
+            self._exchange(leaving, entering)
             stalled = length == 0
 
-    def _pivot(self, leaving: int, sign: int) -> mpq | None:
-        edge, blocks = self.edges[leaving], []
+    def _downhill_edge(self, rates: list[mpq], stalled: bool) -> int | None:
+        """The steepest, or after a step of length 0 that of Bland's rule, which cannot cycle."""
+        downhill = [
+            (-1 if row is None else row, i)
+            for i, (row, rate) in enumerate(zip(self.basis, rates, strict=True))
+            if rate < 0 or (rate and row is None)  # a placeholder may be left on either side
+        ]
+        if not downhill:
+            return None
+        return min(downhill)[1] if stalled else max((abs(rates[i]), i) for _, i in downhill)[1]
+
+    def _first_obstacle(self, edge: Sparse, sign: int) -> tuple[mpq, int] | None:
+        """How far x can move along sign * edge, and the row that stops it."""
+        obstacles = []
         for index, (row, level) in enumerate(self.rows):
             speed = _dot(row, edge) * sign
             if speed < 0:
-                blocks.append(((level - sum(a * self.x[k] for k, a in row.items())) / speed, index))
-        if not blocks:
-            return None
-        length, entering = min(blocks)
-        for k, a in edge.items():
-            self.x[k] += sign * length * a
+                slack = sum(a * self.x[k] for k, a in row.items()) - level
+                obstacles.append((-slack / speed, index))
+        return min(obstacles, default=None)
+
+    def _exchange(self, leaving: int, entering: int) -> None:
+        """Put a row into the basis, and mend the other edges so that they keep it tight."""
         row = self.rows[entering][0]
-        speed = _dot(row, edge)
-        edge = {k: a / speed for k, a in edge.items()}
+        speed = _dot(row, self.edges[leaving])
+        edge = {k: a / speed for k, a in self.edges[leaving].items()}
         for i, other in enumerate(self.edges):
             if i != leaving and (factor := _dot(row, other)):
                 merged = other | {k: other.get(k, ZERO) - factor * a for k, a in edge.items()}
                 self.edges[i] = {k: a for k, a in merged.items() if a}
-        self.edges[leaving], self.basis[leaving] = edge, entering
-        return length
+        self.edges[leaving] = edge
+        self.basis[leaving] = entering
 
 
 def _dot(row: Sparse, vector: Sparse) -> mpq:

@@ -9,9 +9,8 @@ from ..._trusted.checker.facts import Witness
 from ..._trusted.intervals.ends import ZERO, finite
 from ..._trusted.pointwise.model import Model
 from ..._trusted.reading import Json
-from ..formulas.floats import Array
+from ..formulas.floats import Array, significant
 from ..fractions import nearest, texts
-from .rounding import significant
 
 _FAR = 16  # scores beyond this may be on their way to infinity
 

@@ -1,79 +1,54 @@
-"""A linear program below the risk on one box. Its exact multipliers are the slopes of a leaf."""
+"""A linear program below the risk on one box. Its exact multipliers are the slopes of a leaf.
 
-from collections.abc import Sequence
+Its variables are the scores, one for each node that is not linear, and last the breach. Its rows
+are the planes of the nodes, then the walls of the box.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..._trusted.calculus.atoms.curve import Composed
-from ..._trusted.formulas.atoms.step import Step
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.ranges import Ranges
 from ..._trusted.intervals.ends import ONE, ZERO, is_finite
+from ..._trusted.intervals.interval import Interval, point
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.slopes import Risk
-from .linear import LinearProgram, Sparse
+from .linear import LinearProgram, Row, Sparse
+from .planes import Plane, with_hints
 
-# Every row may be broken, at this price, so that any point is a feasible start.
+# Every row may be broken by the breach, at this price, so that any point is a feasible start.
 _PENALTY = mpq(2**70)
 _ORDINARY_COST = 2**20  # the price rises with any cost beyond this
 
 
-class Plane(NamedTuple):
-    """sign * node - slopes . arguments >= level. A tangent touches at `where`."""
-
-    node: Node
+class _Wall(NamedTuple):
+    row: Row
+    multiplier: int | None  # that of the leaf to which its dual adds, with this sign
     sign: int
-    slopes: Sequence[mpq]
-    level: mpq
-    where: mpq = ZERO
-
-
-def maximum_planes(node: Node) -> list[Plane]:
-    size = len(node.args)
-    return [Plane(node, 1, [mpq(i == k) for k in range(size)], ZERO) for i in range(size)]
 
 
 class Relaxation:
     def __init__(self, risk: Risk, box: Box, planes: Sequence[Plane]) -> None:
-        self.risk, self.box, self.planes = risk, box, planes
-        n = self.size = len(box.counts)
-        self.column = {x: n + i for i, x in enumerate(x for x in risk.nodes if x.variables)}
-        self._numbers, self._forms = Ranges([]), dict[Node, tuple[mpq, Sparse]]()
-        rows = []
-        for node, sign, slopes, level, _ in planes:
-            row = {self.column[node]: mpq(sign)}
-            for slope, argument in zip(slopes, node.args, strict=False):
-                offset, form = self._form(argument)
-                level += slope * offset
-                for k, a in form.items():
-                    row[k] = row.get(k, ZERO) - slope * a
-            rows.append(({k: a for k, a in row.items() if a}, level))
-        self.walls: list[tuple[int, int]] = []  # the multiplier that a row adds to, and its sign
-        sides = [({a: ONE, b: -ONE}, box.difference(a, b), i) for i, (a, b) in enumerate(box.pairs)]
-        sides += [({k: ONE}, box.difference(k, n), -1) for k in range(n)]
-        for form, extent, multiplier in sides:
-            for sign, end in ((1, extent.lo), (-1, extent.hi)):
-                if is_finite(end):
-                    rows.append(({k: sign * a for k, a in form.items()}, sign * end))
-                    self.walls.append((multiplier, sign))
-        if box.total is not None:
-            for sign in (1, -1):
-                rows.append(
-                    ({k: mpq(sign * m) for k, m in enumerate(box.counts)}, sign * box.total)
-                )
-                self.walls.append((len(box.pairs), sign))
-        breach = n + len(self.column)
+        self.risk = risk
+        self.box = box
+        self.planes = planes
+        self.size = len(box.counts)
+        nodes = (x for x in risk.nodes if x.variables)
+        self.column = {x: self.size + i for i, x in enumerate(nodes)}
+        self._constants = Ranges([])
+        self._forms: dict[Node, tuple[mpq, Sparse]] = {}
+        self.walls = list(self._walls())
+        rows = [*map(self._row, planes), *(wall.row for wall in self.walls)]
+        breach = self.size + len(self.column)
         rows = [(row | {breach: ONE}, level) for row, level in rows] + [({breach: ONE}, ZERO)]
         self.program = LinearProgram(rows, [ZERO] * breach + [max(level for _, level in rows)])
 
-    def _form(self, node: Node) -> tuple[mpq, Sparse]:
-        if node not in self._forms:
-            offset, parts = node.parts
-            offset += sum(w * mpq(float(self._numbers[x].lo)) for w, x in parts if not x.variables)
-            columns = {self.column.get(x, x.number): w for w, x in parts if x.variables}
-            self._forms[node] = offset, columns
-        return self._forms[node]
+    def leaf(self, p: Sequence[mpq]) -> list[mpq] | None:
+        """The numbers of the best leaf, or None if the program has no minimum."""
+        duals = self.program.minimise(self._cost(p))
+        return None if duals is None else self._numbers(duals)
 
     def value(self, node: Node) -> mpq:
         """The value that the last minimiser gives a node."""
@@ -84,18 +59,49 @@ class Relaxation:
     def scores(self) -> list[mpq]:
         return self.program.x[: self.size]
 
-    def leaf(self, p: Sequence[mpq]) -> list[mpq] | None:
-        """The numbers of the best leaf, or None if the program has no minimum."""
-        cost = [ZERO] * (self.size + len(self.column)) + [_PENALTY]
+    def _form(self, node: Node) -> tuple[mpq, Sparse]:
+        """The node as an offset and a weight for each variable."""
+        if node not in self._forms:
+            offset, parts = node.parts
+            for weight, x in parts:
+                if not x.variables:
+                    offset += weight * mpq(float(self._constants[x].lo))
+            columns = {self.column.get(x, x.number): w for w, x in parts if x.variables}
+            self._forms[node] = offset, columns
+        return self._forms[node]
+
+    def _row(self, plane: Plane) -> Row:
+        row = {self.column[plane.node]: mpq(plane.sign)}
+        level = plane.level
+        for slope, argument in zip(plane.slopes, plane.node.args, strict=False):
+            offset, form = self._form(argument)
+            level += slope * offset
+            for k, a in form.items():
+                row[k] = row.get(k, ZERO) - slope * a
+        return {k: a for k, a in row.items() if a}, level
+
+    def _walls(self) -> Iterator[_Wall]:
+        """The checker finds the multipliers of single scores itself, so a leaf has none."""
+        box = self.box
+        for i, (a, b) in enumerate(box.pairs):
+            yield from _both_sides({a: ONE, b: -ONE}, box.difference(a, b), i)
+        for k in range(self.size):
+            yield from _both_sides({k: ONE}, box.difference(k, self.size), None)
+        if box.total is not None:
+            counts = dict(enumerate(map(mpq, box.counts)))
+            yield from _both_sides(counts, point(box.total), len(box.pairs))
+
+    def _cost(self, p: Sequence[mpq]) -> list[mpq]:
+        cost = [ZERO] * (self.size + len(self.column))
         for probability, count, loss in zip(p, self.box.counts, self.risk.losses, strict=True):
             for k, a in self._form(loss)[1].items():
                 cost[k] += probability * count * a
-        cost[-1] *= max(max(map(abs, cost[:-1])) // _ORDINARY_COST, 1)
-        duals = self.program.minimise(cost)
-        if duals is None:
-            return None
+        return [*cost, _PENALTY * max(max(map(abs, cost)) // _ORDINARY_COST, 1)]
+
+    def _numbers(self, duals: Sparse) -> list[mpq]:
+        """A node's slopes are those of its planes, weighted by their duals."""
         slopes = {x: [ZERO] * len(x.args) for x in self.column}
-        touching: dict[Node, list[mpq]] = {x: [] for x in self.column}
+        touching: dict[Node, list[mpq]] = {x: [] for x in self.column}  # the heaviest first
         multipliers = [ZERO] * (len(self.box.pairs) + (self.box.total is not None))
         for row, dual in sorted(duals.items(), key=lambda item: -item[1]):
             if row < len(self.planes):
@@ -103,11 +109,13 @@ class Relaxation:
                 slopes[node] = [a + dual * b for a, b in zip(slopes[node], own, strict=True)]
                 touching[node].append(where)
             elif row < len(self.planes) + len(self.walls):
-                multiplier, sign = self.walls[row - len(self.planes)]
-                if multiplier >= 0:
-                    multipliers[multiplier] += sign * dual
-        numbers = []
-        for x in self.column:
-            numbers += [] if isinstance(x.atom, Step) else slopes[x]
-            numbers += (touching[x] + [ZERO] * 2)[:2] if isinstance(x.atom, Composed) else []
-        return numbers + multipliers
+                wall = self.walls[row - len(self.planes)]
+                if wall.multiplier is not None:
+                    multipliers[wall.multiplier] += wall.sign * dual
+        return [a for x in self.column for a in with_hints(x, slopes[x], touching[x])] + multipliers
+
+
+def _both_sides(form: Sparse, extent: Interval, multiplier: int | None) -> Iterator[_Wall]:
+    for sign, end in ((1, extent.lo), (-1, extent.hi)):
+        if is_finite(end):
+            yield _Wall(({k: sign * a for k, a in form.items()}, sign * end), multiplier, sign)

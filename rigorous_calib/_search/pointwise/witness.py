@@ -26,7 +26,8 @@ from ..fractions import texts
 from . import placing
 from .models import graph_of
 from .oracles import Minimum, Oracle, floats, oracle_for
-from .relaxation import Plane, Relaxation, maximum_planes
+from .planes import Plane, maximum_planes
+from .relaxation import Relaxation
 
 
 def _step(oracle: Oracle, witness: Witness, best: int, predicted: int, points: list[Json]) -> Json:

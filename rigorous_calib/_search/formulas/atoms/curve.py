@@ -10,6 +10,8 @@ from ..floats import Array, Floats, Jet
 
 
 class ComposedFloats(Floats[Composed]):
+    allows_zero_slope = allows_any_slope = True
+
     def __init__(self, atom: Composed) -> None:
         super().__init__(atom)
         pieces = smooth_pieces(atom.function, REALS)

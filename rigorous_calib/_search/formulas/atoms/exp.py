@@ -9,6 +9,8 @@ from ..floats import Array, Floats, Jet
 
 
 class ExpFloats(Floats[Exp]):
+    rounds_safely = allows_zero_slope = True
+
     def jet(self, u: Array) -> Jet:
         value = np.exp(u)
         return value, value, value

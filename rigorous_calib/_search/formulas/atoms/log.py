@@ -9,6 +9,8 @@ from ..floats import TINY, Array, Floats, Jet
 
 
 class LogFloats(Floats[Log]):
+    rounds_safely = True
+
     def jet(self, u: Array) -> Jet:
         away = np.maximum(u, TINY)
         return np.log(u), 1 / away, -1 / away**2

@@ -5,12 +5,10 @@ import math
 import numpy as np
 
 from ...._trusted.formulas.atoms.logsumexp import LogSumExp
-from ..floats import Array, Floats, Jet, diagonal, outer
+from ..floats import Array, Jet, SoftMaximumFloats, diagonal, outer
 
 
-class LogSumExpFloats(Floats[LogSumExp]):
-    is_unary = False
-
+class LogSumExpFloats(SoftMaximumFloats[LogSumExp]):
     def values(self, u: Array) -> Array:
         top = u.max(-1, keepdims=True)
         return top[..., 0] + np.log(np.exp(u - top).sum(-1))

@@ -3,12 +3,11 @@
 import numpy as np
 
 from ...._trusted.formulas.atoms.max import Max
-from ..floats import Array, Floats, Jet
+from ...._trusted.formulas.graph import Node, subtract
+from ..floats import Array, Jet, SoftMaximumFloats
 
 
-class MaxFloats(Floats[Max]):
-    is_unary = False
-
+class MaxFloats(SoftMaximumFloats[Max]):
     def values(self, u: Array) -> Array:
         return u.max(-1)
 
@@ -18,6 +17,14 @@ class MaxFloats(Floats[Max]):
 
     def scalar(self, *u: float) -> float:
         return max(u)
+
+    def switch(self, node: Node) -> Node:
+        return subtract(*node.args[:2])
+
+    def trial_slopes(self, places: Array, lo: Array, hi: Array) -> list[Array]:
+        """Each argument alone, and what is the chord if the maximum is a hinge."""
+        low, high = places[:2].max(1)
+        return [*np.eye(len(lo)), (high - low) * (hi > lo) / ((hi - lo).sum() + 1e-300)]
 
 
 FLOATS = MaxFloats

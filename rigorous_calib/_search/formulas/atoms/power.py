@@ -7,10 +7,14 @@ from ..floats import Array, Floats, Jet
 
 
 class PowerFloats(Floats[Power]):
+    rounds_safely = True
+
     def __init__(self, atom: Power) -> None:
         super().__init__(atom)
         self.p = float(atom.p)
         self.left = atom.left
+        self.allows_zero_slope = atom.p > 1
+        self.allows_any_slope = atom.p > 1 and atom.left == 1
 
     def jet(self, u: Array) -> Jet:
         p = self.p

@@ -23,5 +23,10 @@ class ProductFloats(Floats[Product]):
     def scalar(self, *u: float) -> float:
         return math.prod(u)
 
+    def trial_slopes(self, places: Array, lo: Array, hi: Array) -> list[Array]:
+        """The best planes touch at corners, so two more corners replace the last two places."""
+        mixed = np.where(np.arange(len(lo)) % 2, places[:2], places[1::-1])
+        return super().trial_slopes(np.vstack([places[:-2], mixed]), lo, hi)
+
 
 FLOATS = ProductFloats

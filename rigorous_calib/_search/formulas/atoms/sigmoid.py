@@ -16,6 +16,8 @@ def logistic_parts(u: Array) -> Jet:
 
 
 class SigmoidFloats(Floats[Sigmoid]):
+    rounds_safely = allows_zero_slope = True
+
     def jet(self, u: Array) -> Jet:
         _, value, bell = logistic_parts(u)
         return value, bell, bell * (1 - 2 * value)

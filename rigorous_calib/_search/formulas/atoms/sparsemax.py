@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...._trusted.formulas.atoms.sparsemax import Sparsemax
-from ..floats import Array, Floats, Jet, diagonal, outer
+from ..floats import Array, Jet, SoftMaximumFloats, diagonal, outer
 
 
 def _threshold(u: Array) -> Array:
@@ -12,9 +12,7 @@ def _threshold(u: Array) -> Array:
     return ((sums - 1) / np.arange(1, u.shape[-1] + 1)).max(-1, keepdims=True)
 
 
-class SparsemaxFloats(Floats[Sparsemax]):
-    is_unary = False
-
+class SparsemaxFloats(SoftMaximumFloats[Sparsemax]):
     def values(self, u: Array) -> Array:
         level = _threshold(u)
         return level[..., 0] + (1 + (np.maximum(u - level, 0) ** 2).sum(-1)) / 2

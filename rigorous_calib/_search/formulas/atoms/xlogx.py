@@ -9,6 +9,8 @@ from ..floats import TINY, Array, Floats, Jet
 
 
 class XLogXFloats(Floats[XLogX]):
+    rounds_safely = allows_zero_slope = allows_any_slope = True
+
     def jet(self, u: Array) -> Jet:
         away = np.maximum(u, TINY)
         return u * np.log(away), 1 + np.log(away), 1 / away
