@@ -40,11 +40,13 @@ class Counterexample(Witness):
         ray = tuple(map(mpq, witness.direction)) if witness.direction else None
         costs = model.costs(facts.Witness(tuple(map(mpq, witness.scores)), ray))
         risk = expected(costs, list(map(mpq, witness.p)))
+        # Where the best scores are irrational or infinite, the witness is only near them.
+        excess = rounded(max(finite(draft.known.upper(mpq(eps))), mpq(0)), up=True, digits=2)
         return Counterexample(
             **vars(witness),
             eps=eps,
             risk=Fraction(str(rounded(finite(risk), up=True))),
-            excess=Fraction(failure.get("upper", 0)),
+            excess=Fraction(failure.get("upper") or str(excess)),
             claimed=Fraction(failure["claimed"]) if "claimed" in failure else None,
         )
 

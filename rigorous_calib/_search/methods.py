@@ -10,9 +10,11 @@ from .method import Method, Purpose
 from .pointwise.method import WITNESSES
 from .separable.method import SEPARABLE
 from .theorems.method import EXACT
+from .theorems.zeros import ZEROS
 
 METHODS = (
     EXACT,
+    ZEROS,
     SEPARABLE,
     COVER,
     WITNESSES,

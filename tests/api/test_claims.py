@@ -134,9 +134,9 @@ def test_noise_condition_helps():
 
 
 def test_no_rule_at_large_k_gives_what_is_sound():
-    assert rc.risk_bound("ww(logistic)", 100, "0.01").upper == 1
-    bound = rc.delta_max("ww(logistic)", 100, "1/4")
-    assert bound.lower == 0 and 0.0315 < bound.upper < 0.0316 and "cover reaches" in bound.shortfall
+    assert rc.risk_bound("cs(logistic)", 100, "0.01").upper == 1
+    bound = rc.delta_max("cs(logistic)", 100, "3/4")
+    assert bound.lower == 0 and 0.13 < bound.upper < 0.14 and "cover reaches" in bound.shortfall
 
 
 @pytest.mark.parametrize(("loss", "least"), [("llw(squared)", 0.95), ("gce(1/2)", 0.98)])

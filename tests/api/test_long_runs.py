@@ -152,7 +152,8 @@ def test_cover_stops_before_it_outgrows_the_memory(monkeypatch):
 @pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
 def test_stopped_run_leaves_a_certificate(tmp_path, sent, status):
     file = tmp_path / "run.json"
-    words = ["bound", "ww(logistic)", "-K", "6", "--eps", "1/4", "--jobs", "2", "-o", file]
+    # The maximum changes no value, but hides the sum over pairs, so this takes a cover.
+    words = ["bound", "max(0, ww(logistic))", "-K", "6", "--eps", "1/4", "--jobs", "2", "-o", file]
     with subprocess.Popen(
         [sys.executable, "-m", "rigorous_calib", *words],
         stdout=subprocess.PIPE,

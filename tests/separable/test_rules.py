@@ -65,7 +65,7 @@ def test_form_is_the_loss_up_to_a_constant(loss):
             "ww(hinge)",
             "ww(logistic)",
             "cs(exp)",
-            "sparsemax",
+            "sparsemax on [-1,1]",
             "softmax on [-1,1]",
             "ova(zero_one)",
         ),

@@ -1,5 +1,6 @@
 """Proves or refutes delta_max >= bound on a range of eps."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, pairwise
 
@@ -8,6 +9,7 @@ from gmpy2 import mpq
 from ..._trusted.checker.facts import Ceiling
 from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.claims.bands import Bands, Binary
+from ..._trusted.errors import InputError, Rejected
 from ..._trusted.formulas import tree
 from ..._trusted.intervals.ends import INF, ZERO, End, finite, is_finite
 from ..._trusted.problem.problem import Classes, Problem
@@ -19,6 +21,7 @@ from ..fractions import rounded, simplest_between
 from ..methods import first_verdict, serving, why_none, with_facts
 from ..pointwise.admissible import NO_RULE, admit
 from .binary import values_at
+from .extremes import far_candidates
 from .inequality import Inequality
 from .pieces import grid, middle
 from .refutation import Finding, simpler_distributions, with_simple_scores
@@ -45,12 +48,10 @@ def _rooms(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) ->
     return {eps: knots[eps] - value.hi for eps, value in zip(places, values, strict=True)}
 
 
-def _refute_at(
-    claim: Inequality, problem: Problem, samples: Samples, eps: mpq, budget: Budget
+def _refuted_by(
+    claim: Inequality, base: Draft, steps: list[Json], at: mpq, budget: Budget
 ) -> Finding | None:
-    base = claim.start(problem)
-
-    def failure(draft: Draft, at: mpq) -> dict[str, Json] | None:
+    def failure(draft: Draft) -> dict[str, Json] | None:
         for classes in sorted({ceiling.classes for ceiling in draft.known.every(Ceiling)}):
             upper = draft.known.upper(at, classes)
             claimed = Bands(Binary(draft.known), at, at)[claim.node(classes)].whole.lo
@@ -64,23 +65,46 @@ def _refute_at(
                     return {"eps": str(at), "classes": classes} | shown
         return None
 
-    def attempt(steps: list[Json], at: mpq) -> Finding | None:
-        start = base.fork()
-        for ceiling in (trial := start.fork().add(steps)).known.every(Ceiling):
-            values_at(start, claim.node(ceiling.classes), [at], budget)
-        if not failure(trial.add(start.steps), at):
-            return None
-        draft = with_simple_scores(start, steps, lambda draft: bool(failure(draft, at)))
-        return Finding("refuted", draft, failure(draft, at))
+    start = base.fork()
+    for ceiling in (trial := start.fork().add(steps)).known.every(Ceiling):
+        values_at(start, claim.node(ceiling.classes), [at], budget)
+    if not failure(trial.add(start.steps)):
+        return None
+    draft = with_simple_scores(start, steps, lambda draft: bool(failure(draft)))
+    return Finding("refuted", draft, failure(draft))
 
+
+def _refute_far_out(claim: Inequality, base: Draft, budget: Budget) -> Finding | None:
+    scratch = base.fork()
+
+    def claimed(classes: int, eps: mpq) -> End:
+        return values_at(scratch, claim.node(classes), [eps], budget)[0].lo
+
+    for eps, steps in far_candidates(base.problem, claim.lo, claim.hi, claimed, budget):
+        with suppress(Rejected, InputError):
+            draft = base.fork()
+            is_usable = steps and admit(draft, steps[-1]["classes"])
+            if is_usable and (found := _refuted_by(claim, draft, steps, eps, budget)):
+                return found
+    return None
+
+
+def _refute_at(
+    claim: Inequality, problem: Problem, samples: Samples, eps: mpq, budget: Budget
+) -> Finding | None:
+    base = claim.start(problem)
     if eps not in samples.worst:
         is_admissible = admit(base, problem.classes)
-        return attempt(samples.proof(eps, budget), eps) if is_admissible else None
+        return (
+            _refuted_by(claim, base, samples.proof(eps, budget), eps, budget)
+            if is_admissible
+            else None
+        )
     admit(base, samples.problem.classes)
     worst = samples.worst[eps]
     for near in simpler_distributions(worst, claim.lo):
         at = eps if near.gap == worst.gap else min(near.gap, claim.hi)
-        if found := attempt(witness(samples.problem, near, budget), at):
+        if found := _refuted_by(claim, base, witness(samples.problem, near, budget), at, budget):
             return found
     return None
 
@@ -259,6 +283,8 @@ def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding
     direct = direct or directly()
     if direct.verdict != "undecided":
         return direct
+    if refuted := _refute_far_out(claim, claim.start(problem), budget):
+        return refuted
     if reason := why_none(draft, "floor"):
         return Finding("undecided", reason=direct.reason or reason)
     # A share of the time is kept for a weaker statement.

@@ -109,7 +109,8 @@ def admissible_step(problem: Problem) -> Json:
 
 def _admit_by_form(draft: Draft, classes: Classes) -> bool:
     draft.add(admissible_separable(draft.problem.with_classes(classes)))
-    return draft.is_admissible(classes) or draft.accepts({"rule": "termwise"})
+    steps = ({"rule": "termwise"}, {"rule": "relative", "classes": classes})
+    return draft.is_admissible(classes) or any(map(draft.accepts, steps))
 
 
 def admit(draft: Draft, classes: Classes) -> bool:

@@ -58,7 +58,7 @@ def admissible_step(shadow: Shadow, classes: Classes) -> Json:
     return {"rule": "separable", "classes": classes, "least": least}
 
 
-def _best_coordinates(shadow: Shadow, groups: Groups) -> list[float]:
+def best_coordinates(shadow: Shadow, groups: Groups) -> list[float]:
     start = first_multiplier(shadow, sum(groups.counts))
     ends = multipliers(shadow, groups, start, 1e-15)
     high, low = ([shadow.minimiser(float(q), x) for q in groups.p] for x in ends)
@@ -94,9 +94,11 @@ def _risk(shadow: Shadow, groups: Groups, scores: list[mpq]) -> float:
     return sum(n * shadow.value(float(q), 0, x) for q, n, x in zip(*groups, t, strict=True))
 
 
-def _scores(shadow: Shadow, scores: ScoreSet, groups: Groups, tol: float) -> list[mpq]:
-    """The shortest scores that predict the second class at about the least risk."""
-    coordinates, sharpness = _best_coordinates(shadow, pooled(groups)), shadow.terms.form.sharpness
+def _scores(
+    shadow: Shadow, scores: ScoreSet, groups: Groups, coordinates: list[float], tol: float
+) -> list[mpq]:
+    """The shortest scores that predict the second class at about the risk of the coordinates."""
+    sharpness = shadow.terms.form.sharpness
     if sharpness is None:
         near = [shadow.exact(t) for t in coordinates]
     else:
@@ -116,13 +118,26 @@ def _scores(shadow: Shadow, scores: ScoreSet, groups: Groups, tol: float) -> lis
 
 
 def witness_step(shadow: Shadow, scores: ScoreSet, groups: Groups, tol: float) -> Json:
-    least = _least(shadow, groups, _candidates(shadow, groups))
+    return step_at(shadow, scores, groups, best_coordinates(shadow, pooled(groups)), tol)
+
+
+def step_at(
+    shadow: Shadow,
+    scores: ScoreSet,
+    groups: Groups,
+    coordinates: list[float],
+    tol: float,
+    multiplier: mpq | None = None,
+) -> Json:
+    """A witness near these coordinates. A negative `tol` keeps all their digits."""
+    candidates = _candidates(shadow, groups) if multiplier is None else [multiplier]
+    least = _least(shadow, groups, candidates)
     return {
         "rule": "separable_witness",
         "classes": sum(groups.counts),
         "best": 0,
         "predicted": 1,
-        "scores": list(map(str, _scores(shadow, scores, groups, tol))),
+        "scores": list(map(str, _scores(shadow, scores, groups, coordinates, tol))),
         "counts": list(groups.counts),
         "points": [{"p": list(map(str, groups.p)), "least": least}],
     }

@@ -17,6 +17,7 @@ from ..budget import Attempt, Budget
 from ..draft import Draft
 from ..pointwise.admissible import admits
 from .points import crossing, samples, stated
+from .reductions import reduction_steps
 
 
 def cores(form: Separable) -> Iterator[tuple[End, End]]:
@@ -74,6 +75,9 @@ def is_llw(form: Separable) -> bool:
 
 def add_facts(draft: Draft, budget: Budget) -> None:
     classes, form = draft.problem.classes, draft.form
+    for step in reduction_steps(draft.problem) if form is None else ():
+        if admits(draft, classes) and admits(draft, 2) and draft.first([step], budget):
+            return
     on_simplex = form is not None and form.total == 1 and not form.phi.variables
     applies = form is not None and (form.total is None or is_llw(form) or on_simplex)
     if not ((applies or classes == 2) and admits(draft, classes) and admits(draft, 2)):

@@ -12,13 +12,26 @@ from ..draft import Draft
 from ..fractions import simplest_between
 from ..method import Method, Purpose, Width
 from ..separable import method as separable
+from ..upper import add_witnesses
 from .comparison import compare_binary
 from .facts import exact_steps
+from .reductions import reduction_steps
+
+
+def _is_reduced(draft: Draft) -> bool:
+    """Whether a reduction may serve, at more classes than a cover is quick for."""
+    return (
+        draft.problem.classes not in (2, 3)
+        and not draft.cover
+        and any(reduction_steps(draft.problem))
+    )
 
 
 def _objection(draft: Draft, purpose: Purpose) -> str | None:
-    # At one eps they are worth their fixed cost only where a separable witness can meet them.
-    return separable.objection(draft, purpose) if purpose == "enclosure" else None
+    # At one eps they are worth their fixed cost only where a witness can meet them.
+    if purpose != "enclosure" or (draft.form is None and _is_reduced(draft)):
+        return None
+    return separable.objection(draft, purpose)
 
 
 def _facts(draft: Draft, budget: Budget) -> None:
@@ -45,6 +58,8 @@ def add_best_bound(draft: Draft, width: Width, budget: Budget) -> None:
 def _enclose(draft: Draft, width: Width, budget: Budget) -> None:
     _facts(draft, budget)
     add_best_bound(draft, width, budget)
+    if draft.form is None and draft.known.lower(width.eps) > 0:
+        add_witnesses(draft, width.eps, width.tol, budget)
 
 
 EXACT = Method(_objection, facts=_facts, bound=_bound, enclosure=_enclose)

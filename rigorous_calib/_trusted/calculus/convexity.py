@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from gmpy2 import mpq
+
 from ..formulas.expansion import Expansion
 from ..formulas.graph import constant
 from ..formulas.ranges import span
@@ -46,12 +48,20 @@ def is_convex(loss: Formula, classes: int) -> bool:
             inner = shape(varying[0])
             return inner if factor >= 0 else _Shape(inner.concave, inner.convex)
         p = numbers.node(rest[1]).rational if op == "^" and is_number(rest[1]) else None
+        if p is not None and 0 < p < 1 and is_sum_of_powers(rest[0], 1 / p):
+            return _Shape(True, False, True)  # a norm
         if op == "abs" or (p is not None and p >= 1):
             even = op == "abs" or (p.denominator == 1 and p.numerator % 2 == 0)  # type: ignore[union-attr]
             base = args[0]
             if base.convex and (base.non_negative or (even and base.concave)):
                 return _Shape(True, False, True)
         return _Shape(False)
+
+    def is_sum_of_powers(formula: Formula, p: mpq) -> bool:
+        op, *rest = unpacked(formula)
+        if op in ("+", "sum"):
+            return all(is_sum_of_powers(term, p) for term in operands(formula))
+        return op == "^" and rest[1] == p and not is_number(formula) and shape(formula).convex
 
     def is_log_convex(formula: Formula) -> bool:
         if is_number(formula):

@@ -40,6 +40,14 @@ class Property(Fact):
 
 
 @dataclass(frozen=True)
+class Zero(Fact):
+    """delta_max(eps) = 0 for this class count, though no scores may be known that attain it."""
+
+    classes: int
+    eps: mpq
+
+
+@dataclass(frozen=True)
 class Value(Fact):
     """An enclosure of a quantity, such as ("at", eps, p) for delta_max(eps, p)."""
 

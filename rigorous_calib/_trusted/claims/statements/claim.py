@@ -14,7 +14,7 @@ from ...reading import Json
 from ..bands import Bands, Binary
 from ..bound import read_bound, read_range
 from ..definition import require_defined
-from ..facts import properties
+from ..facts import Zero, properties
 
 SCOPE = Scope(every_count=True)
 
@@ -65,7 +65,8 @@ def _require_failure(statement: dict[str, Json], known: Facts) -> str:
     require(known.problem.classes in ("all", classes), "the failure is at another class count")
     known.require_admissible(classes)
     if not is_bound:
-        require(known.upper(eps, classes) <= 0, f"delta_max({eps}) was not shown to be 0")
+        is_zero = Zero(classes, eps) in known.every(Zero) or known.upper(eps, classes) <= 0
+        require(is_zero, f"delta_max({eps}) was not shown to be 0")
         return f"At K = {classes}, delta_max({eps}) = 0."
     lo, hi = read_range(statement["eps"])
     upper, claimed = reading.rational(failure["upper"]), reading.rational(failure["claimed"])
