@@ -9,6 +9,7 @@ EXPONENT = 1000  # numerator and denominator of a power
 CLASSES = 10**9
 EXPANDED_CLASSES = 64  # classes that are written out one by one
 GRAPH_WORK = 200_000  # subformulas visited while one loss is written out
+GRAPH_DEPTH = 200  # of a listed node; a formula of FORMULA_DEPTH stays well below it
 COVER_CLASSES = 12
 CELL_VERTICES = 5000
 DERIVED_VERTICES = 20_000  # by the cuts of one cover, and this many more for each entry of it:

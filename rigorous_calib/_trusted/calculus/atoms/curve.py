@@ -1,6 +1,7 @@
 """Any function of variable 0, applied to one argument. Its hints are two points to cut at."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from gmpy2 import mpq
 
@@ -12,12 +13,22 @@ from ...intervals.interval import Interval
 from ..curves import Curve, defined_curve
 
 
+@dataclass(frozen=True)
+class _Function:
+    """Sorts as the node's key does. Hashing that key would visit each path through the graph."""
+
+    node: Node
+
+    def __lt__(self, other: "_Function") -> bool:
+        return self.node.key < other.node.key
+
+
 class Composed(Atom):
     name = "curve"
 
     def __init__(self, function: Node, arcs: Curve | None = None) -> None:
         super().__init__()
-        self.key = (self.name, function.key)
+        self.key = (self.name, _Function(function))
         self.function = function
         self._arcs = arcs
 
