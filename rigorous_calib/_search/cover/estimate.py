@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from operator import mul
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -18,18 +19,95 @@ from .goal import Descent, Worst
 from .refinement import first_cover
 
 
-def _excess(oracle: Oracle, p: Array, predicted: int) -> tuple[Array, Array, Array]:
-    """G_j - H, with its gradient and Hessian."""
+class _Excess(NamedTuple):
+    """G_j - H, with its gradient and Hessian in p."""
+
+    value: Array
+    slope: Array
+    bend: Array
+
+
+def _excess(oracle: Oracle, p: Array, predicted: int) -> _Excess:
     accuracy = 1e-11 * oracle.solver(None).scale
     wrong, right = (oracle.descend(p, j, accuracy) for j in (predicted, None))
-    slope = wrong.losses - right.losses
     counts = np.array(oracle.model.counts, float)
-    slope, bend = slope * counts, (right.response - wrong.response) * np.outer(counts, counts)
-    return np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, bend
+    slope = (wrong.losses - right.losses) * counts
+    bend = (right.response - wrong.response) * np.outer(counts, counts)
+    return _Excess(np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, bend)
 
 
 def excess_at(oracle: Oracle, ps: Sequence[Point], predicted: int) -> list[float]:
-    return _excess(oracle, floats(ps), predicted)[0].tolist()  # type: ignore[no-any-return]
+    return _excess(oracle, floats(ps), predicted).value.tolist()
+
+
+class _Mixtures:
+    """A point in each of some polytopes, as weights on its corners, and the excess risk there."""
+
+    def __init__(self, oracle: Oracle, corners: Array, best: int, predicted: int) -> None:
+        self.oracle = oracle
+        self.corners = corners
+        self.best = best
+        self.predicted = predicted
+        self.scale = oracle.solver(None).scale
+        self.noise = 1e-10 * self.scale
+        size = corners.shape[1]
+        self.unit = np.eye(size)
+        self.centre = np.full(size, 1 / size)
+        middles = [(self.unit[a] + self.unit[b]) / 2 for a in range(size) for b in range(a + 1)]
+        tries = np.array([*middles, self.centre])
+        self._choose_among(np.broadcast_to(tries, (len(corners), *tries.shape)))
+
+    def _choose_among(self, tries: Array) -> None:
+        floats_per_row = tries.shape[1] * self.corners.shape[2] ** 2
+        parts = in_parts(self._best_of, floats_per_row, tries, self.corners)
+        self.weights, *excess = map(np.concatenate, zip(*parts, strict=True))
+        self.excess = _Excess(*excess)
+
+    def _best_of(self, tries: Array, corners: Array) -> list[Array]:
+        """Of equals, the one with most mass on the two classes, so that neighbours agree."""
+        p = tries @ corners
+        flat = _excess(self.oracle, p.reshape(-1, p.shape[2]), self.predicted)
+        excess = _Excess(*(x.reshape(*p.shape[:2], *x.shape[1:]) for x in flat))
+        mass = p[..., self.best] + p[..., self.predicted]
+        chosen = (excess.value - 10 * self.noise * mass).argmin(1)
+        return [x[np.arange(len(corners)), chosen] for x in (tries, *excess)]
+
+    def look_inside(self) -> None:
+        """On a face the minimisers are not unique, so slopes there may hide a dip just inside."""
+        here = self.weights[:, None]
+        nearby = (here * 31 + np.vstack([self.unit, self.centre])) / 32
+        self._choose_among(np.concatenate([here, nearby], 1))
+
+    def descend(self, rounds: int) -> None:
+        reach = np.ones(len(self.corners))  # the share of a corner's weight that may move
+        for _ in range(rounds):
+            trial = self._best_transfer(reach)
+            if trial is None:
+                break
+            found = _excess(self.oracle, (trial[:, None] @ self.corners)[:, 0], self.predicted)
+            better = found.value < self.excess.value - self.noise / 20
+            reach = np.where(better, 1, reach / 4)
+            for kept, new in zip((self.weights, *self.excess), (trial, *found), strict=True):
+                kept[better] = new[better]
+
+    def _best_transfer(self, reach: Array) -> Array | None:
+        """The weights after the best Newton step from one corner to another, if any gains."""
+        moves = self.corners[:, :, None] - self.corners[:, None]  # by polytope, to, and from
+        rate = np.einsum("btfk,bk->btf", moves, self.excess.slope)
+        curve = np.maximum(np.einsum("btfk,bkl,btfl->btf", moves, self.excess.bend, moves), 1e-9)
+        length = np.clip(-rate / curve, 0, self.weights[:, None, :] * reach[:, None, None])
+        gain = np.nan_to_num(-rate * length - curve * length**2 / 2).reshape(len(moves), -1)
+        if gain.max() < 1e-12 * self.scale:
+            return None
+        to, source = np.divmod(gain.argmax(1), len(self.unit))
+        moved = np.nan_to_num(length[np.arange(len(moves)), to, source])
+        return self.weights + moved[:, None] * (self.unit[to] - self.unit[source])
+
+
+def _exact_mixture(corners: Sequence[Point], weights: Array) -> Point:
+    shares = [round(x * 2**24) for x in weights]
+    columns = zip(*corners, strict=True)
+    return tuple(sum(map(mul, shares, column), ZERO) / sum(shares) for column in columns)
 
 
 def local_minima(
@@ -38,53 +116,16 @@ def local_minima(
     """Minimises the excess risk over each polytope, by moving weight between its corners."""
     most = max(map(len, corners))
     padded = [(list(row) * most)[:most] for row in corners]
-    v, rows, unit = np.array([floats(row) for row in padded]), np.arange(len(corners)), np.eye(most)
-    pairs = [(unit[a] + unit[b]) / 2 for a in range(most) for b in range(a + 1)]
-    tries = np.array([*pairs, np.full(most, 1 / most)])
-    noise = 1e-10 * oracle.solver(None).scale
-
-    def best_of(mixtures: Array, v: Array) -> list[Array]:
-        """Of equals, the one with most mass on the two classes, so that neighbours agree."""
-        p = mixtures @ v
-        flat = _excess(oracle, p.reshape(-1, p.shape[2]), predicted)
-        jets = [x.reshape(*p.shape[:2], *x.shape[1:]) for x in flat]
-        chosen = (jets[0] - 10 * noise * (p[..., best] + p[..., predicted])).argmin(1)
-        return [x[np.arange(len(v)), chosen] for x in (mixtures, *jets)]
-
-    def best_in_parts(mixtures: Array) -> list[Array]:
-        parts = in_parts(best_of, mixtures.shape[1] * v.shape[2] ** 2, mixtures, v)
-        return [np.concatenate(column) for column in zip(*parts, strict=True)]
-
-    mixture, value, slope, bend = best_in_parts(np.broadcast_to(tries, (len(v), *tries.shape)))
+    mixtures = _Mixtures(oracle, np.array([floats(row) for row in padded]), best, predicted)
     if rounds:
-        # On a face the minimisers are not unique, so slopes there may hide a dip just inside.
-        nearby = (mixture[:, None] * 31 + np.vstack([unit, tries[-1]])) / 32
-        mixture, value, slope, bend = best_in_parts(np.concatenate([mixture[:, None], nearby], 1))
-    reach = np.ones(len(v))
-    for _ in range(rounds):
-        moves = v[:, :, None] - v[:, None]  # to one corner from another
-        rate = np.einsum("btfk,bk->btf", moves, slope)
-        curve = np.maximum(np.einsum("btfk,bkl,btfl->btf", moves, bend, moves), 1e-9)
-        length = np.clip(-rate / curve, 0, mixture[:, None, :] * reach[:, None, None])
-        gain = np.nan_to_num(-rate * length - curve * length**2 / 2).reshape(len(v), -1)
-        if gain.max() < 1e-12 * oracle.solver(None).scale:
-            break
-        to, source = np.divmod(gain.argmax(1), most)
-        trial = mixture + np.nan_to_num(length[rows, to, source])[:, None] * (
-            unit[to] - unit[source]
+        mixtures.look_inside()
+        mixtures.descend(rounds)
+    return [
+        Worst(_exact_mixture(row, weights), best, predicted, float(excess))
+        for row, weights, excess in zip(
+            padded, mixtures.weights, mixtures.excess.value, strict=True
         )
-        new = _excess(oracle, (trial[:, None] @ v)[:, 0], predicted)
-        better = new[0] < value - noise / 20
-        reach = np.where(better, 1, reach / 4)
-        for kept, found in zip((mixture, value, slope, bend), (trial, *new), strict=True):
-            kept[better] = found[better]
-    found = []
-    for row, weights, excess in zip(padded, mixture, value, strict=True):
-        shares = [round(x * 2**24) for x in weights]
-        columns = zip(*row, strict=True)
-        p = tuple(sum(map(mul, shares, c), ZERO) / sum(shares) for c in columns)
-        found.append(Worst(p, best, predicted, float(excess)))
-    return found
+    ]
 
 
 def worst_points(
@@ -94,7 +135,8 @@ def worst_points(
 
     A `width` asks for more care, to come that close to the least.
     """
-    oracle, size = oracle_for(problem), int(problem.classes)
+    oracle = oracle_for(problem)
+    size = int(problem.classes)
     if oracle.discrete:
         goals = [Descent.at(eps, 1e-12) for eps in eps_values]
         for goal in goals:

@@ -61,7 +61,8 @@ class Fixed(Goal):
         if isinstance(seen.excess, float):
             needed += mpq(2 * self.slack)
         if not self.done and seen.gap >= self.floor[0][0] and seen.excess < needed:
-            self.done, self.obstacles = True, [seen]
+            self.done = True
+            self.obstacles = [seen]
 
 
 @dataclass
@@ -75,7 +76,8 @@ class Yielding(Goal):
         return Yielding(floor, float(margin) / 10, keeps_shape=keeps_shape, margin=margin)
 
     def observe(self, seen: Worst) -> None:
-        floor, gap = self.floor, seen.gap
+        floor = self.floor
+        gap = seen.gap
         room = mpq(seen.excess) - interpolate(floor, gap)
         if gap < floor[0][0] or room >= self.margin / 2:
             return

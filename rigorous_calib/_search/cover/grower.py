@@ -23,13 +23,16 @@ from .tree import Cell, Root, Vertex
 
 class Grower:
     def __init__(self, problem: Problem, roots: list[Root], goal: Goal, budget: Budget) -> None:
-        self.roots, self.goal, self.budget = roots, goal, budget
+        self.roots = roots
+        self.goal = goal
+        self.budget = budget
         self.oracle = oracle_for(problem)
         exact = self.oracle.exact and self.oracle.model.graph.view == "scores"
         self.slack = 0.0 if exact else max(goal.slack, 1e-14 * self.oracle.solver(None).scale)
         self.open: list[tuple[float, int, Cell]] = []
         self.gave_up: str | None = None  # why a cell was left short of the floor
-        self._order, self._targets = count(), Targets(goal.floor)
+        self._order = count()
+        self._targets = Targets(goal.floor)
         for root in roots:
             for top in root.tops:
                 self.reopen(top)
@@ -49,7 +52,9 @@ class Grower:
         while self.open and most > 0:
             cell = heapq.heappop(self.open)[2]
             if max(self.targets.under(cell)) <= 0:
-                cell.entry, cell.polytope, cell.vertices = {}, None, []
+                cell.entry = {}
+                cell.polytope = None
+                cell.vertices = []
             else:
                 batch.setdefault(cell.root, []).append(cell)
                 most -= len(cell.vertices)
@@ -63,7 +68,8 @@ class Grower:
             starts = None if self.oracle.exact else self._starts(root, new)
             found = self.oracle.minimise([v.p for v in new], root.predicted, self.slack / 5, starts)
             for vertex, least in zip(new, found, strict=True):
-                vertex.wrong, vertex.parents = least, ()
+                vertex.wrong = least
+                vertex.parents = ()
 
     def _starts(self, root: Root, new: list[Vertex]) -> Array | None:
         """For each vertex, the best of its parents' minimisers and their mean."""
@@ -75,7 +81,7 @@ class Grower:
         tries = np.concatenate([ends, ends.mean(1, keepdims=True)], 1)
         losses = self.oracle.circuit.losses(tries.reshape(-1, len(centre))).reshape(tries.shape)
         risks = (losses * np.array([v.floats for v in new])[:, None]).sum(2)
-        return tries[np.arange(len(new)), risks.argmin(1)]  # type: ignore[no-any-return]
+        return tries[np.arange(len(new)), risks.argmin(1)]
 
     def observe(self, root: Root, p: Point, excess: mpq | float) -> None:
         self.goal.observe(Worst(p, root.best, root.predicted, excess))
@@ -83,7 +89,8 @@ class Grower:
     def close(self, cell: Cell, needed: Sequence[End]) -> bool:
         """Close the cell with its entry, once G_j is proved to reach `needed` at its vertices."""
         for vertex, level in zip(cell.vertices, needed, strict=True):
-            least, before = vertex.wrong, vertex.wrong.value
+            least = vertex.wrong
+            before = vertex.wrong.value
             boxes = 40 if self.oracle.convex else 5000
             self.oracle.prove(vertex.p, cell.root.predicted, least, level, self.budget, boxes)
             if least.bound < level:
@@ -94,7 +101,9 @@ class Grower:
                 self.gave_up = "the least risk of a wrong prediction could not be bounded tightly"
         if not all(v.wrong.bound > -np.inf for v in cell.vertices):
             cell.entry = {}
-        cell.polytope, cell.vertices, cell.start = None, [], None
+        cell.polytope = None
+        cell.vertices = []
+        cell.start = None
         return True
 
     def cut(self, cell: Cell, cuts: Sequence[HalfSpace]) -> bool:

@@ -20,7 +20,10 @@ def _objection(draft: Draft, purpose: Purpose) -> str | None:
 
 
 def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
-    problem, eps, tol, save = draft.problem, width.eps, width.tol, width.save
+    problem = draft.problem
+    eps = width.eps
+    tol = width.tol
+    save = width.save
     admit(draft, problem.classes)
     oracle = oracle_for(problem)
     exact = oracle.exact and oracle.model.graph.view == "scores"

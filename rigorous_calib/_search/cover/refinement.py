@@ -22,7 +22,8 @@ from .goal import Goal
 from .tasks import Task, Trees, grow
 from .workers import Workers
 
-_FIRST_VERTICES, _TASK_VERTICES = 6000, 3000
+_FIRST_VERTICES = 6000
+_TASK_VERTICES = 3000
 _TASK_CORNERS = 800  # vertices of the leaves that one task starts from
 _TASK_SECONDS = 15
 _MOST_VERTICES = 400_000  # about 1.5 GB, and a certificate that the checker still accepts
@@ -30,7 +31,8 @@ _CHECKPOINT_SECONDS = 20
 
 
 def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
-    size, gap = int(problem.classes), goal.floor[0][0]
+    size = int(problem.classes)
+    gap = goal.floor[0][0]
     groups = [
         [Leaf(polytopes.root(problem, size, case, gap), case.best, case.predicted)]
         for case in problem.cases(size)
@@ -43,7 +45,9 @@ def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
 
 class _Refinement:
     def __init__(self, draft: Draft, goal: Goal, budget: Budget, numbers: Iterable[int]) -> None:
-        self.draft, self.goal, self.budget = draft, goal, budget
+        self.draft = draft
+        self.goal = goal
+        self.budget = budget
         (self.cover,) = draft.known.every(Cover)
         self.view = oracle_for(draft.problem).model.graph.view
         self.open: list[tuple[End, int]] = []
@@ -52,6 +56,7 @@ class _Refinement:
         self.reopen(numbers)
 
     def is_short(self, number: int, by: float = 0) -> bool:
+        """Whether the leaf fails the floor of the goal, which may have sunk since it began."""
         sunk = self.goal.floor[0][1] - self.cover.floor[0][1]
         return bool(sunk - self.cover.leaves[number].clearance > by)
 
@@ -77,8 +82,8 @@ class _Refinement:
         leaves = [self.cover.leaves[n] for n in numbers]
         wrong = self.cover.wrong[leaves[0].predicted]
         proved = {p: wrong[p] for leaf in leaves for p in leaf.cell.vertices if p in wrong}
-        goal, most = replace(self.goal, obstacles=self.goal.obstacles[-1:]), _TASK_VERTICES
-        most += sum(len(leaf.cell.vertices) for leaf in leaves)
+        goal = replace(self.goal, obstacles=self.goal.obstacles[-1:])
+        most = _TASK_VERTICES + sum(len(leaf.cell.vertices) for leaf in leaves)
         return Task(self.draft.problem, goal, [leaves], most, _TASK_SECONDS, proved)
 
     def absorb(self, numbers: list[int], trees: Trees) -> list[int]:
@@ -88,7 +93,8 @@ class _Refinement:
                 self.goal.observe(seen)
         if self.goal.done:
             return []
-        first, (part,) = self.cover.count, trees.parts
+        first = self.cover.count
+        (part,) = trees.parts
         step = {"rule": "refine", "view": self.view, "leaves": numbers}
         with self.budget.excused():
             self.draft.add([step | {"cells": part["cells"], "vertices": part["vertices"]}])
@@ -166,7 +172,8 @@ def cover(
     trees = first_cover(draft.problem, goal, budget)
     if goal.done:
         return None
-    view, floor = oracle_for(draft.problem).model.graph.view, list(map(texts, goal.floor))
+    view = oracle_for(draft.problem).model.graph.view
+    floor = list(map(texts, goal.floor))
     with budget.excused():
         draft.add([{"rule": "cover", "view": view, "floor": floor, "roots": trees.parts}])
     numbers = [n for n, is_open in enumerate(trees.is_open) if is_open]

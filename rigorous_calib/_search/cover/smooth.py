@@ -1,18 +1,25 @@
-"""Cells where H is curved: find the best witness, or else cut near the worst point."""
+"""Cells where H is curved: find the best witness, or else cut near the worst point.
+
+A witness closes a cell if, at each vertex, G_j less the witness's risk clears the floor. Its
+*deficit* is the most by which that fails. Only a deficit below 0 will do, and NaN does not.
+"""
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.cover.polytopes import HalfSpace
 from ..._trusted.intervals.ends import ZERO
+from ..._trusted.pointwise.model import Model
 from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..formulas.floats import Array, significant
 from ..fractions import as_float, texts
 from ..pointwise import placing
+from ..pointwise.interior import Minima
 from ..pointwise.oracles import General
 from .grower import Grower
 from .tree import Cell, Root
@@ -22,7 +29,9 @@ class Batch:
     """Cells of one root as arrays. A cell with fewer vertices repeats some."""
 
     def __init__(self, grower: Grower, root: Root, cells: list[Cell]) -> None:
-        self.grower, self.root, self.cells = grower, root, cells
+        self.grower = grower
+        self.root = root
+        self.cells = cells
         most = max(len(cell.vertices) for cell in cells)
         self.padded = [(cell.vertices * most)[:most] for cell in cells]
         self.p = np.array([[v.floats for v in row] for row in self.padded])
@@ -40,8 +49,19 @@ class Batch:
     def floor_at(self, p: Array) -> Array:
         return np.interp(p[..., self.root.best] - p[..., self.root.predicted], *self.knots)
 
-    def risks(self, losses: Array, rows: Array | slice = slice(None)) -> Array:
-        return (self.p[rows] @ losses[..., None])[..., 0]  # type: ignore[no-any-return]
+    def risks(self, losses: Array) -> Array:
+        return (self.p @ losses[..., None])[..., 0]
+
+    def deficits(self, losses: Array) -> Array:
+        return (self.risks(losses) - self.allowed).max(-1)
+
+
+class _Causes(NamedTuple):
+    """Why the vertex rule loses something at the worst point of each cell."""
+
+    concavity: Array  # by how much G_j lies above the mixture of its values at the vertices
+    response: Array  # minus the Hessian of G_j
+    sag: Array  # by how much the floor lies below the mixture of its values there
 
 
 def _mixed(batch: Batch, row: int, mixture: Array) -> Point:
@@ -53,34 +73,35 @@ def _mixed(batch: Batch, row: int, mixture: Array) -> Point:
     )
 
 
-def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]:
-    """The coarsest rounding of each x whose deficit is within the limit, and its risks."""
-    oracle = batch.grower.oracle
-    model, s = oracle.model, np.clip(np.nan_to_num(placing.in_scores(oracle.model, x)), -1e15, 1e15)
+def _roundings(model: Model, x: Array) -> tuple[Array, Array, Array]:
+    """Ever finer roundings of x, what `place` will make of them, and whether that is in the set."""
     scores = model.problem.scores
     lo, hi = as_float(scores.lo), as_float(scores.hi)
-    tries = np.clip(
-        [np.round(s * 2.0**b) / 2.0**b for b in (4, 7, 10, 14, 18, 24)] + [significant(s, 46)],
-        lo,
-        hi,
-    )
-    if scores.total is not None:  # as `place` does
+    s = np.clip(np.nan_to_num(placing.in_scores(model, x)), -1e15, 1e15)
+    coarse = [np.round(s * 2.0**bits) / 2.0**bits for bits in (4, 7, 10, 14, 18, 24)]
+    placed = tries = np.clip([*coarse, significant(s, 46)], lo, hi)
+    if scores.total is not None:  # the lowest score that is free to move makes up the sum
         free = np.where((tries > lo) & (tries < hi), tries, np.inf).argmin(2)[..., None]
         lack = float(scores.total) - tries.sum(2, keepdims=True)
         placed = tries + lack * (np.arange(model.size) == free)
-    else:
-        placed = tries
+    inside = (placed > lo) & (placed < hi) if scores.open else (placed >= lo) & (placed <= hi)
+    return tries, placed, inside.all(2)
+
+
+def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]:
+    """The coarsest rounding of each x whose deficit is within the limit, and its risks."""
+    oracle = batch.grower.oracle
+    model = oracle.model
+    tries, placed, inside = _roundings(model, x)
     losses = oracle.plain.losses(placed.reshape(-1, model.size)).reshape(tries.shape)
-    good = (batch.risks(losses) - batch.allowed).max(2) <= limit
-    good &= ((placed > lo) & (placed < hi) if scores.open else (placed >= lo) & (placed <= hi)).all(
-        2
-    )
+    good = inside & (batch.deficits(losses) <= limit)
     good[-1] = True
-    chosen, rows = good.argmax(0), np.arange(len(x))
-    entries, risks = [], batch.risks(losses[chosen, rows])
-    for witness, risk in zip(tries[chosen, rows].tolist(), risks, strict=True):
+    chosen = good.argmax(0), np.arange(len(x))
+    risks = batch.risks(losses[chosen])
+    entries = []
+    for witness, risk in zip(tries[chosen].tolist(), risks, strict=True):
         exact = placing.place(model, list(map(mpq, witness)), None)
-        usable = risk.max() < 1e100 and scores.contains(exact, model.counts)
+        usable = risk.max() < 1e100 and model.problem.scores.contains(exact, model.counts)
         entries.append({"scores": texts(exact)} if usable else {})
     return entries, risks
 
@@ -109,7 +130,8 @@ def _cuts(
     ranking[0] *= 1.001
     for a in np.argsort(-ranking):
         heights = p @ axes[a]
-        lo, width = heights.min(), np.ptp(heights)
+        lo = heights.min()
+        width = np.ptp(heights)
         if width > 1e-14 * abs(lo) + 1e-60:
             level = np.clip(mixture @ heights, lo + edge * width, lo + (1 - edge) * width)
             grid = 2 ** (2 - math.floor(math.log2(min(level - lo, lo + width - level))))
@@ -119,74 +141,84 @@ def _cuts(
 def _starts(batch: Batch) -> Array | None:
     oracle = batch.grower.oracle
     if isinstance(oracle, General):
-        pool, losses = oracle.pool(None)
-        return np.array(
-            [
-                pool[(losses @ p.T - g).max(1).argmin()]
-                for p, g in zip(batch.p, batch.allowed, strict=True)
-            ]
-        )
+        pool = oracle.pool(None)
+        rows = zip(batch.p, batch.allowed, strict=True)
+        return pool.scores[[(pool.losses @ p.T - allowed).max(1).argmin() for p, allowed in rows]]
     if any(cell.start is None for cell in batch.cells):
         return oracle.descend(batch.p.mean(1), None, 1e-3 * oracle.solver(None).scale).x
     return np.array([cell.start for cell in batch.cells])
 
 
 def treat(grower: Grower, root: Root, cells: list[Cell]) -> None:
-    oracle, slack, batch = grower.oracle, grower.slack, Batch(grower, root, cells)
-    right = oracle.solver(None).solve(batch.p, _starts(batch), slack / 10, batch.allowed)
-    deficits = (batch.risks(right.losses) - batch.allowed).max(1)
-    short = np.flatnonzero(~(deficits < 0))
-    errors, responses = np.zeros(len(cells)), np.zeros_like(right.response)
-    sags = np.zeros(len(cells))
-    if len(short):
-        mixture = right.mixture[short] = np.nan_to_num(
-            right.mixture[short], nan=1 / batch.p.shape[1]
-        )
-        worst = (mixture[:, None] @ batch.p[short])[:, 0]
-        starts = np.array(
-            [batch.padded[row][k].wrong.x for row, k in zip(short, mixture.argmax(1), strict=True)]
-        )
-        wrong = oracle.descend(
-            worst, root.predicted, max(slack / 10, 1e-3 * deficits[short].min()), starts
-        )
-        values = (wrong.losses * worst).sum(1)
-        errors[short], responses[short] = (
-            values - (mixture * batch.wrong[short]).sum(1),
-            wrong.response,
-        )
-        if oracle.convex and right.converged[short].all():
-            least = (right.losses[short] * worst).sum(1) - right.error[short]
-        else:
-            least = (oracle.descend(worst, None, slack / 10, right.x[short]).losses * worst).sum(1)
-        excess = values - least
-        clearance = np.nan_to_num(excess - batch.floor_at(worst), nan=np.inf)
-        for rank, i in enumerate(np.argsort(clearance)[:32]):
-            if clearance[i] < (np.inf if rank == 0 else 2 * slack) and not grower.goal.done:
-                grower.observe(root, _mixed(batch, short[i], mixture[i]), float(excess[i]))
-        batch.aim()
-        sags[short] = (mixture * batch.floor_at(batch.p[short])).sum(1) - batch.floor_at(worst)
-        deficits = (batch.risks(right.losses) - batch.allowed).max(1)
-    entries, risks = _witnesses(batch, right.x, np.where(deficits < 0, 0, 1.1 * deficits))
+    batch = Batch(grower, root, cells)
+    # Scores with the least deficit. Their mixture of the vertices is the worst point of the cell.
+    best = grower.oracle.solver(None).solve(
+        batch.p, _starts(batch), grower.slack / 10, batch.allowed
+    )
+    causes = _examine_failures(batch, best)
+    deficits = batch.deficits(best.losses)
+    entries, risks = _witnesses(batch, best.x, np.where(deficits < 0, 0, 1.1 * deficits))
     for row, cell in enumerate(cells):
-        cell.entry, cell.start, cell.margin = (
-            entries[row],
-            right.x[row],
-            -float(np.nan_to_num(deficits[row])),
-        )
+        cell.entry = entries[row]
+        cell.start = best.x[row]
+        cell.margin = -float(np.nan_to_num(deficits[row]))
         if not deficits[row] < 0:
-            at_bump = grower.targets.bump(cell)[1]
-            cuts = [at_bump] if at_bump and batch.bumps[row] > deficits[row] / 2 else []
-            sag = max(sags[row], 0)
-            hopeless = right.converged[row] and max(errors[row] + sag, right.error[row]) < slack / 4
-            if not hopeless:
-                cuts += _cuts(
-                    root, batch.p[row], right.mixture[row], responses[row], errors[row], sag
-                )
-            if grower.cut(cell, cuts):
+            if grower.cut(cell, _choose_cuts(batch, row, deficits[row], best, causes)):
                 continue
-            if deficits[row] > slack / 2:
+            if deficits[row] > grower.slack / 2:
                 grower.gave_up = "the excess risk comes too close to the floor for floats to tell"
-        needed = np.minimum(
-            risks[row] + batch.floor[row] + slack / 3, batch.wrong[row] - slack * 0.65
-        )
+        # What G_j must be proved to reach: enough for the floor, but less than its true value.
+        enough = risks[row] + batch.floor[row] + grower.slack / 3
+        needed = np.minimum(enough, batch.wrong[row] - grower.slack * 0.65)
         grower.close(cell, needed[: len(cell.vertices)].tolist())
+
+
+def _examine_failures(batch: Batch, best: Minima) -> _Causes:
+    """Look at the worst point of each cell that stays open. That may lower the floor."""
+    oracle = batch.grower.oracle
+    accuracy = batch.grower.slack / 10
+    deficits = batch.deficits(best.losses)
+    causes = _Causes(np.zeros(len(deficits)), np.zeros_like(best.response), np.zeros(len(deficits)))
+    rows = np.flatnonzero(~(deficits < 0))
+    if not len(rows):
+        return causes
+    mixture = best.mixture[rows] = np.nan_to_num(best.mixture[rows], nan=1 / batch.p.shape[1])
+    worst = (mixture[:, None] @ batch.p[rows])[:, 0]
+    heaviest = zip(rows, mixture.argmax(1), strict=True)
+    starts = np.array([batch.padded[row][k].wrong.x for row, k in heaviest])
+    rough = max(accuracy, 1e-3 * deficits[rows].min())
+    wrong = oracle.descend(worst, batch.root.predicted, rough, starts)
+    wrong_risk = (wrong.losses * worst).sum(1)
+    if oracle.convex and best.converged[rows].all():  # a saddle point, so they are best there too
+        least_risk = (best.losses[rows] * worst).sum(1) - best.error[rows]
+    else:
+        least_risk = (oracle.descend(worst, None, accuracy, best.x[rows]).losses * worst).sum(1)
+    _report(batch, rows, mixture, worst, wrong_risk - least_risk)
+    batch.aim()
+    causes.concavity[rows] = wrong_risk - (mixture * batch.wrong[rows]).sum(1)
+    causes.response[rows] = wrong.response
+    causes.sag[rows] = (mixture * batch.floor_at(batch.p[rows])).sum(1) - batch.floor_at(worst)
+    return causes
+
+
+def _report(batch: Batch, rows: Array, mixture: Array, worst: Array, excess: Array) -> None:
+    """Show the goal the very worst point, and a few more that come close to the floor."""
+    grower = batch.grower
+    clearance = np.nan_to_num(excess - batch.floor_at(worst), nan=np.inf)
+    for rank, i in enumerate(np.argsort(clearance)[:32]):
+        if clearance[i] < (np.inf if rank == 0 else 2 * grower.slack) and not grower.goal.done:
+            grower.observe(batch.root, _mixed(batch, rows[i], mixture[i]), float(excess[i]))
+
+
+def _choose_cuts(
+    batch: Batch, row: int, deficit: float, best: Minima, causes: _Causes
+) -> list[HalfSpace]:
+    """The most promising first. Where the vertex rule loses next to nothing, no cut can help."""
+    at_bump = batch.grower.targets.bump(batch.cells[row])[1]
+    cuts = [at_bump] if at_bump and batch.bumps[row] > deficit / 2 else []
+    concavity = causes.concavity[row]
+    sag = max(causes.sag[row], 0)
+    if best.converged[row] and max(concavity + sag, best.error[row]) < batch.grower.slack / 4:
+        return cuts
+    mixture = best.mixture[row]
+    return [*cuts, *_cuts(batch.root, batch.p[row], mixture, causes.response[row], concavity, sag)]

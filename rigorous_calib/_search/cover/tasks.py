@@ -52,11 +52,11 @@ def _bound_open_cells(grower: Grower) -> None:
 
 def grow(task: Task, budget: Budget) -> Trees:
     roots = [Root(x[0].best, x[0].predicted, [leaf.cell for leaf in x]) for x in task.groups]
-    grower, pause = (
-        Grower(task.problem, roots, task.goal, budget),
-        budget.at_most(task.most_seconds),
-    )
-    is_discrete, started = grower.oracle.discrete, time.monotonic()
+    grower = Grower(task.problem, roots, task.goal, budget)
+    pause = budget.at_most(task.most_seconds)
+    is_discrete = grower.oracle.discrete
+    started = time.monotonic()
+    # In vertices. Proofs by branching are slow, and a discrete cell is treated alone.
     batch = 1 if is_discrete else _BATCH_VERTICES if grower.oracle.convex else 100
     while grower.open and not (task.goal.done or pause.spent):
         if sum(len(root.vertices) for root in roots) > task.most_vertices:

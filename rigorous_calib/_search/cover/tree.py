@@ -39,11 +39,12 @@ class Cell:
         if old is None:
             return ()
         halves = old.split(cut)
+        # `faces` has a bit for each constraint that a vertex lies on, and the cut's is the highest.
         if any(all(f >> old.constraints for f in half.faces) for half in halves):
             return ()
         known = {id(v.p): v for v in self.vertices}
         for p, faces in zip(halves[0].vertices, halves[0].faces, strict=True):
-            if id(p) not in known:
+            if id(p) not in known:  # a new vertex, whose parents are the ends of its edge
                 edge = faces ^ (1 << old.constraints)
                 ends = (
                     v for v, f in zip(self.vertices, old.faces, strict=True) if f & edge == edge
@@ -54,8 +55,10 @@ class Cell:
             vertices = [known[id(p)] for p in half.vertices]
             shared = Polytope(tuple([v.p for v in vertices]), half.faces, half.constraints)
             parts.append(Cell(self.root, shared, vertices, margin=self.margin, start=self.start))
-        self.entry, self.parts = {"cut": texts(cut.normal), "at": str(cut.level)}, tuple(parts)
-        self.polytope, self.vertices = None, []
+        self.entry = {"cut": texts(cut.normal), "at": str(cut.level)}
+        self.parts = tuple(parts)
+        self.polytope = None
+        self.vertices = []
         return self.parts
 
     def walk(self) -> Iterator["Cell"]:
@@ -70,7 +73,8 @@ class Root:
     """Cells for one best class and one predicted class, each with the tree that grows on it."""
 
     def __init__(self, best: int, predicted: int, cells: Sequence[Polytope]) -> None:
-        self.best, self.predicted = best, predicted
+        self.best = best
+        self.predicted = predicted
         self.vertices: dict[Point, Vertex] = {}
         self.tops = []
         for cell in cells:

@@ -27,7 +27,8 @@ from .models import model_of
 from .oracles import Oracle, oracle_for
 
 NO_RULE = "no rule shows that this loss is defined and bounded below for so many classes"
-_DOMAIN_DEPTH, _DOMAIN_BOXES = 24, 2000
+_DOMAIN_DEPTH = 24
+_DOMAIN_BOXES = 2000
 
 
 def _domain(model: Model) -> Json:

@@ -20,7 +20,8 @@ class SparseMatrix:
     __array_ufunc__ = None  # so that numpy leaves `array @ self` to this class
 
     def __init__(self, entries: Entries, shape: tuple[int, int]) -> None:
-        self.entries, self.shape = entries, shape
+        self.entries = entries
+        self.shape = shape
         places = sorted(entries, key=lambda place: place[1])
         self._rows, columns = np.array(places, int).reshape(-1, 2).T
         self._weights = np.array([entries[place] for place in places])

@@ -27,7 +27,8 @@ def in_scores(model: Model, x: Array) -> Array:
 
 def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, ...]:
     """Scores near x in the closure of the set, with the predicted class on top."""
-    scores, counts = model.problem.scores, model.counts
+    scores = model.problem.scores
+    counts = model.counts
     x = [finite(min(max(a, scores.lo), scores.hi)) for a in x]
     if predicted is not None:
         x = [min(a, x[predicted]) for a in x]
@@ -65,7 +66,9 @@ def roundings(model: Model, s: Array, predicted: int | None) -> Iterator[Witness
 
 def rays(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
     """Rays of which the scores s may be a far point."""
-    scores, counts, reach = model.problem.scores, model.counts, float(np.abs(s).max())
+    scores = model.problem.scores
+    counts = model.counts
+    reach = float(np.abs(s).max())
     for denominator in (1, 2, 3, 4, 6) if _FAR < reach < 1e15 else ():
         d = [mpq(round(a * denominator / reach)) for a in s]
         rest = [nearest(a - float(b) * reach / denominator, 12) for a, b in zip(s, d, strict=True)]

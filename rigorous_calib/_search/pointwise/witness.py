@@ -54,7 +54,8 @@ def witness_step(
     counts: Sequence[int] | None = None,
 ) -> Json | None:
     """The best wrong scores for the mean of some distributions, whose gaps must rise."""
-    oracle, accuracy = oracle_for(problem, counts), float(tol) / 4
+    oracle = oracle_for(problem, counts)
+    accuracy = float(tol) / 4
     mean = tuple(sum(column, ZERO) / len(ps) for column in zip(*ps, strict=True))
     (wrong,) = oracle.minimise([mean], predicted, accuracy / 10)
     witness = oracle.witness(wrong.x, predicted, mean, accuracy)
@@ -69,7 +70,9 @@ def witness_step(
 
 def _subgradient(oracle: Oracle, p: Point, scores: Sequence[mpq]) -> list[mpq] | None:
     """Slopes that cancel, made of the exact tangents at these scores."""
-    risk, at, planes = oracle.model.risk, Limits(scores), []
+    risk = oracle.model.risk
+    at = Limits(scores)
+    planes = []
     for node in (x for x in risk.nodes if x.variables):
         if isinstance(node.atom, Max):
             planes += maximum_planes(node)
@@ -112,7 +115,8 @@ def exact_zero_step(
 ) -> Json | None:
     """A witness whose excess risk at p is exactly 0, if one is found."""
     oracle = oracle_for(problem, counts)
-    model, accuracy = oracle.model, 1e-13 * oracle.solver(None).scale
+    model = oracle.model
+    accuracy = 1e-13 * oracle.solver(None).scale
     (wrong,), (least,) = (oracle.minimise([p], j, accuracy) for j in (predicted, None))
     if float(wrong.value) - float(least.value) > 1e4 * accuracy:
         return None

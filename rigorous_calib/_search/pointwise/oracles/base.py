@@ -108,7 +108,8 @@ class Oracle:
             needed = mpq(needed) if isinstance(needed, float) else needed
             bound, proof, seen = self.branching.prove(p, predicted, needed, least.x, boxes, budget)
             if bound > least.bound or least.proof is None:
-                least.bound, least.proof = bound, proof
+                least.bound = bound
+                least.proof = proof
             self.learn(p, predicted, least, seen)
 
     def learn(self, p: Point, predicted: int | None, least: Minimum, seen: list[Array]) -> None:
