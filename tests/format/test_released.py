@@ -9,11 +9,13 @@ from fractions import Fraction
 import jsonschema
 import pytest
 from gmpy2 import mpq
-from proofs import NAMES, RELEASED, ROOT, derived, released, upgraded
+from proofs import NAMES, RELEASED, ROOT, derived, rejected, released, upgraded
 
 import rigorous_calib as rc
+from rigorous_calib._api.bounds import _Question
 from rigorous_calib._api.claims_file import read_claims
 from rigorous_calib._cli.main import main
+from rigorous_calib._trusted.checker.conclusion import problem_of
 from rigorous_calib._trusted.checker.facts import Ceiling
 from rigorous_calib._trusted.claims.facts import BinaryLine, BinaryPoint, values
 from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
@@ -85,7 +87,7 @@ def test_unfinished_bound_is_continued(tmp_path):
     assert main(["bound", *problem, "--tol", "1e-4", "--resume", str(file), "-o", str(file)]) == 0
     new = rc.verify(file).statement
     (a, b), (c, d) = ((mpq(x["lower"]), mpq(x["upper"])) for x in (old["statement"], new))
-    assert a <= c <= d <= b
+    assert a <= c <= d <= b and load(file)["format"] == "rigorous-calib/2"
     assert d - c <= mpq(1, 10**4) < b - a
 
 
@@ -133,3 +135,33 @@ def test_wider_enclosures_only_weaken_the_facts(name, side, monkeypatch):
         with using(f"wider {side} {part}"):
             rough = strengths(derived(document))
             assert all(a <= b + mpq(1, 10**36) for a, b in zip(rough, fine, strict=True))
+
+
+ENCLOSURES = [x for x in NAMES if released(x)["statement"]["kind"].startswith("delta")]
+
+
+@pytest.mark.parametrize("name", ENCLOSURES)
+def test_enclosure_resumes_into_format_2_and_loses_nothing(name, tmp_path):
+    old, file = released(name)["statement"], tmp_path / "new.json"
+    given = problem_of(old)
+    at = tuple(map(mpq, old["at"])) if "at" in old else None
+    question = _Question(old["kind"], given, mpq(old["eps"]), mpq(1), at)
+    question.solve(file, RELEASED / f"{name}.json", None, None, None, None, False)
+    new = rc.verify(file).statement
+    assert load(file)["format"] == "rigorous-calib/2"
+    assert new | {"lower": old["lower"], "upper": old["upper"]} == old
+    assert mpq(old["lower"]) <= mpq(new["lower"]) <= mpq(new["upper"]) <= mpq(old["upper"])
+
+
+def test_command_reports_each_statement_and_its_rules_as_the_file_has_them(capsys):
+    assert main(["verify", "--json", *(str(RELEASED / f"{name}.json") for name in NAMES)]) == 0
+    for name, shown in zip(NAMES, json.loads(capsys.readouterr().out)["files"], strict=True):
+        document = released(name)
+        assert shown["statement"] == document["statement"]
+        assert shown["rules"] == list(dict.fromkeys(step["rule"] for step in document["proof"]))
+
+
+def test_format_1_gains_no_rule():
+    document = released("cover")
+    document["proof"].insert(0, upgraded("cover")["proof"][0])
+    rejected(document, "not one of")
