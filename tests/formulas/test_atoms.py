@@ -36,7 +36,8 @@ NOISE = mp.mpf(10) ** -90
 
 
 def nodes():
-    for name in sorted(ATOMS.keys() - {"linear", "variable"}):
+    # This leaves out variables, sums and the symbol delta_binary.
+    for name in sorted(name for name, atom in ATOMS.items() if ".atoms." in atom.__module__):
         for parameters in PARAMETERS.get(name, [()]):
             atom = ATOMS[name](*parameters)
             for size in (1,) if floats_of(atom).is_unary else (2, 3):
