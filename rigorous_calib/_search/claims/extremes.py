@@ -16,7 +16,7 @@ from ..budget import Budget
 from ..draft import Draft
 from ..separable.groups import Groups, excess, pooled, spread
 from ..separable.numbers import Stuck
-from ..separable.shadow import Shadow
+from ..separable.terms import FloatTerms
 from ..separable.witness import admissible_step, best_coordinates, step_at, witness_step
 from ..upper import add_witnesses
 
@@ -43,21 +43,21 @@ def _distributions(classes: int, eps: mpq) -> Iterator[Groups]:
 
 
 def _separable(
-    problem: Problem, shadow: Shadow, places: list[mpq], claimed: Claimed, budget: Budget
+    problem: Problem, terms: FloatTerms, places: list[mpq], claimed: Claimed, budget: Budget
 ) -> Iterator[Candidate]:
     """Where floats cannot tell, only the checker can."""
     classes, scores = int(problem.classes), problem.scores
-    admissible = admissible_step(shadow, classes)
+    admissible = admissible_step(terms, classes)
     for eps in places:
         level = claimed(classes, eps)
         for groups in _distributions(classes, eps) if level > 0 and not budget.spent else ():
             with suppress(Rejected, Stuck, ArithmeticError, ValueError):
-                room = float(level) - excess(shadow, groups)
+                room = float(level) - excess(terms, groups)
                 if room > _NOISE:
-                    yield eps, [admissible, witness_step(shadow, scores, groups, room / 10)]
+                    yield eps, [admissible, witness_step(terms, scores, groups, room / 10)]
                 if abs(room) <= _NOISE and level < 100 * _NOISE:
-                    tie = best_coordinates(shadow, pooled(groups))
-                    yield eps, [admissible, step_at(shadow, scores, groups, tie, -1.0)]
+                    tie = best_coordinates(terms, pooled(groups))
+                    yield eps, [admissible, step_at(terms, scores, groups, tie, -1.0)]
 
 
 def _coupled(
@@ -79,9 +79,9 @@ def far_candidates(
         each = problem.with_classes(classes)
         is_first = problem.classes != "all" or classes == 2
         try:
-            shadow = Shadow(recognised(Draft.of(each).known, classes))
+            terms = FloatTerms(recognised(Draft.of(each).known, classes))
             digits = _SEPARABLE_DIGITS if is_first else len(str(classes))
-            yield from _separable(each, shadow, _places(lo, hi, digits), claimed, budget)
+            yield from _separable(each, terms, _places(lo, hi, digits), claimed, budget)
         except (Rejected, Stuck, ArithmeticError):
             places = _places(lo, hi, _COUPLED_DIGITS)
             if is_first:

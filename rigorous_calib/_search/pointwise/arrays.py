@@ -55,7 +55,8 @@ def matrix_of(entries: Entries, shape: tuple[int, int]) -> Any:
 
 def in_parts(work: Callable[..., Any], floats_per_row: int, *batch: Array | None) -> list[Any]:
     """The results of work on runs of rows, each so short that its arrays stay small."""
-    rows, total = max(MOST_FLOATS // floats_per_row, 1), len(batch[0])  # type: ignore[arg-type]
+    rows = max(MOST_FLOATS // floats_per_row, 1)
+    total = len(batch[0])  # type: ignore[arg-type]
     if total <= rows:
         return [work(*batch)]
     return [

@@ -16,10 +16,10 @@ from ..._trusted.separable.terms import recognised
 from ..budget import Attempt, Budget
 from ..draft import Draft, has_cover
 from ..fractions import snapped
+from .floors import GapRange, reach, reach_at
 from .groups import Spread, excess, spread, two_classes, worst
 from .numbers import Stuck
-from .shadow import Shadow
-from .slabs import Slab, reach, reach_at
+from .terms import FloatTerms
 from .witness import admissible_step, witness_step
 
 # A hypothesis fails, floats find no root, or they overflow.
@@ -33,12 +33,13 @@ class _Proof(Draft):
 
     def __init__(self, problem: Problem) -> None:
         super().__init__(Checker(problem))
-        self.shadow = Shadow(recognised(self.known, problem.classes))
-        self.add([admissible_step(self.shadow, problem.classes)])
+        self.terms = FloatTerms(recognised(self.known, problem.classes))
+        self.add([admissible_step(self.terms, problem.classes)])
 
     @property
     def has_floor(self) -> bool:
-        terms = self.shadow.terms
+        """Whether the loss meets the hypotheses of `separable_floor`."""
+        terms = self.terms.trusted
         if terms.form.total is None:
             return terms.psi_falls
         return terms.convex and (not terms.form.term(ONE).variables or terms.psi_falls)
@@ -46,11 +47,11 @@ class _Proof(Draft):
     def two_classes_are_worst(self, eps: mpq, tol: float) -> Spread | None:
         """The distribution on two classes, unless the floor falls short of it at a glance."""
         classes = self.problem.classes
-        found = two_classes(self.shadow, classes, float(eps))
+        found = two_classes(self.terms, classes, float(eps))
         start = first_share(classes, eps)
         shares = (start + (1 - start) * mpq(n, 16) for n in (8, 0, 15, 16))
         with suppress(*_FAILURES):
-            lows = (reach_at(self.shadow, classes, eps, share) for share in shares)
+            lows = (reach_at(self.terms, classes, eps, share) for share in shares)
             if self.has_floor and all(low >= found.excess - max(tol, 1e-12) for low in lows):
                 return found
         return None
@@ -61,7 +62,7 @@ class _Proof(Draft):
             second = mpq(round(second * 10**8), 10**8)
         second = min(max(second, ZERO), (1 - eps) / 2) if found.holders else (1 - eps) / 2
         groups = spread(eps, mpq(second), found.holders, found.classes)
-        self.add([witness_step(self.shadow, self.problem.scores, groups, float(tol) / 50)])
+        self.add([witness_step(self.terms, self.problem.scores, groups, float(tol) / 50)])
 
 
 def _start(problem: Problem) -> _Proof | None:
@@ -81,9 +82,8 @@ def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
         with suppress(*_FAILURES):
             found = proof.two_classes_are_worst(eps, float(tol) / 2)
             turns = 0 if budget.spent else 30
-            proof.add_witness(
-                eps, tol, found or worst(proof.shadow, problem.classes, float(eps), turns)
-            )
+            found = found or worst(proof.terms, problem.classes, float(eps), turns)
+            proof.add_witness(eps, tol, found)
             return Attempt(proof.steps)
     return None
 
@@ -91,30 +91,31 @@ def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
 def _may_be_tight(proof: _Proof, eps: mpq, tol: float) -> bool:
     """Without a sum, the floor is attained if the other classes need not join the tie."""
     classes = proof.problem.classes
-    if proof.shadow.total is not None or not proof.has_floor or classes == "all":
+    if proof.terms.total is not None or not proof.has_floor or classes == "all":
         return False
     seconds = (float(1 - eps) * n / 32 for n in range(17))
-    most = min(excess(proof.shadow, spread(float(eps), x, classes - 2, classes)) for x in seconds)
-    return reach(proof.shadow, classes, eps) >= most - max(tol, most / 100)
+    most = min(excess(proof.terms, spread(float(eps), x, classes - 2, classes)) for x in seconds)
+    return reach(proof.terms, classes, eps) >= most - max(tol, most / 100)
 
 
 def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
-    proof, classes = _start(problem), problem.classes
+    proof = _start(problem)
+    classes = problem.classes
     if proof is None:
         return None
     with suppress(*_FAILURES):
         found = proof.two_classes_are_worst(eps, float(tol) / 2)
         if found is None and has_cover(classes) and not _may_be_tight(proof, eps, float(tol)):
             return Attempt(proof.steps, _NOT_TIGHT)
-        proof.add_witness(eps, tol, found or worst(proof.shadow, classes, float(eps), 30))
+        proof.add_witness(eps, tol, found or worst(proof.terms, classes, float(eps), 30))
         goal = float(proof.known.upper(eps) - tol * mpq(15, 16))
         if goal > 0 and proof.has_floor:
-            best = found.excess if found else reach(proof.shadow, classes, eps)
+            best = found.excess if found else reach(proof.terms, classes, eps)
             tight = best > goal
             margin = (best - goal) / best / 2 if tight else 1 / 500
-            patience = 4000 if proof.shadow.total is None else 200 + int(20 / eps)
-            slab = Slab(proof.shadow, classes, {eps: goal}, {eps: best})
-            step = slab.step(margin, patience, budget)
+            patience = 4000 if proof.terms.total is None else 200 + int(20 / eps)
+            gap_range = GapRange(proof.terms, classes, {eps: goal}, {eps: best})
+            step = gap_range.step(margin, patience, budget)
             proof.add(step and [step])
     lower = proof.known.lower(eps)
     if proof.known.upper(eps) - lower <= tol:
@@ -129,16 +130,22 @@ def _goals(floor: Knots, low: mpq, high: mpq) -> dict[mpq, float]:
     return {x: float(y + lift) * (1 + 1e-9) + 1e-13 for x, y in chord}
 
 
+def _gaps_down_to(first: mpq, last: mpq) -> list[mpq]:
+    """The ends of ranges that narrow towards 0. They may stop short of `first`."""
+    gaps = [last]
+    while gaps[-1] > max(first, _LEAST_GAP):
+        stride = min(gaps[-1] / 6, mpq(1, 16))
+        gaps.append(max(mpq(int((gaps[-1] - stride) * 4096), 4096), first))
+    return gaps
+
+
 def floor_separable(problem: Problem, floor: Knots, budget: Budget) -> Attempt | None:
     """Steps for the floor where it is in reach, and for as much as is in reach elsewhere."""
     proof = _start(problem)
     if proof is None or not proof.has_floor:
         return None
     first = max([floor[0][0], *(x for x, y in floor if y <= 0)])
-    gaps = [floor[-1][0]]
-    while gaps[-1] > max(first, _LEAST_GAP):
-        stride = min(gaps[-1] / 6, mpq(1, 16))
-        gaps.append(max(mpq(int((gaps[-1] - stride) * 4096), 4096), first))
+    gaps = _gaps_down_to(first, floor[-1][0])
     pending = [(low, high, 0) for high, low in pairwise(gaps)] or [(gaps[0], gaps[0], 0)]
     met = gaps[-1] <= first
     reaches: dict[mpq, float] = {}
@@ -146,12 +153,12 @@ def floor_separable(problem: Problem, floor: Knots, budget: Budget) -> Attempt |
         while pending and not budget.spent:
             low, high, depth = pending[0]
             goals = _goals(floor, low, high)
-            reaches |= {e: reach(proof.shadow, problem.classes, e) for e in goals.keys() - reaches}
-            slab = Slab(proof.shadow, problem.classes, goals, reaches)
+            reaches |= {e: reach(proof.terms, problem.classes, e) for e in goals.keys() - reaches}
+            gap_range = GapRange(proof.terms, problem.classes, goals, reaches)
             room = min(1 - goals[e] / reaches[e] if reaches[e] > 0 else 0 for e in goals)
             margin = min(room / 2, 1 / 50) if room > 1 / 2000 else 1 / 50
-            step = slab.step(margin, 20 + int(4 / low), budget)
-            reached = step is not None and slab.targets == goals
+            step = gap_range.step(margin, 20 + int(4 / low), budget)
+            reached = step is not None and gap_range.targets == goals
             del pending[0]
             if not reached and room > 1 / 2000 and depth < 3 and low < high:
                 middle = (low + high) / 2

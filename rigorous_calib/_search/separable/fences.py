@@ -1,4 +1,8 @@
-"""Proposes lines over the best scores of the other classes, and the fences that rest on them."""
+"""Proposes lines over the best scores of the other classes, and the fences that rest on them.
+
+A fence shows that at some multiplier the best scores stay on one side of the fixed sum, however the
+other classes share what the first two leave. A line in q over their best scores bounds their sum.
+"""
 
 import math
 from itertools import combinations
@@ -8,7 +12,7 @@ from gmpy2 import mpq
 from ..._trusted.reading import Json
 from ..._trusted.separable.fences import Strip
 from .numbers import Stuck, crossing, short
-from .shadow import Shadow
+from .terms import FloatTerms
 
 _MOST_CUTS = 300
 
@@ -24,22 +28,28 @@ def _up(x: float, within: float) -> float:
 class Side:
     """One side of a strip. Scores are mirrored for side -1, so that both sides read alike."""
 
-    def __init__(self, shadow: Shadow, strip: Strip, side: int) -> None:
-        self.shadow, self.side, self._every_count = shadow, side, strip.classes == "all"
+    def __init__(self, terms: FloatTerms, strip: Strip, side: int) -> None:
+        self.terms = terms
+        self.side = side
+        self._every_count = strip.classes == "all"
         self._masses = float(min(strip.masses)), float(max(strip.masses))
-        self._most, self._number = float(strip.most), float(strip.number)
+        self._most = float(strip.most)
+        self._number = float(strip.number)
+        # The extreme probabilities of the best class, and those of the predicted one.
         self._leaders = [
             {float(f(qs)) for f in (min, max)} for qs in zip(*strip.corners, strict=True)
         ]
-        self._total = side * (shadow.total or 0.0)
-        self._end = side * (shadow.hi if side > 0 else shadow.lo)
+        self._total = side * (terms.total or 0.0)
+        self._end = side * (terms.hi if side > 0 else terms.lo)
+        # The line matters most where the other classes are equal, so it is fitted round there.
         mean = min(self._masses[side > 0] / self._number, self._most) if self._number else 0.0
         self._samples = sorted({0.0, mean * 0.85, min(mean * 1.15, self._most), self._most})
 
     def _score(self, q: float, multiplier: float) -> float:
-        return self.side * self.shadow.minimiser(q, multiplier)
+        return self.side * self.terms.minimiser(q, multiplier)
 
     def overshoot(self, line: Line, mass: float) -> float:
+        """What the line gives for the sum of the other scores, less the fixed sum."""
         return self._number * line[0] + line[1] * mass - self._total
 
     def fit(self, multiplier: float) -> tuple[float, Line]:
@@ -66,14 +76,13 @@ class Side:
         """What is spare lifts the line off the minimisers, so that few cuts are needed."""
         each = spare / max(self._number, 1)
         lift = min(0.6 * each, -0.9 * line[0]) if self._every_count else 0.6 * each
-        return _up(line[0] + lift, each), _up(
-            line[1] + 0.3 * spare / max(self._masses[1], spare), spare
-        )
+        tilt = 0.3 * spare / max(self._masses[1], spare)
+        return _up(line[0] + lift, each), _up(line[1] + tilt, spare)
 
     def _slopes(self, t: float, multiplier: float, qs: tuple[float, ...]) -> list[float]:
-        if not self.shadow.lo < self.side * t < self.shadow.hi:
+        if not self.terms.lo < self.side * t < self.terms.hi:
             raise Stuck
-        zero, one = self.shadow.slopes(self.side * t)
+        zero, one = self.terms.slopes(self.side * t)
         return [self.side * (zero + q * (one - zero) + multiplier) for q in qs]
 
     def proof(self, multiplier: float, line: Line) -> Json:
@@ -95,6 +104,7 @@ class Side:
         }
 
     def fence(self, multiplier: float) -> Json:
+        """Raises Stuck if the best scores leave nothing to spare at this multiplier."""
         scores = [max(self._score(q, multiplier) for q in qs) for qs in self._leaders]
         overshoot, line = self.fit(multiplier)
         spare = min(-overshoot - sum(scores), 1.0)

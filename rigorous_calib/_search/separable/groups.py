@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..._trusted.problem.problem import Classes
 from .numbers import crossing, scan
-from .shadow import Shadow
+from .terms import FloatTerms
 
 _MOST_CLASSES = 1000  # tried for an infimum over K
 
@@ -29,10 +29,12 @@ def spread(gap: Any, second: Any, holders: int, classes: int) -> Groups:
 
 def pooled(groups: Groups) -> Groups:
     """The best wrong scores are best for this, where likelier classes share with the second."""
-    mass, count = groups.p[1], 1
+    mass = groups.p[1]
+    count = 1
     for q, n in sorted(zip(*groups, strict=True), reverse=True):
         if q > mass / count:
-            mass, count = mass + n * q, count + n
+            mass = mass + n * q
+            count = count + n
     level = mass / count
     return Groups(
         [level if k == 1 else min(q, level) for k, q in enumerate(groups.p)], groups.counts
@@ -40,63 +42,66 @@ def pooled(groups: Groups) -> Groups:
 
 
 def multipliers(
-    shadow: Shadow, groups: Groups, start: float, precision: float
+    terms: FloatTerms, groups: Groups, start: float, precision: float
 ) -> tuple[float, float]:
     """A bracket of the multiplier at which the best scores have the fixed sum."""
-    total = shadow.total
+    total = terms.total
     if total is None:
         return 0.0, 0.0
     pairs = [(float(q), n) for q, n in zip(*groups, strict=True)]
     return crossing(
-        lambda x: total - sum(n * shadow.minimiser(q, x) for q, n in pairs),
+        lambda x: total - sum(n * terms.minimiser(q, x) for q, n in pairs),
         start,
         max(abs(start), 1e-3) / 16,
         precision,
     )
 
 
-def first_multiplier(shadow: Shadow, classes: int) -> float:
+def first_multiplier(terms: FloatTerms, classes: int) -> float:
     """That of the uniform distribution, where all scores are equal."""
-    if shadow.total is None:
+    if terms.total is None:
         return 0.0
-    zero, one = shadow.slopes(shadow.total / classes)
+    zero, one = terms.slopes(terms.total / classes)
     return -(zero + (one - zero) / classes)
 
 
-def excess(shadow: Shadow, groups: Groups) -> float:
+def excess(terms: FloatTerms, groups: Groups) -> float:
+    """G - H at this distribution. Each is a sum of values of h, at its best multiplier."""
+
     def least(of: Groups, start: float) -> tuple[float, float]:
         return max(
-            (sum(n * shadow.least(q, x) for q, n in zip(*of, strict=True)) - x * total, x)
-            for x in set(multipliers(shadow, of, start, 1e-7))
+            (sum(n * terms.least(q, x) for q, n in zip(*of, strict=True)) - x * total, x)
+            for x in set(multipliers(terms, of, start, 1e-7))
         )
 
-    total = shadow.total or 0.0
-    best, multiplier = least(groups, first_multiplier(shadow, sum(groups.counts)))
+    total = terms.total or 0.0
+    best, multiplier = least(groups, first_multiplier(terms, sum(groups.counts)))
     return least(pooled(groups), multiplier)[0] - best
 
 
 class Spread(NamedTuple):
     excess: float
-    second: float
-    holders: int
+    second: float  # the probability of the predicted class
+    holders: int  # how many other classes have any
     classes: int
 
 
-def two_classes(shadow: Shadow, classes: Classes, gap: float) -> Spread:
-    count, second = 2 if classes == "all" else classes, (1 - gap) / 2
-    return Spread(excess(shadow, spread(gap, second, 0, count)), second, 0, count)
+def two_classes(terms: FloatTerms, classes: Classes, gap: float) -> Spread:
+    count = 2 if classes == "all" else classes
+    second = (1 - gap) / 2
+    return Spread(excess(terms, spread(gap, second, 0, count)), second, 0, count)
 
 
-def worst(shadow: Shadow, classes: Classes, gap: float, turns: int) -> Spread:
+def worst(terms: FloatTerms, classes: Classes, gap: float, turns: int) -> Spread:
     """A local search over the second probability and the number of classes that hold the rest."""
-    found = {0: two_classes(shadow, classes, gap)}
+    found = {0: two_classes(terms, classes, gap)}
     most = (_MOST_CLASSES if classes == "all" else classes) - 2
 
     def try_holders(n: int, turns: int) -> None:
         count = n + 2 if classes == "all" else classes
         least = max(0.0, (1 + gap) / (n + 2) - gap)
         value, second = scan(
-            lambda x: excess(shadow, spread(gap, x, n, count)), least, (1 - gap) / 2, 4, turns
+            lambda x: excess(terms, spread(gap, x, n, count)), least, (1 - gap) / 2, 4, turns
         )
         found[n] = Spread(value, second, n, count)
 

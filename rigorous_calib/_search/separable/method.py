@@ -34,7 +34,8 @@ def _suits_a_cover(draft: Draft, form: Separable) -> bool:
 
 
 def objection(draft: Draft, purpose: Purpose) -> str | None:
-    classes, form = draft.problem.classes, draft.form
+    classes = draft.problem.classes
+    form = draft.form
     if form is None:
         return "a lower bound at many classes needs a loss of the form psi(s_y) + sum_k phi(s_k)"
     if purpose == "enclosure":

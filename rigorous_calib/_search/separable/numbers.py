@@ -14,7 +14,7 @@ def narrow(
     f: Function, a: float, fa: float, b: float, fb: float, width: float
 ) -> tuple[float, float]:
     """Shrinks a bracket with f(a) <= 0 <= f(b), in either order, by the Illinois method."""
-    kept = 0
+    moved = 0  # -1 or 1 for the end that moved last. If it moves again, the other counts for half.
     for turn in range(200):
         if fa == 0 or fb == 0:
             return (a, a) if fa == 0 else (b, b)
@@ -27,15 +27,22 @@ def narrow(
         x = min(max(x, min(a, b) + width / 2), max(a, b) - width / 2)
         fx = f(x)
         if fx <= 0:
-            a, fa, fb, kept = x, fx, fb / 2 if kept < 0 else fb, -1
+            a = x
+            fa = fx
+            fb = fb / 2 if moved < 0 else fb
+            moved = -1
         else:
-            b, fb, fa, kept = x, fx, fa / 2 if kept > 0 else fa, 1
+            b = x
+            fb = fx
+            fa = fa / 2 if moved > 0 else fa
+            moved = 1
     return a, b
 
 
 def crossing(f: Function, start: float, step: float, precision: float) -> tuple[float, float]:
     """Two points close together, between which a non-decreasing function passes 0."""
-    x, fx = start, f(start)
+    x = start
+    fx = f(start)
     step = math.copysign(step, -fx)
     for _ in range(40):
         y = x + step
@@ -43,7 +50,9 @@ def crossing(f: Function, start: float, step: float, precision: float) -> tuple[
         if fx * fy <= 0 or fx == 0:
             width = precision * max(abs(x), abs(y))
             return narrow(f, x, fx, y, fy, width) if step > 0 else narrow(f, y, fy, x, fx, width)
-        x, fx, step = y, fy, step * 4
+        x = y
+        fx = fy
+        step = step * 4
     raise Stuck
 
 
@@ -54,11 +63,15 @@ def golden(f: Function, a: float, b: float, turns: int) -> tuple[float, float]:
     fx, fy = f(x), f(y)
     for _ in range(turns):
         if fx <= fy:
-            b, y, fy = y, x, fx
+            b = y
+            y = x
+            fy = fx
             x = b - ratio * (b - a)
             fx = f(x)
         else:
-            a, x, fx = x, y, fy
+            a = x
+            x = y
+            fx = fy
             y = a + ratio * (b - a)
             fy = f(y)
     return min((fx, x), (fy, y))

@@ -16,7 +16,7 @@ from ..draft import Draft
 from ..fractions import snapped, texts
 from .groups import Groups, excess, first_multiplier, multipliers, pooled, spread
 from .numbers import Stuck
-from .shadow import Shadow
+from .terms import FloatTerms
 from .witness import best_coordinates, step_at
 
 _ODDS = (1, 4, 100, 10**4)  # the best class is (n + 1)/n times as likely as the second
@@ -40,16 +40,17 @@ def _distributions(classes: int, is_decoupled: bool) -> Iterator[Groups]:
 Guess = tuple[Groups, Sequence[End], mpq]  # with coordinates and a multiplier
 
 
-def _slope(shadow: Shadow, q: mpq, t: mpq) -> float:
-    zero, one = shadow.slopes(_inside(shadow, t))
+def _slope(terms: FloatTerms, q: mpq, t: mpq) -> float:
+    zero, one = terms.slopes(_inside(terms, t))
     return zero + float(q) * (one - zero)
 
 
-def _near_best(shadow: Shadow, groups: Groups) -> Iterator[Guess]:
+def _near_best(terms: FloatTerms, groups: Groups) -> Iterator[Guess]:
     """Exact coordinates near the best wrong ones, if those seem best of all."""
-    if abs(excess(shadow, groups)) > 1e-7 * float(groups.p[0] - groups.p[1]):
+    if abs(excess(terms, groups)) > 1e-7 * float(groups.p[0] - groups.p[1]):
         return
-    total, near = shadow.terms.form.total, best_coordinates(shadow, pooled(groups))
+    total = terms.trusted.form.total
+    near = best_coordinates(terms, pooled(groups))
     rounded = [snapped(t, 1e-7) for t in near]
     if total is None:
         yield groups, rounded, ZERO
@@ -57,19 +58,20 @@ def _near_best(shadow: Shadow, groups: Groups) -> Iterator[Guess]:
         return
     taken = sum(n * t for n, t in zip(groups.counts, rounded[:-1], strict=False))
     placed = [*rounded[:-1], (total - taken) / groups.counts[-1]]
-    start = first_multiplier(shadow, sum(groups.counts))
-    for multiplier in multipliers(shadow, groups, start, 1e-15):
+    start = first_multiplier(terms, sum(groups.counts))
+    for multiplier in multipliers(terms, groups, start, 1e-15):
         yield groups, placed, snapped(multiplier, 1e-7)
     # At kinks a whole range of multipliers serves, and floats may find only its end.
     left, right = (
-        [_slope(shadow, q, t + h) for q, t in zip(groups.p, placed, strict=True)]
+        [_slope(terms, q, t + h) for q, t in zip(groups.p, placed, strict=True)]
         for h in (-_STEP, _STEP)
     )
     yield groups, placed, snapped(-(max(left) + min(right)) / 2, 1e-7)
 
 
-def _guesses(shadow: Shadow, classes: int) -> Iterator[Guess]:
-    form, ends = shadow.terms.form, shadow.terms.form.interval
+def _guesses(terms: FloatTerms, classes: int) -> Iterator[Guess]:
+    form = terms.trusted.form
+    ends = terms.trusted.form.interval
     # Floats find no multiplier where the best coordinates lie at the ends of their interval.
     if form.total is not None and is_finite(ends.lo):
         rest = (form.total - ends.lo) / (classes - 1)
@@ -78,12 +80,12 @@ def _guesses(shadow: Shadow, classes: int) -> Iterator[Guess]:
         yield Groups((mpq(2, 3), mpq(1, 3), ZERO), (1, 1, classes - 2)), [INF, INF, NEG_INF], ZERO
     for groups in _distributions(classes, form.total is None):
         with suppress(Stuck, ArithmeticError):
-            yield from _near_best(shadow, groups)
+            yield from _near_best(terms, groups)
 
 
-def _tie_step(shadow: Shadow, guess: Guess) -> Json:
+def _tie_step(terms: FloatTerms, guess: Guess) -> Json:
     groups, coordinates, multiplier = guess
-    listed = coordinates[:2] if shadow.total is None else coordinates
+    listed = coordinates[:2] if terms.total is None else coordinates
     return {
         "rule": "separable_tie",
         "classes": sum(groups.counts),
@@ -94,18 +96,18 @@ def _tie_step(shadow: Shadow, guess: Guess) -> Json:
     }
 
 
-def _inside(shadow: Shadow, t: End) -> float:
+def _inside(terms: FloatTerms, t: End) -> float:
     """A point of the interval near t. The ends may be poles."""
     near = float(t) if abs(t) < _REACH**3 else math.copysign(_REACH, float(t))
-    return min(max(near, shadow.lo + 1e-15), shadow.hi - 1e-15)
+    return min(max(near, terms.lo + 1e-15), terms.hi - 1e-15)
 
 
 def tie_proofs(draft: Draft, classes: int, budget: Budget) -> Iterator[list[Json]]:
     """A witness that shows nearly best scores, and the step that makes the excess exactly 0."""
     with suppress(Rejected, Stuck, ArithmeticError):
-        shadow = Shadow(recognised(draft.known, classes))
-        for guess in takewhile(lambda _: not budget.spent, _guesses(shadow, classes)):
-            if draft.fork().accepts(tie := _tie_step(shadow, guess)):
+        terms = FloatTerms(recognised(draft.known, classes))
+        for guess in takewhile(lambda _: not budget.spent, _guesses(terms, classes)):
+            if draft.fork().accepts(tie := _tie_step(terms, guess)):
                 groups, coordinates, multiplier = guess
-                near = [_inside(shadow, t) for t in coordinates]
-                yield [step_at(shadow, draft.problem.scores, groups, near, 1e-12, multiplier), tie]
+                near = [_inside(terms, t) for t in coordinates]
+                yield [step_at(terms, draft.problem.scores, groups, near, 1e-12, multiplier), tie]

@@ -1,4 +1,8 @@
-"""The terms of a separable loss in floats: their values, slopes and minimisers."""
+"""The terms of a separable loss in floats: their values, slopes and minimisers.
+
+The term of a probability q and a multiplier l is q psi(t) + phi(t) + l t, and h(q, l) is its least
+value. It is a mixture of the terms of q = 0 and q = 1, so only these two are compiled.
+"""
 
 import math
 from bisect import bisect_left
@@ -17,34 +21,37 @@ from .numbers import Function, narrow, short
 def _slope(arcs: list[Arc]) -> Function:
     """The derivative from the left."""
     joins = [a for a, b in pairwise(arcs) if a.value is not b.value]
-    ends, slopes = [float(a.hi) for a in joins], [on_scalars(a.slope) for a in [*joins, arcs[-1]]]
+    ends = [float(a.hi) for a in joins]
+    slopes = [on_scalars(a.slope) for a in [*joins, arcs[-1]]]
     return (lambda t: slopes[bisect_left(ends, t)](t)) if joins else slopes[0]
 
 
 def _towards(centre: float, end: float) -> list[float]:
+    """A geometric grid from the centre to an end of the interval."""
     if math.isinf(end):
         return [centre + math.copysign(2.0**j, end) for j in range(-2, 41)]
     return [end + (centre - end) * 2.0**-j for j in range(1, 47 if end else 91)]
 
 
-class Shadow:
-    def __init__(self, terms: Terms) -> None:
-        form = terms.form
-        self.terms, self.convex = terms, terms.convex
-        self.recent = 0.0  # the last multiplier found, from which the next search starts
+class FloatTerms:
+    def __init__(self, trusted: Terms) -> None:
+        form = trusted.form
+        self.trusted = trusted
+        self.convex = trusted.convex
         self.total = None if form.total is None else float(form.total)
         self.lo, self.hi = as_float(form.interval.lo), as_float(form.interval.hi)
-        # The terms of q = 0 and q = 1, of which every other is a mixture.
+        self.recent = 0.0  # the last multiplier found, from which the next search starts
         self._zero, self._one = (on_scalars(form.term(q)) for q in (ZERO, ONE))
-        arcs = [terms.curve(q).arcs for q in (ZERO, ONE)]
+        arcs = [trusted.curve(q).arcs for q in (ZERO, ONE)]
         self._zero_slope, self._one_slope = map(_slope, arcs)
         joins = (a.hi for each in arcs for a, b in pairwise(each) if a.value is not b.value)
         self._kinks = {float(t): finite(t) for t in joins}
         bounded = math.isfinite(self.hi - self.lo)
         centre = (self.lo + self.hi) / 2 if bounded else min(max(0, self.lo + 1), self.hi - 1)
         left, right = self._table(centre, self.lo), self._table(centre, self.hi)
-        self._centre = len(left)
+        # Each row is a score, with the two slopes there. They bracket the minimisers of any term.
         self._rows = [*reversed(left), (centre, *self.slopes(centre)), *right]
+        self._centre = len(left)  # the number of its row
 
     def _table(self, centre: float, end: float) -> list[tuple[float, float, float]]:
         """Slopes on a geometric grid and either side of each kink, as far as floats reach."""
@@ -74,7 +81,8 @@ class Shadow:
     def _between(self, q: float, multiplier: float, i: int) -> float:
         """Where the slope passes 0, from row i to the next."""
         (a, a0, a1), (b, b0, b1) = self._rows[i : i + 2]
-        zero, one, rest = self._zero_slope, self._one_slope, 1 - q
+        zero, one = self._zero_slope, self._one_slope
+        rest = 1 - q
         return narrow(
             lambda t: rest * zero(t) + q * one(t) + multiplier,
             a,
@@ -109,6 +117,7 @@ class Shadow:
         return found[0] if self.convex else min(found, key=lambda t: self.value(q, multiplier, t))
 
     def least(self, q: float, multiplier: float) -> float:
+        """h(q, multiplier)."""
         return self.value(q, multiplier, self.minimiser(q, multiplier))
 
     def exact(self, t: float) -> mpq:
