@@ -15,6 +15,21 @@ def sparsemax(values):
     return sum(a * x for a, x in zip(u, values, strict=True)) + (1 - sum(a * a for a in u)) / 2
 
 
+def entmax(values, a):
+    """The maximum of u.values + (1 - the sum of u^a)/(a (a - 1)), likewise."""
+
+    def shares(level):
+        return [max(0, (a - 1) * (x - level)) ** (1 / (a - 1)) for x in values]
+
+    lo, hi = max(values) - 1 / (a - 1), max(values)
+    for _ in range(80):
+        level = (lo + hi) / 2
+        lo, hi = (level, hi) if sum(shares(level)) > 1 else (lo, level)
+    u = [x / sum(shares(lo)) for x in shares(lo)]
+    bonus = (1 - sum(x**a for x in u)) / (a * (a - 1))
+    return sum(share * x for share, x in zip(u, values, strict=True)) + bonus
+
+
 OPERATIONS = {
     "+": sum,
     "sum": sum,
@@ -31,6 +46,7 @@ OPERATIONS = {
     "sigmoid": lambda x: 1 / (1 + math.exp(-x[0])),
     "logsumexp": lambda x: math.log(sum(map(math.exp, x))),
     "sparsemax": sparsemax,
+    "entmax": entmax,
 }
 
 
@@ -52,7 +68,8 @@ def value(formula, s, y, **variables):
             return [at(operand, classes) for operand in operands][index[0]]
         if op in tree.REDUCTIONS:
             others = [k for k in range(len(s)) if k != index[1]]
-            return OPERATIONS[op]([at(operands[0], classes | {part[1]: k}) for k in others])
+            terms = [at(operands[0], classes | {part[1]: k}) for k in others]
+            return OPERATIONS[op](terms, *map(float, operands[1:]))
         return OPERATIONS[op]([at(operand, classes) for operand in operands])
 
     return at(formula, {"y": y})

@@ -9,6 +9,7 @@ from .._trusted.calculus.atoms.curve import Composed
 from .._trusted.calculus.rules.curves import in_curves
 from .._trusted.formulas.expansion import Obligation
 from .._trusted.formulas.graph import Node
+from .._trusted.formulas.tree import mentions
 from .._trusted.pointwise.listing import Counts, Graph, counts_of, in_scores
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
@@ -86,7 +87,7 @@ def written(
         step |= {"rule": "curves", "of": source.view}
     table = _Table(algebra)
     step |= table.listing(losses)
-    if step["rule"] == "rewrite" and not algebra.used:
+    if step["rule"] == "rewrite" and not (algebra.used or mentions(problem.loss, "entmax")):
         step["rule"] = "graph"
         del step["rewrites"]
     nodes = tuple(table.numbers)

@@ -202,6 +202,14 @@ def reduce(op: str, index: str, skip: Index | None, body: Formula) -> Formula:
     return ("largest" if op == "max" else op, index, skip, body)
 
 
+def entmax(a: Formula, sparsemax: Formula) -> Formula:
+    """The same reduction, with another power. One loss has one tree, so 2 stays sparsemax."""
+    if not (isinstance(a, mpq) and a > 1 and a.numerator <= limits.EXPONENT):
+        terms = f"with terms of at most {limits.EXPONENT}"
+        raise InputError(f"entmax needs a fraction above 1 first, {terms}, as in entmax(3/2, s)")
+    return sparsemax if a == 2 else ("entmax", *tree.unpacked(sparsemax)[1:], a)
+
+
 def uses(formula: Formula, index: str) -> bool:
     return any(index in tree.indices(part) for part in tree.subformulas(formula))
 

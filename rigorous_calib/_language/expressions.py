@@ -195,6 +195,15 @@ class Reader:
         index, _, skip = str(clause).partition(" ")
         return self._over(scope, name.lower(), body, Range(index, skip, from_one=False))
 
+    def _generator_with_number(
+        self, scope: Scope, name: Token, number: Syntax, body: Syntax, clause: Token
+    ) -> Formula:
+        if name.lower() != "entmax":
+            raise InputError(f"with 'for', {name} takes one term, as in sum(s[k] for k != y)")
+        index, _, skip = str(clause).partition(" ")
+        reduction = self._over(scope, "sparsemax", body, Range(index, skip, from_one=False))
+        return build.entmax(self.read(number, scope), reduction)
+
     def _over_vector(self, scope: Scope, op: str, node: Syntax) -> Formula:
         index = build.new_index()
         body = self.read(node, replace(scope, element=index if scope.kind == "loss" else None))
@@ -216,6 +225,11 @@ class Reader:
         op = {"maximum": "max", "minimum": "min"}.get(name.lower(), name.lower())
         if op in _REDUCTIONS and len(nodes) == 1:
             return self._over_vector(scope, op, nodes[0])
+        if op == "entmax" and len(nodes) == 2 and "keyword" not in (x.data for x in nodes):
+            if nodes[0].data in ("letter", "name") and nodes[0].children[0] in ("s", "q"):
+                raise InputError("the number comes first, as in entmax(3/2, s)")
+            reduction = self._over_vector(scope, "sparsemax", nodes[1])
+            return build.entmax(self.read(nodes[0], scope), reduction)
         if op in ("max", "min") and nodes:
             return build.extreme(op, *(self.read(node, scope) for node in nodes))
         if op == "logsumexp" and nodes:

@@ -44,7 +44,8 @@ sqrt(99 - a^2); sqrt(99 + a^2 - b^2); (abs(a)^(1/2) + abs(b)^(1/2))^(1/2); sqrt(
 abs(a - b)^3; max(a, b)^2; max(0, a)^3; max(1, a)^2; max(0, a, b)^2; (1 - a)^3; (9 - a)^(1/2)
 e^a e^b; a a^2 / a; a abs(a)^3; (1 + a^2) log(1 + a^2); (1 + a^2) log(1 + b^2); max(1, 2, a)
 max(e^a, e^b); max(softplus(a), softplus(b)); max(e^a, softplus(b)); min(a, b, 1); max(max(a, 1), b)
-logsumexp(s); log(e^a + e^(b^2)); q[y]; sparsemax(s); max(s[k] for k != y); ww(logistic); brier
+logsumexp(s); log(e^a + e^(b^2)); q[y]; sparsemax(s); entmax(3/2, s); entmax(3, s[k]^2 for k != y)
+ max(s[k] for k != y); ww(logistic); brier
 """
 LOSSES = [
     re.sub(r"(?<![a-z])b(?![a-z])", "s[1]", re.sub(r"(?<![a-z])a(?![a-z])", "s[y]", text.strip()))
@@ -76,7 +77,7 @@ def test_equal_classes_listed_once(loss):
 
 
 @pytest.mark.parametrize(
-    "loss", ["s[0] + s[y]", "entry(y, 1, 2)*s[y]", "sparsemax", "entry(y, 1, 2, 3, 4)*s[y]"]
+    "loss", ["s[0] + s[y]", "entry(y, 1, 2)*s[y]", "entry(y, 1, 2, 3, 4)*s[y]"]
 )
 def test_groups_are_refused_where_they_would_change_the_loss(loss):
     with pytest.raises(Rejected):

@@ -4,7 +4,7 @@ import random
 from math import exp, log
 
 import pytest
-from formula_values import softmax, sparsemax, value
+from formula_values import entmax, softmax, sparsemax, value
 
 from rigorous_calib._language import catalogue, read_loss
 
@@ -55,6 +55,8 @@ OF_SCORES = {
     "liu(K-1)": lambda a, r: max(0, len(r) - a),
     "sparsemax": lambda a, r: sparsemax([a, *r]) - a,
     "entmax(alpha=2)": lambda a, r: sparsemax([a, *r]) - a,
+    "entmax(4/3)": lambda a, r: entmax([a, *r], 4 / 3) - a,
+    "entmax.Entmax15Loss": lambda a, r: entmax([a, *r], 1.5) - a,
     "entmax.SparsemaxLoss": lambda a, r: sparsemax([a, *r]) - a,
     "torch.MultiMarginLoss": lambda a, r: sum(hinge(x - a) for x in r) / (len(r) + 1),
     "torch.nn.MultiMarginLoss(margin=0.5, p=2)": lambda a, r: (

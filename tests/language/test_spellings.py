@@ -148,7 +148,10 @@ def test_a_catalogue_loss_typed_out_is_the_same_tree():
         ("llw(t + ", "1e999999999)", "1000 characters"),
         ("", "gce(0)", "r > 0"),
         ("", "torch.MultiMarginLoss(p=3)", "p = 1 or p = 2"),
-        ("", "entmax(1.5)", "alpha = 2"),
+        ("", "entmax(1)", "alpha > 1"),
+        ("", "entmax(s, 3/2)", "number comes first"),
+        ("", "entmax(1.0001)", "at most 1000"),
+        ("", "sum(2, s[k] for k)", "one term"),
         ("sklearn.LinearSVC(loss=", "'log')", "squared_hinge, hinge"),
     ],
 )

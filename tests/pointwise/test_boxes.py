@@ -59,6 +59,7 @@ def test_cuts_lose_no_scores(scores, counts):
         *(
             "softmax",
             "sparsemax",
+            "entmax(3/2)",
             "cs(hinge)",
             "ww(ramp)",
             "ww(zero_one)",

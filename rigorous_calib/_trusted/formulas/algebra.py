@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from gmpy2 import mpq
 
 from .. import limits
-from ..errors import require
+from ..errors import Rejected, require
 from ..intervals.ends import ONE, finite
 from ..intervals.interval import point
 from .atoms.exp import Exp
@@ -67,6 +67,9 @@ class Algebra:
         numbers = [x.rational for x in args if x.rational is not None]
         kept = in_order(x for x in args if x.rational is None or x.rational == max(numbers))
         return kept[0] if len(kept) == 1 else self.call(Max(), *kept)
+
+    def entmax(self, a: mpq, terms: Sequence[Node]) -> Node:
+        raise Rejected("entmax needs the rule 'rewrite'")
 
     def logsumexp(self, entries: Sequence[Node]) -> Node:
         return entries[0] if len(entries) == 1 else self.call(LogSumExp(), *entries)

@@ -119,7 +119,7 @@ class Expansion:
         return self._softmax[group]
 
     def _reduce(self, formula: Operation, bound: dict[str, Class]) -> Node:
-        op, name, skip, body = formula
+        op, name, skip, body, *order = formula
         skipped = None if skip is None else self._class(skip, bound)
         terms = []
         for group, count in enumerate(self.counts):
@@ -134,8 +134,12 @@ class Expansion:
             return self.algebra.maximum(term for _, term in terms)
         if op == "logsumexp":
             return self._logsumexp(terms)
-        require(max(self.counts) == 1, "sparsemax cannot have classes in groups")
-        return self.algebra.call(Sparsemax(), *(term for _, term in terms))
+        self.work -= sum(n - 1 for n, _ in terms)
+        require(self.work >= 0, "the formula is too large to write out at this K")
+        each = [term for n, term in terms for _ in range(n)]
+        return (
+            self.algebra.entmax(order[0], each) if order else self.algebra.call(Sparsemax(), *each)
+        )
 
     def _logsumexp(self, terms: list[tuple[int, Node]]) -> Node:
         return self.algebra.logsumexp([add(x, self.algebra.log(constant(n))) for n, x in terms])

@@ -66,8 +66,8 @@ def _product(factors: Sequence[Formula]) -> tuple[str, int]:
     return text, _SUM if sign else _PRODUCT
 
 
-def _reduction(op: str, index: str, skip: str | int | None, body: Formula) -> str:
-    name = "max" if op == "largest" else op
+def _reduction(op: str, index: str, skip: str | int | None, body: Formula, *order: Formula) -> str:
+    head = ("max" if op == "largest" else op) + "(" + "".join(f"{a}, " for a in order)
     if skip is None and body == ("s", index):
-        return f"{name}(s)"
-    return f"{name}({show(body)} for {index}{'' if skip is None else f' != {skip}'})"
+        return f"{head}s)"
+    return f"{head}{show(body)} for {index}{'' if skip is None else f' != {skip}'})"

@@ -13,6 +13,7 @@ A formula is a rational, a variable ("K", "t" or "eps"), or a tuple that starts 
 
 An index is "y", a name bound by a reduction, or a class number counted from 0.
 The reduction "sparsemax" of a is the maximum over distributions u of u.a + (1 - u.u)/2.
+"entmax" has a last entry, a rational p > 1, and (1 - the sum of u^p)/(p (p - 1)) in that place.
 """
 
 import re
@@ -32,7 +33,7 @@ Operation = tuple[Any, ...]  # a tuple that is being read: its first entry says 
 
 import_module(f"{__package__}.atoms")
 FUNCTIONS = ("abs", *(name for name, atom in ATOMS.items() if atom.is_typed))
-REDUCTIONS = ("sum", "largest", "logsumexp", "sparsemax")
+REDUCTIONS = ("sum", "largest", "logsumexp", "sparsemax", "entmax")
 _ARITY = {"^": 2, "delta_binary": 1} | dict.fromkeys(FUNCTIONS, 1)
 _VARIADIC = ("+", "*", "max", "min")
 # How many entries after the operation are indices rather than formulas.
@@ -122,7 +123,9 @@ def from_json(value: Json, allowed: str) -> Formula:
         if (count and "y" not in names) or (operation == "delta_binary" and operation not in names):
             raise Rejected(f"'{operation}' has no meaning in this formula")
         if operation in REDUCTIONS:
-            _, name, skip, _ = reading.array(entry, 4)
+            _, name, skip, _, *order = reading.array(entry, 4 + (operation == "entmax"))
+            fits = (a > 1 and a.numerator <= limits.EXPONENT for a in map(reading.rational, order))
+            require(all(fits), f"entmax needs a > 1, with terms of at most {limits.EXPONENT}")
             fresh = type(name) is str and re.fullmatch("[a-z][0-9]?", name) and name not in bound
             require(bool(fresh), "a reduction needs a new one-letter index")
             head = [name, None if skip is None else index(skip, bound)]

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from .. import reading
 from ..errors import Rejected, require
-from ..formulas.algebra import Algebra
 from ..formulas.graph import Node
 from ..pointwise.listing import Listing
 from ..reading import Json
+from .atoms.entmax import WithEntmax
 from .identities import IDENTITIES, Identity
 
 
-class Replay(Algebra):
+class Replay(WithEntmax):
     def __init__(self, listing: Listing, rewrites: Json) -> None:
         self._named: dict[Node, tuple[Identity, list[Node]]] = {}
         self._done: dict[Node, Node] = {}

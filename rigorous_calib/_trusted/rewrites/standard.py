@@ -18,6 +18,7 @@ from ..formulas.atoms.sigmoid import Sigmoid
 from ..formulas.atoms.softplus import Softplus
 from ..formulas.domain import is_positive
 from ..formulas.graph import Atom, Node, in_order, linear
+from .atoms.entmax import WithEntmax
 from .identities import IDENTITIES, as_power
 
 # An identity's name, and its hints.
@@ -49,7 +50,7 @@ _WITHOUT_HINTS: dict[type[Atom], list[str]] = {
 }
 
 
-class Standard(Algebra):
+class Standard(WithEntmax):
     def ordered(self, nodes: Iterable[Node]) -> list[Node]:
         """Decides between choices that are equally good."""
         return in_order(nodes)

@@ -85,7 +85,7 @@ class Sums(Expansion):
         return algebra.multiply(algebra.exp(score), algebra.power(normaliser, mpq(-1)))
 
     def _reduce(self, formula: Operation, bound: dict[str, Class]) -> Node:
-        op, name, skip, body = formula
+        op, name, skip, body = formula[:4]
         require(op in ("sum", "logsumexp"), f"{op} couples the scores")
         # The body may not see an outer index other than y, so T is free to serve again.
         bound = {index: value for index, value in bound.items() if value == _TRUE}
