@@ -22,6 +22,7 @@ from .pointwise.admissible import admissible_step
 from .pointwise.oracles import Oracle, oracle_for
 from .pointwise.witness import exact_zero_step, witness_step
 from .separable import witness_separable
+from .theorems.reductions import two_classes_are_worst
 
 _SOME_CLASSES = (2, 3, 4, 10, 100)  # where witnesses for the infimum over K are sought
 _SEARCHED_CLASSES = 6  # beyond, only distributions with equal classes are tried
@@ -76,12 +77,18 @@ def _groupings(classes: int) -> Iterator[tuple[int, ...]]:
 
 def _grouped_witness(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
     """For a convex loss and any class count: equal classes are listed once."""
+    if two_classes_are_worst(problem):
+        counts = next(_groupings(int(problem.classes)))
+        step = witness_step(problem, _corners(counts, eps)[:1], tol / 10, budget, 0, 1, counts)
+        return [step] if step else []
     found: list[tuple[Worst, tuple[int, ...]]] = []
     for counts in _groupings(int(problem.classes)):
         if not (found and budget.spent):
             oracle = oracle_for(problem, counts)
             found.append((local_minima(oracle, [_corners(counts, eps)], 0, 1)[0], counts))
-    worst, counts = min(found, key=lambda pair: pair[0].excess)
+    # Of equals the simplest, so that the witnesses at neighbouring eps agree.
+    least = min(float(worst.excess) for worst, _ in found) + float(tol) / 10
+    worst, counts = next(pair for pair in found if pair[0].excess <= least)
     return witness_at(problem, worst, eps, tol, budget, counts)
 
 

@@ -45,7 +45,7 @@ abs(a - b)^3; max(a, b)^2; max(0, a)^3; max(1, a)^2; max(0, a, b)^2; (1 - a)^3; 
 e^a e^b; a a^2 / a; a abs(a)^3; (1 + a^2) log(1 + a^2); (1 + a^2) log(1 + b^2); max(1, 2, a)
 max(e^a, e^b); max(softplus(a), softplus(b)); max(e^a, softplus(b)); min(a, b, 1); max(max(a, 1), b)
 logsumexp(s); log(e^a + e^(b^2)); q[y]; sparsemax(s); entmax(3/2, s); entmax(3, s[k]^2 for k != y)
- max(s[k] for k != y); ww(logistic); brier
+max(s[k] for k != y); ww(logistic); brier
 """
 LOSSES = [
     re.sub(r"(?<![a-z])b(?![a-z])", "s[1]", re.sub(r"(?<![a-z])a(?![a-z])", "s[y]", text.strip()))

@@ -40,7 +40,8 @@ def random_tree(rng, depth, bound):
     if op == "reduction":
         name = rng.choice([n for n in ("k", "j", "s", "q", "e", "t", "a1") if n not in bound])
         body = random_tree(rng, depth - 1, [*bound, name])
-        return (rng.choice(tree.REDUCTIONS), name, rng.choice([None, index()]), body)
+        head = rng.choice(tree.REDUCTIONS)
+        return (head, name, rng.choice([None, index()]), body, *[mpq(3, 2)] * (head == "entmax"))
     return (op, *operands(rng.randint(1, 3)))
 
 

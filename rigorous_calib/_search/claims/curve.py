@@ -140,7 +140,7 @@ def _lowered(knots: Knots, tol: mpq) -> Knots:
 def enclose_curve(problem: Problem, tol: mpq, budget: Budget) -> Sides:
     draft, samples = Draft.of(problem), Samples(problem, float(tol) / 20)
     essential(lambda: require_admissible(draft), budget)
-    if reason := why_none(draft, "floor"):
+    if (reason := why_none(draft, "floor")) and not with_facts(draft, budget).known.bounds:
         return replace(_upper(draft, samples, mpq(10**30), budget), shortfall=reason)
     found = [_upper(draft, samples, tol, budget.at_most(budget.remaining / 2))]
     cause = shortfall_of(lambda: _raise_lower(found, samples, tol, budget), budget)

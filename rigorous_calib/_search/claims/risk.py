@@ -107,7 +107,7 @@ def _improve(found: list[Conversion], excess: mpq, noise: Noise | None, budget: 
     if excess == 0 and is_calibrated(exact.known):
         found.append(Conversion(exact, ZERO))
         return
-    if reason := why_none(base, "floor"):
+    if (reason := why_none(base, "floor")) and not exact.known.bounds:
         found[-1].shortfall = reason
         return
     aim = _estimate(samples, excess, noise, budget.at_most(budget.remaining / 2))

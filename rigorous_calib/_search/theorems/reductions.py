@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from ..._trusted.calculus.relative import relative
+from ..._trusted.checker.facts import Admissible, Facts
+from ..._trusted.checker.steps import after
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas.graph import Node
 from ..._trusted.inequalities.signs.conversion import functions
@@ -34,3 +37,12 @@ def reduction_steps(problem: Problem) -> Iterator[Json]:
     with suppress(Rejected):
         if relative(problem.loss, problem.classes).values.is_bounded:
             yield from ({"rule": "capped", "lead": str(ONE * 1000**n)} for n in range(3))
+
+
+@lru_cache(maxsize=16)
+def two_classes_are_worst(problem: Problem) -> bool:
+    """Whether every pair is best at its log odds, so that no other distribution need be tried."""
+    step = next(reduction_steps(problem), {})
+    with suppress(Rejected):
+        return "rate" in step and bool(after(Facts(problem, (Admissible("all"),)), step).bounds)
+    return False
