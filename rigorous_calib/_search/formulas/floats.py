@@ -52,7 +52,7 @@ class Floats(Generic[A]):
 
     def scalar(self, *u: float) -> float:
         """One value. `math` is ten times quicker at that than numpy."""
-        return float(self.values(np.array(u[0] if self.is_unary else u)))
+        return float(self.values(np.array(u[0] if self.is_unary else u, float)))
 
     def switch(self, node: Node) -> Node | None:
         """What changes its sign at a kink or a jump. Branching cuts there first."""

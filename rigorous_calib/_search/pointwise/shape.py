@@ -1,12 +1,15 @@
 """Picks the view of a loss in which it is easiest to minimise. No proof depends on the choice."""
 
+from functools import partial
+
 import numpy as np
 
 from ..._format.graphs import VIEWS
 from ..._trusted.calculus.atoms.curve import Composed
+from ..._trusted.calculus.convexity import composes
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas.atoms.max import Max
-from ..._trusted.formulas.graph import Atom, Linear, Node, Variable, walk
+from ..._trusted.formulas.graph import Linear, Node, Variable, walk
 from ..._trusted.formulas.tree import mentions
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.model import Model
@@ -17,6 +20,7 @@ from .models import model_of
 
 
 def _is_smoothly_convex(node: Node, box: Box) -> bool:
+    """By sampling. A guess will do, and it takes in curves that the checker cannot show convex."""
     u = box[node.args[0]]
     lo, hi = max(as_float(u.lo), -30.0), min(as_float(u.hi), 30.0)
     t = np.linspace(lo, hi, 2001)[1:-1]
@@ -30,7 +34,7 @@ def _is_smoothly_convex(node: Node, box: Box) -> bool:
 
 
 def is_convex(model: Model) -> bool:
-    """By the composition rules of disciplined convex programming."""
+    """By the checker's rule of composition, here on the graph and within the score set."""
     box = model.box()
     known: dict[tuple[Node, int], bool] = {}
 
@@ -44,12 +48,7 @@ def is_convex(model: Model) -> bool:
             return all(bends(x, sign if weight > 0 else -sign) for weight, x in node.parts[1])
         if isinstance(node.atom, Composed):
             return sign > 0 and _is_smoothly_convex(node, box)
-        return all(composes(node.atom, u, sign) for u in node.args)
-
-    def composes(f: Atom, u: Node, sign: int) -> bool:
-        way = f.direction(box[u])
-        inner = u.is_affine or (way != 0 and bends(u, sign * way))
-        return f.curvature(box[u]) == sign and inner
+        return all(composes(node.atom, box[u], sign, partial(bends, u)) for u in node.args)
 
     return all(bends(loss, 1) for loss in model.risk.losses)
 

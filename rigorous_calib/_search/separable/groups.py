@@ -70,7 +70,7 @@ def excess(terms: FloatTerms, groups: Groups) -> float:
 
     def least(of: Groups, start: float) -> tuple[float, float]:
         return max(
-            (sum(n * terms.least(q, x) for q, n in zip(*of, strict=True)) - x * total, x)
+            (sum(n * terms.least(float(q), x) for q, n in zip(*of, strict=True)) - x * total, x)
             for x in set(multipliers(terms, of, start, 1e-7))
         )
 

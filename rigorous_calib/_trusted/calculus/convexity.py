@@ -1,14 +1,17 @@
 """Shows from its form alone that a loss is convex, and defined, on all real scores."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from ..formulas.expansion import Expansion
-from ..formulas.graph import constant
+from ..formulas.graph import ATOMS, Atom, constant
 from ..formulas.ranges import span
-from ..formulas.tree import Formula, indices, mentions, operands, subformulas, unpacked
+from ..formulas.tree import FUNCTIONS, Formula, indices, mentions, operands, subformulas, unpacked
+from ..formulas.unary import Unary
 from ..intervals.ends import ZERO
+from ..intervals.interval import REALS, Interval
 from ..rewrites.standard import STANDARD as algebra
 
 
@@ -16,6 +19,15 @@ class _Shape(NamedTuple):
     convex: bool
     concave: bool = False
     non_negative: bool = False
+
+    def bends(self, sign: int) -> bool:
+        return self.convex if sign > 0 else self.concave
+
+
+def composes(f: Atom, u: Interval, sign: int, bends: Callable[[int], bool]) -> bool:
+    """Whether sign * f(g) is convex, for g with values in u. `bends(s)` says that s * g is."""
+    way = f.direction(u)
+    return f.curvature(u) == sign and (bends(sign * way) if way else bends(1) and bends(-1))
 
 
 def is_convex(loss: Formula, classes: int) -> bool:
@@ -35,9 +47,12 @@ def is_convex(loss: Formula, classes: int) -> bool:
             return _Shape(True, True, op == "same")
         if op in ("+", "sum"):
             return _Shape(*map(all, zip(*args, strict=True)))
-        if op in ("max", "largest", "logsumexp", "exp", "softplus"):
-            above_zero = op in ("exp", "softplus") or any(a.non_negative for a in args)
-            return _Shape(all(a.convex for a in args), False, above_zero)
+        if op in ("max", "largest", "logsumexp"):
+            return _Shape(all(a.convex for a in args), False, any(a.non_negative for a in args))
+        f = ATOMS[op]() if op in FUNCTIONS and op in ATOMS else None
+        if isinstance(f, Unary) and f.domain is REALS and f.need is None:
+            convex, concave = (composes(f, REALS, sign, args[0].bends) for sign in (1, -1))
+            return _Shape(convex, concave, f.range([REALS]).lo >= 0)
         if op == "log" and rest[0][0] in ("+", "sum"):
             return _Shape(is_log_convex(rest[0]))
         if op == "*":
