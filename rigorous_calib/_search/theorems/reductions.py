@@ -42,7 +42,7 @@ def reduction_steps(problem: Problem) -> Iterator[Json]:
 @lru_cache(maxsize=16)
 def two_classes_are_worst(problem: Problem) -> bool:
     """Whether every pair is best at its log odds, so that no other distribution need be tried."""
-    step = next(reduction_steps(problem), {})
+    step: Json = next(reduction_steps(problem), {})
     with suppress(Rejected):
         return "rate" in step and bool(after(Facts(problem, (Admissible("all"),)), step).bounds)
     return False

@@ -3,14 +3,12 @@
 import numpy as np
 
 from ...._trusted.rewrites.atoms.entmax import Entmax
-from ..floats import Array, Floats, Jet, diagonal, outer
+from ..floats import Array, Jet, SoftMaximumFloats, diagonal, outer
 
 _LEAST_SHARE = 1e-12  # for a > 2, the curvature is infinite where a share leaves 0
 
 
-class EntmaxFloats(Floats[Entmax]):
-    is_unary = False
-
+class EntmaxFloats(SoftMaximumFloats[Entmax]):
     def _solution(self, u: Array) -> tuple[Array, Array]:
         """The values and the best distributions, by bisection on the level."""
         a, top = float(self.atom.a), u.max(-1, keepdims=True)
