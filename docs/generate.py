@@ -33,6 +33,7 @@ TIERS = {
     "claims": "bounds on a range of eps, delta_binary, curves and risk bounds",
     "separable": "bounds whose cost is free of K",
     "inequalities": "signs and inequalities in a few variables",
+    "spelling": "another formula of the same function, in the place of the loss",
     "theorems": "reductions to those, for claims with no slack",
     "paper": "the paper's conditions",
 }

@@ -19,6 +19,7 @@ from .._search.enclosure import enclose
 from .._search.guard import empty_handed, essential, shortfall_of
 from .._search.method import Checkpoint
 from .._search.pointwise.admissible import NO_RULE, admit
+from .._search.spelling.plain import plainly
 from .._trusted.checker.facts import Facts
 from .._trusted.claims.facts import binary_at, values
 from .._trusted.errors import InputError, Rejected
@@ -67,9 +68,9 @@ class _Question:
 
     def _search_directly(self, draft: Draft, tol: mpq, budget: Budget) -> str | None:
         if self.at is None:
-            attempt = binary_steps(self.problem, [self.eps], tol, budget)
+            attempt = binary_steps(draft.problem, [self.eps], tol, budget)
         else:
-            attempt = enclose_at(self.problem, self.eps, self.at, tol, budget)
+            attempt = enclose_at(draft.problem, self.eps, self.at, tol, budget)
         draft.add(attempt)
         return attempt.shortfall
 
@@ -96,7 +97,7 @@ class _Question:
     def start(self, resume: Certificate | PathLike | None) -> tuple[Draft, Interval]:
         """The proof to go on from, and the ends that it stated."""
         if resume is None:
-            return Draft.of(self.problem), REALS
+            return Draft.of(plainly(self.problem)), REALS
         data = contents(resume)
         try:
             checked, checker = examine(data)
@@ -105,7 +106,7 @@ class _Question:
         stated = checked.statement
         at = tuple(map(mpq, stated["at"])) if "at" in stated else None
         if stated["kind"] != self.kind or self != _Question(
-            self.kind, checker.facts.problem, mpq(stated["eps"]), self.tol, at
+            self.kind, checker.facts.problem.as_stated, mpq(stated["eps"]), self.tol, at
         ):
             raise InputError(f"cannot resume from a certificate of another problem:\n{checked}")
         earlier = Enclosure(Certificate(data, checked), None, None, None)

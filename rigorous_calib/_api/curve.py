@@ -16,6 +16,7 @@ from .._search.claims.curve import REACH, enclose_curve
 from .._search.claims.inequality import Inequality
 from .._search.fractions import rounded
 from .._search.guard import Stopped, guarded
+from .._search.spelling.plain import plainly
 from .._trusted.checker.knots import Knots
 from .._trusted.claims.bound import expand
 from .._trusted.errors import InputError
@@ -146,7 +147,7 @@ def _shortfall(band: Band, tol: mpq, cause: str | None) -> str | None:
 
 
 def _curve(name: str, problem: Problem, claimed: Formula | None, tol: mpq, budget: Budget) -> Curve:
-    sides = enclose_curve(problem, tol, budget)
+    sides = enclose_curve(plainly(problem), tol, budget)
     stated = {"lower": sides.lower, "upper": sides.upper}
     statement = {
         side: [list(map(str, k)) for k in knots] for side, knots in stated.items() if knots

@@ -13,6 +13,7 @@ from .._search.claims.refutation import Finding
 from .._search.draft import Draft
 from .._search.guard import Stopped, guarded
 from .._search.paper.conditions import condition_steps
+from .._search.spelling.plain import plainly
 from .._trusted.checker.facts import Facts
 from .._trusted.claims.definition import require_signs
 from .._trusted.claims.facts import properties
@@ -37,9 +38,9 @@ def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
 
 def _decide(problem: Problem, name: str, inequality: Inequality, budget: Budget) -> Finding:
     if name == "bound":
-        return decide_bound(problem, inequality, budget)
+        return decide_bound(plainly(problem), inequality, budget)
     if name == "calibrated":
-        return decide_calibration(problem, budget)
+        return decide_calibration(plainly(problem), budget)
     return _decide_condition(problem, name, budget)
 
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 from .._language import read_classes, read_loss, read_number
 from .._language.values import is_list
 from .._search.claims.risk import convert
+from .._search.spelling.plain import plainly
 from .._trusted.claims.statements.risk import Noise
 from .._trusted.errors import InputError
 from .._trusted.problem.problem import Problem
@@ -97,7 +98,7 @@ def risk_bound(
     for warning in read.warnings:
         warnings.warn(warning, stacklevel=2)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
-        found = convert(problem, surrogate, condition, budget)
+        found = convert(plainly(problem), surrogate, condition, budget)
         cause = budget.explain(found.shortfall)
     statement = {"kind": "risk", "excess": str(surrogate), "upper": str(found.upper)}
     assumed = {"noise": list(map(str, condition))} if condition else {}

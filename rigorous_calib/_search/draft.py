@@ -2,11 +2,11 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .._format.graphs import counts_in, views_in
 from .._trusted.checker.checker import Checker, compact
-from .._trusted.checker.facts import Facts, Poolable
+from .._trusted.checker.facts import Facts, Poolable, Respelled
 from .._trusted.cover.cells import Cover
 from .._trusted.errors import Rejected
 from .._trusted.pointwise.listing import Graph
@@ -16,6 +16,7 @@ from .._trusted.separable.form import Separable
 from .._trusted.separable.terms import recognised
 from .budget import Attempt, Budget
 from .pointwise.models import graph_of
+from .spelling.plain import plainly, respelled
 
 FEW_CLASSES = 8  # with more, the cover of a smooth loss outgrows any memory
 
@@ -47,7 +48,9 @@ class Draft:
 
     @staticmethod
     def of(problem: Problem) -> "Draft":
-        return Draft(Checker(problem))
+        if problem.stated is not None and plainly(problem.as_stated) == problem:
+            return Draft(respelled(problem.as_stated))
+        return Draft(Checker(replace(problem, stated=None)))
 
     @property
     def known(self) -> Facts:
@@ -59,12 +62,12 @@ class Draft:
 
     @property
     def steps(self) -> list[Json]:
-        """Copies of the steps so far."""
-        return list(map(json.loads, self.checker.steps))
+        """Copies of the steps so far, after those that respell the loss."""
+        return list(map(json.loads, self.checker.steps[len(self.known.every(Respelled)) :]))
 
     @property
     def is_empty(self) -> bool:
-        return not self.checker.steps
+        return all(isinstance(fact, Respelled) for fact in self.known.facts)
 
     @property
     def cover(self) -> Cover | None:

@@ -64,7 +64,7 @@ def kind_of(statement: dict[str, Json]) -> str:
     return "at" if kind == "delta_max" and "at" in statement else kind
 
 
-def _may_be_undefined(part: Formula, classes: int) -> bool:
+def may_be_undefined(part: Formula, classes: int) -> bool:
     """Whether the operation at the top of a formula needs something of its operands, or of K."""
     if type(part) is not tuple:
         return False
@@ -78,7 +78,7 @@ def _may_be_undefined(part: Formula, classes: int) -> bool:
 def _skips_doubtful_branches(loss: Formula) -> bool:
     entries = [x for x in tree.subformulas(loss) if type(x) is tuple and x[0] == "entry"]
     return any(
-        _may_be_undefined(part, len(tree.operands(entry)))
+        may_be_undefined(part, len(tree.operands(entry)))
         for entry in entries
         for part in tree.subformulas(entry)
     )
@@ -86,7 +86,7 @@ def _skips_doubtful_branches(loss: Formula) -> bool:
 
 def conclude(statement: Json, known: Facts, rules: tuple[str, ...]) -> Checked:
     problem = problem_of(statement)
-    require(problem == known.problem, "the proof is about another problem")
+    require(problem == known.problem.as_stated, "the proof is about another problem")
     require(problem.has_room, "the sum leaves the scores no room")
     kind = in_scope(STATEMENTS, kind_of(statement), problem)
     plain = {key: value for key, value in statement.items() if key != "read_as"}

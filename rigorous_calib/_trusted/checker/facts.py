@@ -22,6 +22,13 @@ class Fact:
 
 
 @dataclass(frozen=True)
+class Respelled(Fact):
+    """The same problem, with another formula for the same loss. Later steps see only this one."""
+
+    problem: Problem
+
+
+@dataclass(frozen=True)
 class Admissible(Fact):
     """Each L(., y) is defined and bounded below."""
 
@@ -87,7 +94,8 @@ class Facts:
     def adding(self, new: Iterable[Fact]) -> "Facts":
         added = tuple(new)
         stale = {type(fact) for fact in added if fact.replaces_earlier}
-        return Facts(self.problem, (*(x for x in self.facts if type(x) not in stale), *added))
+        problem = next((x.problem for x in added if isinstance(x, Respelled)), self.problem)
+        return Facts(problem, (*(x for x in self.facts if type(x) not in stale), *added))
 
     def every(self, kind: type[Kind]) -> list[Kind]:
         return [fact for fact in self.facts if isinstance(fact, kind)]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ..intervals.ends import is_finite
+from .atoms.max import Max
 from .expansion import Obligation
 from .graph import Node
 from .ranges import Ranges
@@ -34,6 +35,8 @@ def _stays_clear(node: Node, side: int, ranges: Ranges, affine: Clearance) -> bo
         return any(clear(term, side if weight > 0 else -side) for weight, term in node.parts[1])
     if node.atom.rises_strictly:
         return any(clear(argument, side) for argument in node.args)
+    if side > 0 and isinstance(node.atom, Max):
+        return all(ranges[x].hi < ranges[node].hi or clear(x, 1) for x in node.args)
     if side > 0 or ranges[node].lo != 0:
         return False
     if node.atom.keeps_positive:

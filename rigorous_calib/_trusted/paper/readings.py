@@ -42,6 +42,7 @@ def _has_same_binary_form(known: Facts) -> bool:
 
 def readings_of(stated: set[str], known: Facts) -> list[str]:
     """For verdicts and quantities that follow from the facts."""
+    require(known.problem.stated is None, "the paper's conditions are read from the stated formula")
     # A quantity with no known enclosure is stated with no bounds.
     names = stated & {"assumption2", *properties(known), *(key[0] for key in values(known))}
     found = [SIMPLIFIED] * ("assumption2" in names and bool(known.every(UndefinedOnRay)))

@@ -33,6 +33,11 @@ class Problem:
     target: ZeroOne = ZeroOne()
     decoder: Argmax = Argmax()
     parameters: tuple[Parameter, ...] = ()
+    stated: Formula | None = None  # the statement's formula, if `loss` is another spelling of it
+
+    @property
+    def as_stated(self) -> "Problem":
+        return self if self.stated is None else replace(self, loss=self.stated, stated=None)
 
     @property
     def is_zero_one(self) -> bool:
@@ -62,7 +67,7 @@ class Problem:
     def to_json(self) -> dict[str, Json]:
         is_stated = self.is_zero_one and not self.parameters
         require(is_stated, "no format holds another target, another decoder or a parameter")
-        loss = tree.to_json(self.loss)
+        loss = tree.to_json(self.as_stated.loss)
         return {"loss": loss, "scores": self.scores.to_json(), "classes": self.classes}
 
     @staticmethod

@@ -19,7 +19,7 @@ from ..rewrites.standard import replace
 # T is the coordinate of a class other than y, and Y that of y. The sums are numbered after these.
 Y, SHIFT, COUNT = variable(1), variable(2), variable(3)
 UNIT = constant(1)
-_OTHER, _TRUE = (0, 0), (1, 0)
+OTHER, TRUE = (0, 0), (1, 0)
 _MOST_TERMS, _MOST_WORK = 200, 4000
 
 
@@ -70,7 +70,7 @@ class Sums(Expansion):
         self.work = _MOST_WORK
 
     def loss(self, formula: Formula) -> Node:
-        return self._node(formula, {"y": _TRUE})
+        return self._node(formula, {"y": TRUE})
 
     def _class(self, index: str | int, bound: dict[str, Class]) -> Class:
         require(index in bound, "the loss names a class, or relates two classes other than y")
@@ -88,13 +88,13 @@ class Sums(Expansion):
         op, name, skip, body = formula[:4]
         require(op in ("sum", "logsumexp"), f"{op} couples the scores")
         # The body may not see an outer index other than y, so T is free to serve again.
-        bound = {index: value for index, value in bound.items() if value == _TRUE}
+        bound = {index: value for index, value in bound.items() if value == TRUE}
         require(skip is None or skip in bound, "a sum skips a class other than y")
         term = body if op == "sum" else ("exp", body)
-        other = self._node(term, bound | {name: _OTHER})
+        other = self._node(term, bound | {name: OTHER})
         parts = [self._over_all(other), scale(-1, replace(other, {T: Y}))]
         if skip is None:
-            parts.append(self._node(term, bound | {name: _TRUE}))
+            parts.append(self._node(term, bound | {name: TRUE}))
         return add(*parts) if op == "sum" else algebra.log(add(*parts))
 
     def _over_all(self, term: Node) -> Node:

@@ -1,0 +1,73 @@
+"""Chooses the spelling of a loss that the other methods work on."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import lru_cache
+
+from ..._trusted.calculus.convexity import is_convex
+from ..._trusted.checker.checker import Checker, compact
+from ..._trusted.errors import Rejected
+from ..._trusted.formulas.tree import Formula, is_symmetric, mentions, subformulas
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from . import pieces, sums
+
+_MOST_PROPOSALS = 60
+_MOST_PARTS = 400  # the work grows with the square of a formula's size
+
+
+def _loss(checker: Checker) -> Formula:
+    return checker.facts.problem.loss
+
+
+def _repeated(checker: Checker, proposals: Callable[[Formula], Iterable[Json]]) -> Checker:
+    """Takes the first step that passes and changes the loss, for as long as there is one."""
+    pending = iter(proposals(_loss(checker)))
+    for _ in range(_MOST_PROPOSALS):
+        step = next(pending, None)
+        if step is None:
+            break
+        with suppress(Rejected):
+            if _loss(after := checker.after(compact(step))) != _loss(checker):
+                checker, pending = after, iter(proposals(_loss(after)))
+    return checker
+
+
+def _is_convex(loss: Formula) -> bool:
+    try:
+        return is_symmetric(loss) and is_convex(loss, 3)
+    except Rejected:
+        return False
+
+
+def _in_s_or_q(checker: Checker) -> Checker:
+    """A loss that is not plainly convex in s may become so, or may be a function of q."""
+    loss = _loss(checker)
+    if not mentions(loss, "s") or _is_convex(loss):
+        return checker
+    for step in sums.in_scores(loss):
+        with suppress(Rejected):
+            if _is_convex(_loss(after := checker.after(compact(step)))):
+                return after
+    if checker.facts.problem.scores.ignores_shifts:
+        after = _repeated(checker, sums.in_probabilities)
+        return checker if mentions(_loss(after), "s") else after
+    return checker
+
+
+@lru_cache(maxsize=64)
+def respelled(problem: Problem) -> Checker:
+    """A checker of the stated problem, with the steps that lead to its plain spelling."""
+
+    def without_branches(loss: Formula) -> Iterable[Json]:
+        return pieces.without_branches(loss, problem.scores)
+
+    checker = Checker(problem)
+    if len(list(subformulas(problem.loss))) > _MOST_PARTS:
+        return checker
+    checker = _repeated(checker, sums.without_maxima)
+    return _in_s_or_q(_repeated(checker, without_branches))
+
+
+def plainly(problem: Problem) -> Problem:
+    return respelled(problem).facts.problem
