@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.checker import Checker
 from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
@@ -32,7 +31,7 @@ class _Proof(Draft):
     """A draft, with the terms of its loss in floats."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__(Checker(problem))
+        super().__init__(Draft.of(problem).checker)
         self.terms = FloatTerms(recognised(self.known, problem.classes))
         self.add([admissible_step(self.terms, problem.classes)])
 
