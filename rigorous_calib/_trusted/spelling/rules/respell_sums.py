@@ -62,7 +62,7 @@ class Shifted(Sums):
         return multiplied_out(node)
 
     def _reduce(self, formula: Operation, bound: dict[str, Class]) -> Node:
-        op, name, skip, body = formula
+        op, name, skip, body = formula[:4]
         if op != "largest":
             return super()._reduce(formula, bound)
         # As in a sum, the body sees no outer class but the free one.
