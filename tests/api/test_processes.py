@@ -19,7 +19,7 @@ from rigorous_calib._api.processes import ProcessPool, WorkerLost
 SCRIPT = """\
 import multiprocessing
 import rigorous_calib as rc
-from rigorous_calib._search import cover, workers
+from rigorous_calib._search.cover import refinement as cover, workers
 
 cover._FIRST_VERTICES, cover._TASK_VERTICES, cover._TASK_CORNERS = 12, 10, 8
 
