@@ -1,4 +1,4 @@
-"""Covers, witnesses, one distribution and two classes: a damaged step for each hypothesis."""
+"""Covers and their refinements: a damaged step for each hypothesis."""
 
 import random
 from itertools import combinations, pairwise
@@ -7,12 +7,10 @@ import pytest
 from flint import fmpq_mat
 from gmpy2 import mpq
 from proofs import (
-    accepted,
     alone,
     derived,
     example,
     facts,
-    listed,
     problem,
     refused,
     rejected,
@@ -22,14 +20,9 @@ from proofs import (
 
 from rigorous_calib._trusted import limits
 from rigorous_calib._trusted.checker.knots import interpolate, lower_hull
-from rigorous_calib._trusted.claims.facts import (
-    binary_at,
-    values,
-)
 from rigorous_calib._trusted.cover.cells import Cover
 from rigorous_calib._trusted.cover.polytopes import HalfSpace, Polytope, root
 from rigorous_calib._trusted.errors import Rejected
-from rigorous_calib._trusted.intervals.ends import INF
 
 HINGE = "ww(hinge)"
 GRAPH = step(example(), "graph")
@@ -142,119 +135,6 @@ def test_damaged_refinement():
     refused("distinct leaves", HINGE, 3, GRAPH, cover, refine([0], [{}]), refine([0], [{}]))
 
 
-def witness(**changes):
-    points = [{"p": ["1/2", "1/4", "1/4"], "least": [{}]}]
-    plain = {"rule": "witness", "classes": 3, "view": "scores", "best": 0, "predicted": 1}
-    return plain | {"scores": ["0", "0", "0"], "points": points} | changes
-
-
-def at(*ps):
-    return [{"p": p.split(), "least": [{}]} for p in ps]
-
-
-def test_ceiling_holds_up_to_its_last_gap_and_for_its_own_class_count():
-    known = facts(HINGE, "all", witness())
-    assert (known.upper(mpq(1, 4)), known.upper(mpq(1, 8), 3)) == (2, 2)
-    assert known.upper(mpq(1, 3)) is known.upper(mpq(1, 4), 4) is INF
-
-
-@pytest.mark.parametrize(
-    ("loss", "changes", "reason"),
-    [
-        (HINGE, {"scores": ["1", "0", "0"]}, "does not predict"),
-        (HINGE, {"direction": ["1", "0", "0"]}, "does not predict"),
-        ("llw(hinge)", {"scores": ["0", "1", "0"]}, "not in the score set"),
-        (f"{HINGE} on [-1,1]", {"scores": ["0", "2", "0"]}, "not in the score set"),
-        (f"{HINGE} on [-1,1]", {"scores": ["-2", "0", "0"]}, "not in the score set"),
-        (f"{HINGE} on positive", {}, "not in the score set"),
-        (f"{HINGE} on [-1,inf]", {"direction": ["0", "0", "-1"]}, "leaves the score set"),
-        (f"{HINGE} on [-inf,1]", {"direction": ["1", "1", "1"]}, "leaves the score set"),
-        ("llw(hinge)", {"direction": ["0", "0", "-1"]}, "leaves the score set"),
-        (HINGE, {"direction": ["0", "0", "-1"]}, "infinite risk"),
-        ("softmax", {}, "not bounded"),
-        (HINGE, {"points": at("1/2 1/4 1/2")}, "not a distribution"),
-        (HINGE, {"points": at("1/4 1/2 1/4")}, "must increase"),
-        (HINGE, {"points": at("1 0 0", "1/2 1/4 1/4")}, "must increase"),
-        (HINGE, {"points": at("1/2 1/4 1/4", "5/8 3/8 0")}, "must increase"),
-        (HINGE, {"points": []}, "must increase"),
-        (HINGE, {"counts": [1, 1, 2]}, "miss K"),
-        (HINGE, {"counts": [1, 1, 2], "classes": 4}, "another class count"),
-        ("ww(ramp)", {"counts": [1, 1, 2], "classes": 4}, "convex"),
-        ("exp(s[0])", {"counts": [1, 1, 2], "classes": 4}, "convex"),
-    ],
-)
-def test_damaged_witness(loss, changes, reason):
-    refused(reason, loss, 3, witness(**changes))
-
-
-def subgradient(loss, score, slopes):
-    points = [{"p": ["1", "0"], "subgradient": listed(loss, 2, slopes)}]
-    head = {"rule": "subgradient", "classes": 2, "best": 0, "predicted": 1}
-    return head | {"scores": [score] * 2, "points": points}
-
-
-def test_subgradient_gives_zero_only_where_the_scores_are_best():
-    document = upgraded("subgradient")
-    assert derived(document).upper(mpq(1, 2)) == 0
-    original = step(document, "subgradient")
-    for scores in (["0", "0", "-1"], ["-1/2", "0", "0"], ["-1/2", "0", "-1/2"]):
-        assert facts("cs(logistic)", 3, original | {"scores": scores}).upper(mpq(1, 2)) > 0.01
-    refused("direction. is unknown", "cs(logistic)", 3, original | {"direction": ["0", "0", "0"]})
-
-
-@pytest.mark.parametrize(
-    ("loss", "score", "slopes", "excess"),
-    [("zzh(-t^2) on [-1,1]", "0", ["0", "0"], 1), ("zzh(t^2) on [-1,1]", "1", ["0", "0"], 1)]
-    + [("zzh(t^2) on [-1,1]", "1", ["0", "2"], 1), ("zzh(t^2) on [-1,1]", "1", ["0", "1"], 1)],
-)
-def test_subgradient_never_hides_an_excess(loss, score, slopes, excess):
-    known = facts(loss, 2, subgradient(loss, score, " ".join(slopes)))
-    assert known.upper(mpq(1)) >= excess
-
-
-@pytest.mark.parametrize(
-    ("changes", "reason"),
-    [
-        ({"wrong": [[{}]]}, "2 are needed"),
-        ({"predicted": 0, "scores": ["0", "0", "0"]}, "wrong class"),
-        ({"predicted": 1}, "wrong class"),
-        ({"right": {"scores": ["1", "0", "0"]}}, "not in the score set"),
-        ({"eps": "1/2"}, "unknown"),
-    ],
-)
-def test_damaged_step_at_one_distribution(changes, reason):
-    original = step(upgraded("at"), "at") | {"predicted": 2, "scores": ["1", "-2", "1"]}
-    refused(reason, "llw(exp)", 3, original | changes)
-
-
-def test_one_distribution_takes_its_cheapest_wrong_class():
-    document = upgraded("at")
-    step(document, "at")["wrong"][1] = [{}]
-    rejected(document, "does not reach the stated lower")
-
-
-def test_value_is_infinite_only_if_no_class_is_wrong():
-    bare = {"rule": "at", "view": "scores", "eps": "1/4", "p": ["1/2", "1/4", "1/4"]}
-    refused("missing", HINGE, 3, bare)
-    (value,) = values(facts(HINGE, 3, bare | {"eps": "1/3"})).values()
-    assert value.lo is INF
-
-
-def test_binary_facts_hold_at_every_eps():
-    known = derived(upgraded("binary"))
-    for eps in map(mpq, ("1/10", "1/4", "3/5", "1")):
-        found = binary_at(known, eps)
-        assert found.lo <= 1 - (1 - float(eps) ** 2) ** 0.5 <= found.hi
-
-
-@pytest.mark.parametrize(("eps", "reason"), [("0", "outside"), ("2", "outside"), ("1/2", None)])
-def test_damaged_binary_point(eps, reason):
-    document = upgraded("binary")
-    assert accepted(document)
-    step(document, "binary")["points"][0]["eps"] = eps
-    rejected(document, reason)
-
-
 def test_refinement_cannot_lend_the_vertices_of_one_prediction_to_another():
     document = upgraded("weights")
     leaves = derived(document).every(Cover)[0].leaves
@@ -292,9 +172,3 @@ def test_limit(monkeypatch, limit, value, reason):
 @pytest.mark.parametrize("eps", ["0", "-1", "2"])
 def test_eps_of_an_enclosure_lies_in_its_range(eps):
     rejected(upgraded("cover", eps=eps, lower="0", upper=None), "not in")
-
-
-def test_stationary_scores_are_not_best_where_the_loss_is_not_convex():
-    loss = "sigmoid(s[y]) - s[y]/4 on [-9,9]"
-    known = facts(loss, 2, subgradient(loss, "0", "0 1/4"))
-    assert known.upper(mpq(1)) > 1
