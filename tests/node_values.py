@@ -1,5 +1,6 @@
 """Evaluates a node in mpmath, from the definitions of its atoms. A new atom adds one line."""
 
+from functools import cache
 from itertools import combinations
 
 from mpmath import mp
@@ -32,8 +33,24 @@ def _sparsemax(*u):
     return max(found)
 
 
+@cache
+def _entmax(u, a, _):
+    """By duality, the least over a level of a convex function, whose slope is 1 - sum(d).
+
+    Cached for each precision.
+    """
+
+    def shares(level):
+        return [max((a - 1) * (x - level), 0) ** (1 / (a - 1)) for x in u]
+
+    ends = max(u) - 2 / (a - 1), max(u)
+    level = mp.findroot(lambda x: sum(shares(x)) - 1, ends, solver="anderson", maxsteps=200)
+    return level + sum(d**a for d in shares(level)) / a + 1 / (a * (a - 1))
+
+
 # Each takes the arguments, and then the parameters.
 DEFINITIONS = {
+    "entmax": lambda *u: _entmax(u[:-1], u[-1], mp.prec),
     "exp": mp.exp,
     "log": _log,
     "logsumexp": lambda *u: mp.log(sum(map(mp.exp, u))),

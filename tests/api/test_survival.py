@@ -102,7 +102,7 @@ def test_step_that_is_only_tried_is_given_up(monkeypatch):
     ("place", "command"),
     [
         ("cover.method.cover", "bound llw(exp) -K 3 --eps 1/4"),
-        ("pointwise.method.admit", "bound ww(sigmoid) -K 60 --eps 1/4"),
+        ("enclosure.serving", "bound ww(sigmoid) -K 60 --eps 1/4"),
         ("claims.binary.oracle_for", "binary softmax --eps 1/4"),
         ("cover.refinement._Refinement", "curve ww(hinge) -K 3 --tol 0.1"),
         ("cover.refinement._Refinement", "risk ww(hinge) -K 3 --excess 0.01"),

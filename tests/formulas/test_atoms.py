@@ -28,6 +28,7 @@ for file in Path(_trusted.__file__).parent.glob("*/atoms/[a-z]*.py"):
 # For the atoms that take any.
 PARAMETERS = {
     "curve": [[function(x)] for x in ("max(0, 1 + T)^2 - T", "sigmoid(T) + T^2/20")],
+    "entmax": [[mpq(3, 2)]],
     "norm": [[mpq(p)] for p in ("2", "3", "3/2")],
     "power": list(product(map(mpq, (2, 3, "3/2", "1/2", -1, -2, "-2/3")), (-1, 0, 1))),
 }
