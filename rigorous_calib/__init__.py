@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ._api.conditions import conditions
     from ._api.curve import curve
     from ._api.prove import prove
+    from ._api.rate import rate
     from ._api.risk import risk_bound
     from ._trusted.errors import InputError, Rejected
 
@@ -22,6 +23,7 @@ __all__ = [
     "delta_binary",
     "delta_max",
     "prove",
+    "rate",
     "risk_bound",
     "symbolic",
     "verify",
@@ -37,6 +39,7 @@ _HOMES = {
     "delta_binary": "_api.bounds",
     "delta_max": "_api.bounds",
     "prove": "_api.prove",
+    "rate": "_api.rate",
     "risk_bound": "_api.risk",
     "verify": "_api.certificate",
 }

@@ -16,6 +16,7 @@ from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .bounds import read_tol
 from .files import PathLike, read_bytes
+from .rate import read_relative_tol
 
 _COMMON = "name kind loss scores expect source note"
 # The further keys of each kind of entry.
@@ -23,6 +24,7 @@ _KEYS = {
     "prove": "claim classes eps",
     "delta_max": "classes eps tol at",
     "delta_binary": "eps tol",
+    "rate": "classes shape tol",
     "conditions": "",
 }
 _VERDICTS = ("proved", "refuted")
@@ -131,6 +133,14 @@ def _enclosure_subject(table: _Table, kind: str) -> dict[str, Json]:
     return {"kind": kind, "classes": classes, "eps": eps, "at": at and list(map(str, at))}
 
 
+def _rate_subject(table: _Table) -> dict[str, Json]:
+    table.optional("tol", None, read_relative_tol)
+    subject = {"kind": "rate", "classes": table.read("classes", language.read_classes)}
+    if "shape" in table.keys:
+        subject["shape"] = tree.to_json(table.read("shape", language.read_shape))
+    return subject
+
+
 def _entry(table: _Table) -> Entry:
     kind = table.optional("kind", "prove", _choice, _KEYS)
     own = _KEYS[kind].split()
@@ -158,6 +168,9 @@ def _statement(table: _Table, kind: str) -> tuple[dict[str, Json], Any]:
     elif kind == "conditions":
         subject["kind"] = kind
         expect = table.read("expect", _verdicts)
+    elif kind == "rate":
+        subject |= _rate_subject(table)
+        expect = table.read("expect", _interval)
     else:
         subject |= _enclosure_subject(table, kind)
         expect = table.read("expect", _interval)

@@ -24,10 +24,11 @@ from .files import PathLike, is_reserved_on_windows, json_files, require_writabl
 from .interrupts import interruptible
 from .processes import ProcessPool, WorkerLost
 from .prove import prove
+from .rate import rate
 from .session import TIMEOUT, progress_line, read_jobs, read_timeout
 
 _CALLS: dict[str, Callable[..., Any]] = {
-    call.__name__: call for call in (prove, delta_max, delta_binary, conditions)
+    call.__name__: call for call in (prove, rate, delta_max, delta_binary, conditions)
 }
 
 

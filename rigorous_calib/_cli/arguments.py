@@ -100,6 +100,14 @@ def _parser() -> _Parser:
     prove.add_argument("--eps", help="one value, or a range such as 1/100..1 (default: (0,1])")
     _add_search(prove)
 
+    rate = command("rate", "enclose the best c with delta_max >= c * shape at every eps")
+    add = rate.add_argument
+    add("loss", metavar="LOSS", help=_LOSS)
+    _add_classes(rate)
+    add("--shape", help="a formula in eps and K, such as eps^2/K (default: eps or eps^2)")
+    add("--tol", default="1/10", help="stop at lower >= (1 - TOL) upper (default 1/10)")
+    _add_search(rate)
+
     verify = command("verify", "recheck certificates, and print what they prove")
     add = verify.add_argument
     add("paths", nargs="+", metavar="FILE_OR_FOLDER", help="a folder stands for its .json files")

@@ -68,6 +68,11 @@ def _prove(given: Namespace) -> Outcome:
     return _saved(result, _STATUS[result.verdict], given.output)
 
 
+def _rate(given: Namespace) -> Outcome:
+    result = rc.rate(given.loss, given.classes, given.shape, given.tol, **_options(given))
+    return _saved(result, UNDECIDED if result.shortfall else OK, given.output)
+
+
 def _curve(given: Namespace) -> Outcome:
     saved = [given.output] if given.output else []
     if saved and len(given.losses) > 1:
@@ -153,6 +158,7 @@ _SEARCHES: dict[str, Callable[[Namespace], Outcome]] = {
     "bound": _enclosure,
     "binary": _enclosure,
     "prove": _prove,
+    "rate": _rate,
     "curve": _curve,
     "risk": _risk,
     "conditions": _conditions,

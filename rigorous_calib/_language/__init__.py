@@ -3,7 +3,7 @@
 Nothing here is trusted: a certificate states the formula itself, and the checker prints it.
 """
 
-from .claims import Claim, read_claim
+from .claims import Claim, read_claim, read_shape
 from .entries import Entry, catalogue
 from .losses import Loss, read_loss
 from .refusals import Withdrawn
@@ -30,4 +30,5 @@ __all__ = [
     "read_loss",
     "read_number",
     "read_scores",
+    "read_shape",
 ]

@@ -59,3 +59,13 @@ def read_claim(text: str) -> Claim:
         if not name or len(parse(text)) == 1:
             raise Misread(_FORM, 0)
         return Claim("bound", _bound(text), " ".join(text.split()))
+
+
+def read_shape(text: str) -> Formula:
+    """A bound without its constant, such as eps^2."""
+    if not isinstance(text, str) or not text.strip():
+        raise InputError('a shape is a formula in eps and K, such as "eps^2" or "eps/K"')
+    with pointing_into(text, "the shape"):
+        if len(sides := parse(text)) > 1:
+            raise Misread("a shape is only the right side, such as eps^2", start(sides[1]))
+        return Reader(text).read(sides[0], Scope.of("bound"))

@@ -260,7 +260,10 @@ def _refute_by_samples(
     return None, samples
 
 
-def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding:
+def decide_bound(
+    problem: Problem, claim: Inequality, budget: Budget, consoles: bool = True
+) -> Finding:
+    """With `consoles`, an undecided claim gets a weaker one where that can be proved."""
     base = claim.start(problem)
     admit(base, problem.classes)
     draft = with_facts(base, budget)
@@ -292,5 +295,5 @@ def decide_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding
     if found.verdict != "undecided":
         return found
     reason = "; ".join(filter(None, (direct.reason, found.reason)))
-    weaker = _consolation(claim, base, samples, budget) or found
+    weaker = (consoles and _consolation(claim, base, samples, budget)) or found
     return replace(weaker, reason=reason) if weaker.verdict == "undecided" else weaker

@@ -82,7 +82,7 @@ def _away_from_zero(base: Draft, samples: Samples, reason: str, budget: Budget) 
     return found
 
 
-def decide_calibration(problem: Problem, budget: Budget) -> Finding:
+def decide_calibration(problem: Problem, budget: Budget, consoles: bool = True) -> Finding:
     base = Draft.of(problem)
     admissible = admit(base, problem.classes)
     if is_calibrated((draft := with_facts(base, budget)).known):
@@ -104,4 +104,6 @@ def decide_calibration(problem: Problem, budget: Budget) -> Finding:
     if samples.are_exact and (found := _with_line(base, samples, budget)):
         return found
     reason = direct.reason or _NO_RULE_NEAR_ZERO
+    if not consoles:
+        return Finding("undecided", reason=reason)
     return _away_from_zero(base, samples, reason, budget.at_most(_CONSOLATION_SECONDS))

@@ -65,6 +65,25 @@ class Fixed(Goal):
             self.obstacles = [seen]
 
 
+class Tilting(Goal):
+    """A line through 0 that tilts, to stay under each distribution that it is shown."""
+
+    @staticmethod
+    def of(slope: mpq, end: mpq) -> "Tilting":
+        return Tilting(((mpq(0), mpq(0)), (end, slope * end)), 0.0)
+
+    @property
+    def slope(self) -> mpq:
+        end, height = self.floor[-1]
+        return height / end
+
+    def observe(self, seen: Worst) -> None:
+        if seen.gap > 0 and seen.excess < self.slope * seen.gap:
+            self.obstacles = [seen]
+            self.floor = Tilting.of(mpq(seen.excess) / seen.gap, self.floor[-1][0]).floor
+            self.done = self.slope <= 0
+
+
 @dataclass
 class Yielding(Goal):
     """A floor that sinks, to stay `margin` under each distribution that it is shown."""

@@ -48,7 +48,7 @@ def is_calibrated(known: Facts) -> bool:
     return rising or properties(known).get("calibrated") is True
 
 
-def _require_bound(value: dict[str, Json], known: Facts) -> str:
+def require_bound(value: dict[str, Json], known: Facts) -> str:
     bound, (lo, hi) = read_bound(value["bound"]), read_range(value["eps"])
     require_defined(known, bound, known.problem.classes, lo, hi)
     shown = any(b == bound and on.lo <= lo and hi <= on.hi for b, on in known.bounds)
@@ -89,10 +89,10 @@ def conclude(statement: dict[str, Json], known: Facts) -> str:
     if verdict == "refuted":
         words += f"\n{_require_failure(statement, known)}"
     elif verdict == "undecided":
-        weaker = _require_bound(reading.record(statement["instead"], "bound eps"), known)
+        weaker = require_bound(reading.record(statement["instead"], "bound eps"), known)
         words += f"\nThis certificate shows only that {weaker}."
     elif name == "bound":
-        _require_bound(statement, known)
+        require_bound(statement, known)
     else:
         known.require_admissible(known.problem.classes)
         require(is_calibrated(known), "delta_max was not shown to be positive on all of (0, 1]")

@@ -1,0 +1,147 @@
+"""The best constant c with delta_max >= c * shape."""
+
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from fractions import Fraction
+from math import inf
+
+from gmpy2 import mpq
+
+from .._language import read_classes, read_loss, read_shape
+from .._search.claims.inequality import Inequality
+from .._search.rates.best import best_constant
+from .._search.spelling.plain import plainly
+from .._trusted.claims.bound import read_bound
+from .._trusted.errors import InputError
+from .._trusted.formulas import tree
+from .._trusted.formulas.text import show
+from .._trusted.intervals.ends import ZERO, is_finite
+from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
+from . import numbers, report
+from .bounds import Number, read_tol
+from .certificate import Certificate, certify
+from .enclosure import Witness
+from .prove import require_meaning
+from .session import TIMEOUT, session
+
+
+@dataclass(frozen=True, repr=False)
+class Rate:
+    """Checked bounds lower <= c <= upper. A missing upper bound is a float infinity."""
+
+    certificate: Certificate
+    witness: Witness | None  # where the upper bound comes from
+    shortfall: str | None  # why the ends are further apart than was asked
+    _is_chosen: bool = False  # the caller gave no shape
+
+    @property
+    def lower(self) -> Fraction:
+        return Fraction(self.certificate.statement["lower"])
+
+    @property
+    def upper(self) -> Fraction | float:
+        stated = self.certificate.statement["upper"]
+        return inf if stated is None else Fraction(stated)
+
+    @property
+    def shape(self) -> str:
+        return show(read_bound(self.certificate.statement["shape"]))
+
+    @property
+    def eps(self) -> Fraction | None:
+        """The worst that was found. It is 0 if the upper bound is a limit."""
+        worst = self.certificate.statement.get("worst")
+        return worst and Fraction(worst["eps"])
+
+    @property
+    def instead(self) -> str | None:
+        """A bound of another shape that was proved, where c is 0 or seems to be."""
+        other = self.certificate.statement.get("instead")
+        return other and f"delta_max >= {show(read_bound(other['bound']))}"
+
+    def to_json(self) -> dict[str, Json]:
+        checked, exact = self.certificate.checked, self.lower == self.upper
+        return {
+            "lower": numbers.text(self.lower, exact),
+            "upper": numbers.text(self.upper, exact),
+            "shape": self.shape,
+            "classes": checked.statement["classes"],
+            "loss": checked.loss,
+            "scores": checked.scores,
+            "statement": checked.conclusion,
+            "rules": list(checked.rules),
+            "eps": None if self.eps is None else str(self.eps),
+            "witness": self.witness.to_json() if self.witness else None,
+            "instead": self.instead,
+            "shortfall": self.shortfall,
+        }
+
+    def _report(self) -> tuple[str, report.Rows]:
+        checked = self.certificate.checked
+        choice = f"{self.shape}, chosen from eps and eps^2 by how delta_max seems to start"
+        return checked.conclusion, [
+            *report.problem_rows(checked),
+            *([("shape", choice)] if self._is_chosen else ()),
+            *(self.witness._rows() if self.witness else ()),
+            ("checked", f"by the rules {', '.join(checked.rules)}"),
+            *([("stopped", self.shortfall)] if self.shortfall else ()),
+        ]
+
+    def __repr__(self) -> str:
+        return report.as_text(*self._report())
+
+    def _repr_html_(self) -> str:
+        return report.as_html(*self._report())
+
+
+def read_relative_tol(value: object) -> mpq:
+    tol = read_tol(value)
+    if tol >= 1:
+        raise InputError(f"here tol is relative, so it is under 1 (1/10 is 10%), not {value}")
+    return tol
+
+
+def rate(
+    loss: str | Callable,
+    classes: int | str,
+    shape: str | None = None,
+    tol: Number = "1/10",
+    *,
+    scores: str | None = None,
+    timeout: float | None = TIMEOUT,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
+    progress: bool | None = None,
+) -> Rate:
+    """Enclose the best c with delta_max >= c * shape at every eps, for one K or for "all".
+
+    The shape is a formula in eps and K; by default it is eps or eps^2, whichever fits.
+    The search ends once lower >= (1 - tol) * upper.
+    """
+    read = read_loss(loss, scores)
+    problem = Problem(read.formula, read.scores, read_classes(classes))
+    width = read_relative_tol(tol)
+    formula = None if shape is None else read_shape(shape)
+    if formula is not None:
+        require_meaning(problem, Inequality(formula, ZERO, problem.target.largest_regret))
+    for warning in read.warnings:
+        warnings.warn(warning, stacklevel=2)
+    with session(timeout, jobs, executor, scheduler, progress) as budget:
+        ends, shortfall = best_constant(plainly(problem), formula, width, budget)
+        shortfall = budget.explain(shortfall)
+    statement = {
+        "kind": "rate",
+        "shape": tree.to_json(ends.shape),
+        "lower": str(ends.lower),
+        "upper": str(ends.upper) if is_finite(ends.upper) else None,
+    }
+    details = {"worst": ends.worst, "instead": ends.instead and ends.instead.to_json()}
+    draft = ends.proof()
+    certificate = certify(statement | {key: x for key, x in details.items() if x}, draft)
+    eps = mpq(ends.worst["eps"]) if ends.worst else ZERO
+    witness = Witness.best(draft.known, eps) if eps else None
+    return Rate(certificate, witness, shortfall, shape is None)

@@ -1,0 +1,1 @@
+"""The best constant c with delta_max >= c * shape."""

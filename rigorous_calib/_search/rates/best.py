@@ -1,0 +1,93 @@
+"""Chooses a shape, encloses its best constant, and looks for another shape if that is 0."""
+
+from dataclasses import replace
+
+from gmpy2 import mpq
+
+from ..._trusted.claims.bound import expand
+from ..._trusted.claims.powers import exponent
+from ..._trusted.errors import InputError
+from ..._trusted.formulas import tree
+from ..._trusted.formulas.text import show
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.intervals.ends import ONE, ZERO, is_finite
+from ..._trusted.problem.problem import Problem
+from ..budget import Budget
+from ..draft import Draft
+from ..fractions import simplest_between
+from ..guard import essential, shortfall_of
+from ..pointwise.admissible import admit, require_admissible
+from .ends import Ends, lower_upper_end, raise_lower_end, refute_calibration
+from .ratios import Ratios
+
+_ROUGHLY = 0.15  # how far an estimated exponent may be off
+_SUGGESTED_TOL = mpq(1, 4)
+
+
+def _power(base: str, a: mpq) -> Formula:
+    return base if a == 1 else ("^", base, a)
+
+
+def _about(estimate: float) -> mpq:
+    return simplest_between(mpq(estimate - _ROUGHLY), mpq(estimate + _ROUGHLY))
+
+
+def _shapes_that_fit(shape: Formula, ratios: Ratios) -> list[Formula]:
+    """Other shapes, if the ratio to this one seems to tend to 0 with eps or with 1/K."""
+    near_zero = exponent(expand(shape, ratios.problem.classes)[0])
+    order, shapes = _about(ratios.order()), []
+    if near_zero is not None and order > near_zero:
+        shapes.append(_power("eps", order))
+    for each in [*shapes, shape]:
+        if (decay := _about(ratios.decay(each))) > 0:
+            shapes.append(("*", each, ("^", "K", -decay)))
+            shapes = [x for x in shapes if x != each]
+    return shapes
+
+
+def _suggest(ends: Ends, shapes: list[Formula], ratios: Ratios, budget: Budget) -> None:
+    """The first of the shapes for which some constant is proved."""
+    for shape in shapes:
+        other = replace(ends, shape=shape, tol=_SUGGESTED_TOL, worst=None, above=[])
+        other.upper = ratios.places(shape)[0].ratio * mpq(1001, 1000)  # unchecked, and never stated
+        raise_lower_end(other, ratios, budget)
+        if other.lower > 0:
+            ends.instead, ends.below = other.claim(other.lower), other.below
+            return
+
+
+def _enclose(ends: Ends, is_chosen: bool, budget: Budget) -> str | None:
+    ratios = Ratios(ends.base, budget.at_most(budget.remaining / 2))
+    ratios.scan(ends.shape)
+    if is_chosen and ratios.order() < 1.5:
+        ends.shape = "eps"
+    if not ratios.places(ends.shape):
+        if any(samples.values for samples in ratios.samples.values()) and not budget.spent:
+            raise InputError(f"the shape {show(ends.shape)} is positive at no eps that was tried")
+        return "no witness was found"
+    ratios.sharpen(ends.shape, max(ends.tol, mpq(1, 10**6)))
+    ratios.budget = budget
+    lower_upper_end(ends, ratios, budget)
+    if ends.upper > 0 and ratios.may_vanish():
+        refute_calibration(ends, budget.at_most(budget.remaining / 2))
+    if ends.upper == ZERO or not is_finite(ends.upper):
+        return "no witness was found"
+    if shapes := _shapes_that_fit(ends.shape, ratios):
+        _suggest(ends, shapes, ratios, budget)
+        hint = "" if ends.instead else f"; try the shape {show(shapes[0])}"
+        return f"c seems to be 0, but only this upper end is certified{hint}"
+    raise_lower_end(ends, ratios, budget)
+    return ends.reason or "the ends came no closer"
+
+
+def best_constant(
+    problem: Problem, shape: Formula | None, tol: mpq, budget: Budget
+) -> tuple[Ends, str | None]:
+    """The ends, and why they are too far apart if they are. No shape means eps or eps^2."""
+    base = Draft.of(problem)
+    essential(lambda: require_admissible(base), budget)
+    if shape is not None and tree.mentions(shape, "delta_binary"):
+        essential(lambda: admit(base, 2), budget)
+    ends = Ends(_power("eps", 2 * ONE) if shape is None else shape, tol, base)
+    shortfall = shortfall_of(lambda: _enclose(ends, shape is None, budget), budget)
+    return ends, None if ends.is_reached else shortfall

@@ -1,0 +1,171 @@
+"""Proposes both ends of the best constant: a witness above it, and a proved claim under it."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+from gmpy2 import mpq
+
+from ..._trusted.checker.facts import Ceiling
+from ..._trusted.claims.bound import EPS, expand
+from ..._trusted.claims.statements.rate import ratio
+from ..._trusted.errors import InputError, Rejected
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.intervals.ends import INF, ZERO, End, finite, is_finite
+from ..._trusted.reading import Json
+from ..budget import Budget
+from ..claims.binary import values_at
+from ..claims.bound import decide_bound
+from ..claims.calibration import decide_calibration
+from ..claims.inequality import Inequality
+from ..claims.refutation import Finding
+from ..cover.goal import Tilting
+from ..draft import Draft
+from ..fractions import rounded, simplest_between
+from ..methods import first_verdict, serving, with_facts
+from ..pointwise.admissible import admit
+from .ratios import Ratios
+
+_FALLBACKS = (mpq(3, 4), mpq(1, 2), mpq(1, 10), mpq(1, 1000))  # as shares of the upper end
+_ROUND_DENOMINATOR = 20
+_ROUND_SECONDS = 3
+_MOST_REFUTATIONS = 12
+
+
+@dataclass
+class Ends:
+    """All that is checked so far. It is held by the caller, since a search may be cut off."""
+
+    shape: Formula
+    tol: mpq
+    base: Draft  # with admissibility alone
+    lower: mpq = ZERO
+    upper: End = INF
+    worst: dict[str, Json] | None = None
+    below: Draft | None = None  # proves the lower end, or `instead`
+    above: list[Json] = field(default_factory=list)  # the steps for the upper end
+    instead: Inequality | None = None
+    reason: str | None = None
+
+    @property
+    def is_reached(self) -> bool:
+        return is_finite(self.upper) and self.lower >= (1 - self.tol) * self.upper
+
+    def claim(self, constant: mpq) -> Inequality:
+        largest = self.base.problem.target.largest_regret
+        return Inequality(("*", constant, self.shape), ZERO, largest)
+
+    def proof(self) -> Draft:
+        return (self.below or self.base).fork().add(self.above)
+
+    def offer(self, steps: list[Json], eps: mpq, budget: Budget) -> None:
+        """Keeps the steps if their witness lowers the upper end."""
+        with suppress(Rejected, InputError):
+            trial = self.base.fork()
+            for classes in {step["classes"] for step in steps if "classes" in step}:
+                admit(trial, classes)
+            for ceiling in trial.add(steps).known.every(Ceiling):
+                values_at(trial, expand(self.shape, ceiling.classes)[0], [eps], budget)
+                self.note(trial, ceiling.classes, eps)
+
+    def note(self, draft: Draft, classes: int, eps: mpq) -> None:
+        top = ratio(draft.known, self.shape, classes, eps)
+        if top < self.upper:
+            digits = next(n for n in count(6) if n == 20 or self.tol * 10**n >= 1000)
+            self.upper = rounded(finite(top), up=True, digits=digits if self.tol else 12)
+            self.worst, self.above = {"eps": str(eps), "classes": classes}, draft.steps
+
+
+def lower_upper_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
+    """A witness at the least ratio that was sampled."""
+    for place in ratios.places(ends.shape)[:3]:
+        for steps in ratios.proofs(place):
+            ends.offer(steps, place.eps, budget)
+        if ends.upper <= place.ratio * (1 + max(ends.tol / 100, mpq(1, 10**6))):
+            return
+
+
+def refute_calibration(ends: Ends, budget: Budget) -> None:
+    found = decide_calibration(ends.base.problem, budget, consoles=False)
+    if found.draft and found.failure:
+        eps, classes = mpq(found.failure["eps"]), found.failure["classes"]
+        with suppress(Rejected):
+            trial = ends.base.fork().add(found.draft.steps)
+            values_at(trial, expand(ends.shape, classes)[0], [eps], budget)
+            ends.note(trial, classes, eps)
+
+
+def _by_tilting(ends: Ends, ratios: Ratios, budget: Budget) -> None:
+    """For a piecewise-linear loss and a line, one cover finds the exact slope as it grows."""
+    problem = ends.base.problem
+    offset, terms = expand(ends.shape, problem.classes)[0].parts
+    samples = ratios.samples.get(problem.classes)
+    if offset or [x for _, x in terms] != [EPS] or not (samples and samples.are_exact):
+        return
+    weight, least = terms[0][0], ratios.places(ends.shape)[0].ratio
+    for method in serving(ends.base, "floor"):
+        goal, trial = Tilting.of(least * weight, ratios.largest), ends.base.fork()
+        if method.floor and not ends.is_reached:
+            method.floor(trial, goal, budget)
+        for worst in goal.obstacles:
+            samples.note(worst.gap, worst)
+            lower_upper_end(ends, ratios, budget)
+        if goal.slope > 0 and ends.claim(goal.slope / weight).follows(trial):
+            ends.lower, ends.below = goal.slope / weight, trial
+
+
+def _by_round_number(ends: Ends, budget: Budget) -> None:
+    """The best constant is often a short fraction that a direct method proves as it is."""
+    top = finite(ends.upper)
+    claim = ends.claim(constant := simplest_between(top * mpq(499, 500), top))
+    if min(constant.numerator, constant.denominator) > _ROUND_DENOMINATOR:
+        return
+    draft = with_facts(ends.base, budget)
+    found = Finding("proved", draft)
+    if not claim.follows(draft):
+        brief = budget.at_most(_ROUND_SECONDS)
+        found = first_verdict(draft, "bound", lambda x: x.bound and x.bound(draft, claim, brief))
+    if found.verdict == "proved":
+        ends.lower, ends.below = constant, found.draft
+
+
+def _attempt(ends: Ends, constant: mpq, budget: Budget) -> str:
+    found = decide_bound(ends.base.problem, ends.claim(constant), budget, consoles=False)
+    if found.verdict == "proved":
+        ends.lower, ends.below = constant, found.draft
+    elif found.draft and found.failure:
+        ends.offer(found.draft.steps, mpq(found.failure["eps"]), budget)
+    else:
+        ends.reason = ends.reason or f"c = {constant} was not proved: {found.reason}"
+    return found.verdict
+
+
+def _goal(ends: Ends) -> mpq:
+    """A short number just over the least that meets the tolerance."""
+    top = finite(ends.upper)
+    least, most = top * (1 - ends.tol), top * (1 - ends.tol * mpq(9, 10))
+    decimals = (-(-least * 10**n // 1) / mpq(10**n) for n in range(40))
+    return next((x for x in decimals if x <= most), least)
+
+
+def _fallbacks(ends: Ends) -> Iterator[mpq]:
+    for share in _FALLBACKS:
+        constant = rounded(mpq(float(finite(ends.upper) * share)), digits=2)
+        if ends.lower < constant < _goal(ends):
+            yield constant
+
+
+def raise_lower_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
+    """Each claim goes through the list of methods, as that of `prove` does."""
+    _by_tilting(ends, ratios, budget)
+    if not ends.is_reached:
+        _by_round_number(ends, budget)
+    for _ in range(_MOST_REFUTATIONS):
+        # A share of the time is kept for a smaller constant.
+        share = budget.at_most(budget.remaining * 0.75)
+        if ends.is_reached or budget.spent or _attempt(ends, _goal(ends), share) != "refuted":
+            break
+    for constant in _fallbacks(ends):
+        if not (ends.is_reached or budget.spent):
+            _attempt(ends, constant, budget.at_most(budget.remaining / 2))
