@@ -138,6 +138,8 @@ def upgraded(problem: Problem, steps: list[Json]) -> Iterator[Json]:
         if not views_in(step):
             yield step
             continue
+        is_walled = "simplex" in views_in(step) and not problem.scores.ignores_shifts
+        require(not is_walled, "bounded scores do not fill the simplex")
         view = step["view"] if rule == "cover" else view
         counts = counts_in(step, problem)
         if "counts" in step:

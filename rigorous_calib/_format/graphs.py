@@ -15,6 +15,7 @@ from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .._trusted.rewrites.rules.simplex import SIMPLEX, in_probabilities
 from .._trusted.rewrites.standard import Choice, Standard
+from .walls import wall_for
 
 # A loss is seen in s or in q = softmax(s), and by atoms or by whole functions of one variable.
 VIEWS = ("scores", "scores, curves", "simplex", "simplex, curves")
@@ -79,8 +80,9 @@ def written(
     if view == "scores":
         losses, obligations = in_scores(problem, counts, algebra)
     elif view == "simplex":
-        losses, region = in_probabilities(problem, len(counts), algebra), SIMPLEX
-        step["rule"] = "simplex"
+        wall = wall_for(problem, len(counts))
+        losses, region = in_probabilities(problem, len(counts), algebra, wall), SIMPLEX
+        step |= {"rule": "simplex"} | ({"wall": list(map(str, wall))} if wall else {})
     else:
         source = written(problem, counts, view.removesuffix(", curves"), recorder).graph
         losses, region = in_curves(source.losses, algebra), source.region

@@ -10,7 +10,7 @@ from ..._trusted.intervals.ends import ZERO, finite
 from ..._trusted.pointwise.model import Model
 from ..._trusted.reading import Json
 from ..formulas.floats import Array, significant
-from ..fractions import nearest, texts
+from ..fractions import as_float, nearest, texts
 
 _FAR = 16  # scores beyond this may be on their way to infinity
 
@@ -21,7 +21,11 @@ def in_scores(model: Model, x: Array) -> Array:
         return x
     s = np.log(np.maximum(x, 1e-30))
     s -= s.max(-1, keepdims=True)
-    total = model.problem.scores.total
+    scores, total = model.problem.scores, model.problem.scores.total
+    if not scores.ignores_shifts:  # an open set has no scores at its ends
+        margin = 1e-13 * scores.open
+        lo, hi = as_float(scores.lo) + margin, as_float(scores.hi) - margin
+        return np.maximum(s + hi, lo)
     return s if total is None else s + (float(total) - s.sum(-1, keepdims=True)) / model.size
 
 

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from ..._format.graphs import VIEWS
+from ..._format.walls import has_wall
 from ..._trusted.calculus.atoms.curve import Composed
 from ..._trusted.calculus.convexity import composes
 from ..._trusted.errors import Rejected
@@ -14,6 +15,7 @@ from ..._trusted.formulas.tree import mentions
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.model import Model
 from ..._trusted.problem.problem import Problem
+from ..._trusted.problem.scores import ScoreSet
 from ..formulas.evaluation import floats_of
 from ..fractions import as_float
 from .models import model_of
@@ -57,10 +59,14 @@ def is_piecewise_linear(model: Model) -> bool:
     return all(isinstance(x.atom, Variable | Linear | Max) for x in walk(model.risk.losses))
 
 
+def sees_simplex(scores: ScoreSet) -> bool:
+    return scores.ignores_shifts or has_wall(scores)
+
+
 def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
     """A model of the loss, and whether it is convex."""
     on_simplex = mentions(problem.loss, "q") and not mentions(problem.loss, "s")
-    on_simplex = on_simplex and problem.scores.ignores_shifts and max(counts) == 1
+    on_simplex = on_simplex and sees_simplex(problem.scores) and max(counts) == 1
     models = []
     for view in VIEWS if on_simplex else VIEWS[:2]:
         try:
@@ -69,7 +75,8 @@ def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
                 return model, True
         except Rejected:  # a kink at an irrational point, so there is no curve
             continue
-        models.append(model)
+        if problem.scores.ignores_shifts or "simplex" not in view:  # a wall is hard to branch on
+            models.append(model)
 
     # A product is bounded poorly, so the view with the fewest nested or multiplied nodes wins.
     def awkward(model: Model) -> int:

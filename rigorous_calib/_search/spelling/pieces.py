@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, starmap
 
 from gmpy2 import mpq
 
 from ..._trusted.calculus.univariate import Piece, T, derivative, smooth_pieces
 from ..._trusted.errors import Rejected, require
+from ..._trusted.formulas.atoms.power import Power
+from ..._trusted.formulas.atoms.product import Product
 from ..._trusted.formulas.atoms.step import Step
 from ..._trusted.formulas.expansion import Class, Expansion
 from ..._trusted.formulas.graph import Node, add, constant, linear, scale, subtract, variable, walk
@@ -90,6 +92,19 @@ def _is_zero(node: Node, t: End = ZERO) -> bool:
     return span(node, t).meets(point(ZERO))
 
 
+def _with_powers_merged(node: Node) -> Node:
+    """t sqrt(t) as t^(3/2), whose slope has a limit at 0. The checker tests the signs."""
+    changes = {}
+    for x in (x for x in walk([node]) if isinstance(x.atom, Product)):
+        exponents: dict[Node, mpq] = {}
+        for u in x.args:
+            base, p = (u.args[0], u.atom.p) if isinstance(u.atom, Power) else (u, ONE)
+            exponents[base] = exponents.get(base, ZERO) + p
+        if len(exponents) < len(x.args):
+            changes[x] = STANDARD.multiply(*starmap(STANDARD.power, exponents.items()))
+    return replace(node, changes)
+
+
 class _Function:
     """A part as a function of t, cut into smooth pieces."""
 
@@ -155,7 +170,7 @@ class _Function:
             t = linear([(1, _hinge(1, lo))], finite(lo))
         elif has_right:
             t = linear([(-1, _hinge(-1, hi))], finite(hi))
-        return replace(formula, {T: t})
+        return replace(_with_powers_merged(formula), {T: t})
 
     def _jumps(self, left: Piece, right: Piece) -> Iterator[Node]:
         """What the function rises by on reaching their common end, and on leaving it."""

@@ -10,6 +10,7 @@ from ..._trusted.errors import Rejected
 from ..._trusted.formulas.tree import Formula, is_symmetric, mentions, subformulas
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
+from ..pointwise.shape import sees_simplex
 from . import pieces, sums
 
 _MOST_PROPOSALS = 60
@@ -49,7 +50,7 @@ def _in_s_or_q(checker: Checker) -> Checker:
         with suppress(Rejected):
             if _is_convex(_loss(after := checker.after(compact(step)))):
                 return after
-    if checker.facts.problem.scores.ignores_shifts:
+    if sees_simplex(checker.facts.problem.scores):
         after = _repeated(checker, sums.in_probabilities)
         return checker if mentions(_loss(after), "s") else after
     return checker

@@ -1,8 +1,9 @@
 """Lower bounds on weight * f(t) - slope * t, for any formula f in one variable."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -12,11 +13,14 @@ from ..formulas.atoms.power import Power
 from ..formulas.atoms.step import Step
 from ..formulas.domain import unmet
 from ..formulas.expansion import Obligation
-from ..formulas.graph import Node, walk
+from ..formulas.graph import Node, linear, walk
 from ..formulas.ranges import Limits, Ranges, span
+from ..inequalities.signs.conversion import functions
+from ..inequalities.signs.prover import is_non_negative
 from ..intervals.ends import INF, NEG_INF, End, is_finite
 from ..intervals.interval import REALS, Interval
-from .univariate import derivative, sign_pieces, smooth_pieces
+from ..rewrites.atoms.norm import Norm
+from .univariate import T, derivative, sign_pieces, smooth_pieces
 
 
 class Arc(NamedTuple):
@@ -41,31 +45,68 @@ def _tilted(node: Node, weight: mpq, slope: mpq, t: End) -> End:
     return _limit(node, t).least(weight) - slope * t if is_finite(t) else NEG_INF
 
 
+class Stretch(NamedTuple):
+    """A smooth piece as one arc, and in the parts on which intervals settle the sign of f''."""
+
+    whole: Arc
+    parts: list[Arc]
+
+
+def _exact_bend(value: Node, lo: End, hi: End) -> int:
+    """The sign that f'' keeps on a whole piece, or 0 if none is proved."""
+    with suppress(Rejected):
+        bend = functions([value], lo, hi)[0].derivative().derivative()
+        return next((sign for sign in (1, -1) if is_non_negative(bend * sign)), 0)
+    return 0
+
+
+def _stretch(lo: End, hi: End, value: Node, shares: int) -> Stretch:
+    slope = derivative(value)
+    signs = sign_pieces(derivative(slope), lo, hi, shares)
+    bends = {bend for _, _, bend in signs}
+    is_open = 0 in bends and not {1, -1} <= bends
+    whole = Arc(lo, hi, value, slope, _exact_bend(value, lo, hi) if is_open else 0)
+    return Stretch(whole, [Arc(a, b, value, slope, bend) for a, b, bend in signs])
+
+
+def _segments(arc: Arc, within: Interval, points: Sequence[mpq]) -> list[tuple[End, End]]:
+    lo, hi = max(arc.lo, within.lo), min(arc.hi, within.hi)
+    return list(pairwise([lo, *sorted({x for x in points if lo < x < hi}), hi])) if lo < hi else []
+
+
 class Curve:
     """A function of variable 0 that is defined inside `domain`, split where it bends one way."""
 
     def __init__(self, node: Node, domain: Interval) -> None:
         self.node, self.domain = node, domain
         self.jumps = any(isinstance(x.atom, Step) for x in walk([node]))
-        self.arcs = []
         pieces = smooth_pieces(node, domain)
-        for lo, hi, value in pieces:
-            slope = derivative(value)
-            for a, b, bend in sign_pieces(derivative(slope), lo, hi, len(pieces)):
-                self.arcs.append(Arc(a, b, value, slope, bend))
+        self.stretches = [_stretch(*piece, len(pieces)) for piece in pieces]
+        self.arcs = [
+            x for whole, parts in self.stretches for x in ([whole] if whole.bend else parts)
+        ]
 
     def floor(self, weight: mpq, slope: mpq, within: Interval, points: Sequence[mpq]) -> End:
         """At most the infimum over `within`. It is tight if two points bracket the minimiser."""
         within = within & self.domain
-        least = INF
-        for arc in self.arcs:
-            lo, hi = max(arc.lo, within.lo), min(arc.hi, within.hi)
-            if lo < hi:
-                ends = [lo, *sorted({x for x in points if lo < x < hi}), hi]
-                for a, b in pairwise(ends):
-                    least = min(least, _arc_floor(arc, weight, slope, a, b))
-            if lo <= hi and (self.jumps or within.lo == within.hi):
-                for x in filter(is_finite, (lo, hi)):
+        segments = [
+            (_arc_floor(whole, weight, slope, a, b) if whole.bend else NEG_INF, a, b, parts)
+            for whole, parts in self.stretches
+            for a, b in _segments(whole, within, points)
+        ]
+        least: End = INF
+        for bound, a, b, parts in sorted(segments, key=lambda segment: segment[0]):
+            if bound < least:  # only then can the parts change the result
+                on_parts = (
+                    _arc_floor(arc, weight, slope, *ends)
+                    for arc in parts
+                    for ends in _segments(arc, Interval(a, b), ())
+                )
+                least = min(least, max(bound, min(on_parts)))
+        if self.jumps or within.lo == within.hi:
+            for arc in (arc for stretch in self.stretches for arc in stretch.parts):
+                lo, hi = max(arc.lo, within.lo), min(arc.hi, within.hi)
+                for x in filter(is_finite, (lo, hi) if lo <= hi else ()):
                     least = min(least, _tilted(self.node, weight, slope, x))
         return least
 
@@ -87,6 +128,16 @@ def defined_curve(node: Node, lo: End, hi: End, _: str) -> Curve:
     return Curve(node, Interval(lo, hi))
 
 
+def _under_norms(g: Node) -> list[Node]:
+    """Functions below g, by norm(u) >= u_i and >= -u_i. Far out, t cancels against the norm."""
+    return [
+        linear([(1, g), (-weight, x), (sign * weight, u)])
+        for weight, x in g.parts[1]
+        if weight > 0 and isinstance(x.atom, Norm)
+        for u, sign in product(x.args, (1, -1))
+    ]
+
+
 def _arc_floor(arc: Arc, weight: mpq, slope: mpq, a: End, b: End) -> End:
     """The best of several lower bounds on g = weight * f - slope * t, strictly between a and b."""
     part = Interval(a, b)
@@ -100,6 +151,10 @@ def _arc_floor(arc: Arc, weight: mpq, slope: mpq, a: End, b: End) -> End:
         if tangents and is_finite(max(tangents)):
             return max(tangents)
     bounds = [span(arc.value, a, b).least(weight) + part.least(-slope)]
+    if not part.is_bounded:
+        bounds += [
+            span(x, a, b).lo for x in _under_norms(linear([(weight, arc.value), (-slope, T)]))
+        ]
     if weight * arc.bend < 0:
         bounds.append(min(values))
     slopes = span(arc.slope, a, b) * weight - slope
