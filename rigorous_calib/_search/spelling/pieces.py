@@ -170,7 +170,7 @@ class _Function:
             t = linear([(1, _hinge(1, lo))], finite(lo))
         elif has_right:
             t = linear([(-1, _hinge(-1, hi))], finite(hi))
-        return replace(_with_powers_merged(formula), {T: t})
+        return _with_powers_merged(replace(formula, {T: t}))
 
     def _jumps(self, left: Piece, right: Piece) -> Iterator[Node]:
         """What the function rises by on reaching their common end, and on leaving it."""
