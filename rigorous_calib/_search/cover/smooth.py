@@ -107,7 +107,13 @@ def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]
 
 
 def _cuts(
-    root: Root, p: Array, mixture: Array, response: Array, concavity: float, sag: float
+    root: Root,
+    p: Array,
+    mixture: Array,
+    response: Array,
+    steepness: Array,
+    concavity: float,
+    sag: float,
 ) -> Iterator[HalfSpace]:
     """Across the axes that explain most of the cell's error, near the worst point.
 
@@ -123,10 +129,13 @@ def _cuts(
     alone = np.einsum("ak,kl,al->a", axes, response, axes) / lengths * variance
     along = np.einsum("ka,kl,la->a", spread, response, spread) / (variance * lengths + 1e-300)
     gain = np.sqrt(np.abs(alone)) * np.sqrt(np.abs(along)) / 2
+    # Near a face the curvature blows up, but an axis cannot gain more than slope times distance.
+    reach = mixture @ np.abs(offsets @ axes.T) * (np.abs(axes) @ steepness)
+    gain = np.minimum(gain, reach)
     # With many classes, cuts near the middle let more neighbours share their vertices.
     edge = 0.1 if p.shape[1] < 6 else 0.4
     gain[0] += sag
-    ranking = gain if gain.max() > 0.05 * (concavity + sag) else variance
+    ranking = gain if gain.max() > 0.05 * (concavity + sag) else reach
     ranking[0] *= 1.001
     for a in np.argsort(-ranking):
         heights = p @ axes[a]
@@ -221,4 +230,8 @@ def _choose_cuts(
     if best.converged[row] and max(concavity + sag, best.error[row]) < batch.grower.slack / 4:
         return cuts
     mixture = best.mixture[row]
-    return [*cuts, *_cuts(batch.root, batch.p[row], mixture, causes.response[row], concavity, sag)]
+    steepness = np.abs(best.losses[row]) + batch.grower.oracle.solver(None).scale
+    return [
+        *cuts,
+        *_cuts(batch.root, batch.p[row], mixture, causes.response[row], steepness, concavity, sag),
+    ]
