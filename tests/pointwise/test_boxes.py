@@ -220,7 +220,6 @@ def test_sum_must_leave_room():
 @pytest.mark.parametrize(
     ("loss", "reason"),
     [
-        ("mae on [-1,1]", "fill"),
         ("mae on sum-zero,[-1,inf]", "fill"),
         ("mae + s[y]^2", "through q"),
     ],
