@@ -10,10 +10,12 @@ from .method import Method, Purpose
 from .pointwise.method import WITNESSES
 from .separable.method import SEPARABLE
 from .theorems.method import EXACT
+from .theorems.move.method import MOVE
 from .theorems.zeros import ZEROS
 
 METHODS = (
     EXACT,
+    MOVE,
     ZEROS,
     SEPARABLE,
     COVER,

@@ -20,6 +20,8 @@ from ..budget import Budget
 _MOST_CUTS = 24  # of one variable, on the way to one box
 _REWRITE_AT = (0, 3, 8)  # depths at which a box is rewritten before it is cut
 _REWRITE_BOXES = 24
+_BOXES_FOR_EXACT = 100
+_MOST_EXACT_NODES = 20  # an exact form grows much faster than its formula
 _MOST_REWRITES = 3  # one inside another
 
 
@@ -78,7 +80,7 @@ def _rewrites(box: Box, claim: Above) -> Iterator[Json]:
     for x in moving:
         with suppress(Rejected):
             yield ["rises" if at[partial(claim.node, x)].hi >= 0 else "falls", x.number]
-    if len(claim.node.variables) == 1:
+    if len(claim.node.variables) == 1 and len(walk([claim.node])) <= _MOST_EXACT_NODES:
         yield ["exact"]
 
 
@@ -87,6 +89,7 @@ class _Search:
         self.budget = budget
         self.boxes_left = most
         self.rewrites = rewrites
+        self.exact_left = most // _BOXES_FOR_EXACT
 
     def close(self, goal: Goal, cuts: dict[Node, int]) -> list[Json]:
         self.boxes_left -= 1
@@ -119,6 +122,8 @@ class _Search:
 
     def _rewritten(self, goal: Goal) -> list[Json]:
         for entry in _rewrites(goal.box, goal.cases[0][0]):
+            if entry == ["exact"] and not self._may_factor():
+                continue
             allowed = min(_REWRITE_BOXES, self.boxes_left)
             inner = _Search(self.budget, allowed, self.rewrites - 1)
             try:
@@ -128,6 +133,11 @@ class _Search:
             except (Unproved, Rejected):
                 self.boxes_left -= allowed - inner.boxes_left
         raise Unproved(goal.box)
+
+    def _may_factor(self) -> bool:
+        """An exact sign can cost as much as hundreds of boxes."""
+        self.exact_left -= 1
+        return self.rewrites == _MOST_REWRITES and self.exact_left >= 0
 
     def _widest(self, box: Box, case: Json, goal: Goal, cuts: dict[Node, int]) -> Node:
         """The variable that moves a failing inequality most, unless another lags far behind."""

@@ -22,6 +22,7 @@ from ..._trusted.reading import Json
 from ..budget import Budget
 from ..draft import FEW_CLASSES, Draft, has_cover
 from ..separable import admissible_separable
+from ..theorems.move.readings import admissible_coupled
 from .branching import middle
 from .models import model_of
 from .oracles import Oracle, oracle_for
@@ -111,7 +112,9 @@ def admissible_step(problem: Problem) -> Json:
 def _admit_by_form(draft: Draft, classes: Classes) -> bool:
     draft.add(admissible_separable(draft.problem.with_classes(classes)))
     steps = ({"rule": "termwise"}, {"rule": "relative", "classes": classes})
-    return draft.is_admissible(classes) or any(map(draft.accepts, steps))
+    if not (draft.is_admissible(classes) or any(map(draft.accepts, steps))):
+        draft.add(admissible_coupled(draft.problem.with_classes(classes)))
+    return draft.is_admissible(classes)
 
 
 def admit(draft: Draft, classes: Classes) -> bool:

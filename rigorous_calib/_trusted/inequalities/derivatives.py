@@ -9,7 +9,7 @@ from ..formulas.atoms.max import Max
 from ..formulas.atoms.power import Power
 from ..formulas.atoms.product import Product
 from ..formulas.atoms.step import Step
-from ..formulas.graph import Node, add, constant, linear, subtract, walk
+from ..formulas.graph import Node, add, constant, linear, scale, subtract, walk
 from ..rewrites.atoms.norm import Norm
 from ..rewrites.atoms.xlogx import XLogX
 from ..rewrites.standard import STANDARD as algebra
@@ -38,7 +38,19 @@ def own_switches(node: Node, grade: int) -> list[Node]:
 
 def switches(node: Node, moving: frozenset[int], grade: int) -> set[Node]:
     """Where none of these is 0, the node is a function of that grade of the moving variables."""
-    return {u for x in walk([node]) for u in own_switches(x, grade) if u.variables & moving}
+    found: dict[Node, set[Node]] = {}
+    for x in walk([node]):
+        found[x] = set(own_switches(x, grade)).union(*(found[u] for u in x.args))
+        if grade == SMOOTH and (flat := _flat_zeros(x)):
+            found[x] -= flat - switches(x, x.variables, LIPSCHITZ)
+    return {u for u in found[node] if u.variables & moving}
+
+
+def _flat_zeros(node: Node) -> set[Node]:
+    """A factor |u|^p with p > 1 irons out any kink that the other factors have at u = 0."""
+    factors = node.args if isinstance(node.atom, Product) else ()
+    bases = [x.args[0] for x in factors if isinstance(x.atom, Power) and x.atom.p > 1]
+    return {scale(sign, u) for u in bases for sign in (1, -1)}
 
 
 def _by_arguments(node: Node) -> list[Node]:

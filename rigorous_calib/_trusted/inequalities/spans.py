@@ -48,6 +48,13 @@ class Span(NamedTuple):
     def halves(self, level: mpq) -> tuple["Span", "Span"]:
         return self._replace(hi=level, hi_open=False), self._replace(lo=level, lo_open=False)
 
+    def under(self, level: End) -> "Span":
+        return self._replace(hi=level, hi_open=False) if level < self.hi else self
+
+    def plus(self, other: "Span") -> "Span":
+        below, above = _sum_is_open([self, other]), _sum_is_open([-self, -other])
+        return Span(self.lo + other.lo, self.hi + other.hi, below, above)
+
     def times(self, other: "Span") -> "Span":
         corners = [_corner(*a, *b) for a, b in product(_ends(self), _ends(other))]
         lo, hi = min(x for x, _ in corners), max(x for x, _ in corners)

@@ -1,0 +1,60 @@
+"""The coordinates in which a loss may be read as a function of sums over the classes."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from gmpy2 import mpq
+
+from ...._trusted.calculus.univariate import T
+from ...._trusted.errors import Rejected
+from ...._trusted.formulas.atoms.exp import Exp
+from ...._trusted.formulas.graph import Node
+from ...._trusted.inequalities.derivatives import partial
+from ...._trusted.problem.problem import Problem
+from ...._trusted.reading import Json
+from ...._trusted.separable.sums import COUNT, SHIFT, Sums, Y
+from ...._trusted.theorems.move.coupled import Coupled, coupled
+from ...._trusted.theorems.rules.coupled import hypotheses
+from ...budget import Budget
+from .proofs import proofs_of
+
+
+def _sharpnesses(problem: Problem) -> list[mpq]:
+    """A sum of exp(b s_k) suggests the temperature."""
+    direct = Sums(problem.classes, None)
+    with suppress(Rejected):
+        direct.loss(problem.loss)
+    exponents = [term.args[0] for term in direct.sums if isinstance(term.atom, Exp)]
+    rates = [rate for u in exponents if (rate := partial(u, T).rational or mpq(0)) > 0]
+    return list(dict.fromkeys(rates))[:2] if problem.scores.ignores_shifts else []
+
+
+def readings(problem: Problem) -> Iterator[tuple[Json, Coupled]]:
+    """The keys of a step, with the form that they give. Raises Rejected if there is none."""
+    found, refusal = [], None
+    for keys in [*({"sharpness": str(b)} for b in _sharpnesses(problem)), {}]:
+        try:
+            found.append((keys, coupled(problem, keys)))
+        except Rejected as reason:
+            refusal = refusal or reason
+    if refusal and not found:
+        raise refusal
+    # A loss that ignores a common shift has no hope in the scores, which then run free.
+    on_simplex = [x for x in found if x[0] and not SHIFT.variables <= x[1].loss.variables]
+    yield from on_simplex or found
+
+
+def names_in(keys: Json) -> dict[Node, str]:
+    """What the user calls the variables of a goal."""
+    letter = "q" if "sharpness" in keys else "s"
+    names = {Y: f"{letter}[y]", T: f"{letter}[k]", COUNT: "K"}
+    return {COUNT: "K"} if "origin" in keys else names
+
+
+def admissible_coupled(problem: Problem) -> list[Json]:
+    with suppress(Rejected):
+        for keys, form in readings(problem):
+            with suppress(Rejected):
+                proofs = proofs_of(hypotheses(form), {}, Budget())
+                return [{"rule": "coupled", "classes": problem.classes, **keys, "proofs": proofs}]
+    return []

@@ -1,0 +1,1 @@
+"""Calibration by moving two scores. docs/rules/move.md has the proofs."""

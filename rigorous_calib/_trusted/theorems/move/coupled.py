@@ -1,0 +1,150 @@
+"""Reads a loss as F(t_y, A_1, ..., A_n), where each A_i is a sum over all the classes."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from ... import reading
+from ...calculus.univariate import T
+from ...errors import require
+from ...formulas import tree
+from ...formulas.algebra import as_multiple
+from ...formulas.atoms.exp import Exp
+from ...formulas.atoms.log import Log
+from ...formulas.atoms.power import Power
+from ...formulas.atoms.product import Product
+from ...formulas.expansion import Class, Obligation
+from ...formulas.graph import Node, add, constant, linear, scale, subtract, walk
+from ...formulas.tree import Formula, Operation
+from ...intervals.ends import ONE, ZERO, End
+from ...problem.problem import Problem
+from ...reading import Json
+from ...rewrites.standard import Standard, replace
+from ...separable.sums import COUNT, SHIFT, Sums, Y, split
+
+MOST_SUMS = 16
+
+
+class Coupled(NamedTuple):
+    """Each t_k lies strictly between lo and hi. Unless it is None, `total` is their sum."""
+
+    problem: Problem
+    loss: Node
+    sums: dict[Node, Node]  # the variable of each sum, and its term as a function of T
+    obligations: list[Obligation]
+    lo: End
+    hi: End
+    total: Node | None
+
+    @property
+    def simplex(self) -> mpq | None:
+        """The total, if no coordinate can be negative."""
+        return self.total.rational if self.total and self.lo == 0 else None
+
+
+class _Positive(Standard):
+    """Takes factors that are known to be positive out of a log, and their logs out of an exp."""
+
+    def __init__(self, positive: Sequence[Node]) -> None:
+        self.positive = positive
+
+    def rewritten(self, node: Node, args: Sequence[Node]) -> Node:
+        weight, u = as_multiple(args[0])
+        if isinstance(node.atom, Log):
+            if isinstance(u.atom, Power) and u.args[0] in self.positive and weight == 1:
+                return scale(u.atom.p, self.log(u.args[0]))
+            if u.atom == Power.of(-ONE):
+                return scale(-1, self.log(scale(1 / weight, u.args[0])))
+            factors = u.args if isinstance(u.atom, Product) else ()
+            if taken := [x for x in factors if self._is_positive(x)]:
+                rest = self.multiply(constant(weight), *(x for x in factors if x not in taken))
+                return add(*map(self.log, [rest, *taken]))
+        for w, x in args[0].parts[1] if isinstance(node.atom, Exp) else ():
+            if isinstance(x.atom, Log) and x.args[0] in self.positive:
+                rest = self.exp(linear([(1, args[0]), (-w, x)]))
+                return self.multiply(self.power(x.args[0], w), rest)
+        return super().rewritten(node, args)
+
+    def _is_positive(self, x: Node) -> bool:
+        base = x.args[0] if isinstance(x.atom, Power) else x
+        return base in self.positive or isinstance(x.atom, Exp)
+
+
+class _Reader(Sums):
+    """The coordinates are the scores less an origin, or softmax(b s) for a sharpness b."""
+
+    def __init__(self, problem: Problem, sharpness: mpq | None, origin: Formula) -> None:
+        super().__init__(problem.classes, None)
+        self.algebra = _Positive([T, Y] if sharpness or problem.scores.lo >= 0 else [])
+        self.total: Node | None = None
+        if sharpness:
+            self.scores = [
+                linear([(1 / sharpness, self.algebra.log(x)), (1, SHIFT)]) for x in (T, Y)
+            ]
+            self.total = constant(1)
+            return
+        start = self.loss(origin)
+        self.scores = [add(x, start) for x in (T, Y)]
+        if problem.scores.total is not None:
+            self.total = linear(
+                [(-1, self.algebra.multiply(self.count, start))], problem.scores.total
+            )
+
+    def _node(self, formula: Formula, bound: dict[str, Class]) -> Node:
+        """A sum whose terms share a factor in the shift becomes a product, so that it cancels."""
+        node = replace(super()._node(formula, bound), {}, self.algebra)
+        if not (node.is_linear and SHIFT.variables <= node.variables):
+            return node
+        exponents = [x.args[0] for x in walk([node]) if isinstance(x.atom, Exp)]
+        for rate in sorted({w for u in exponents for w, x in u.parts[1] if x is SHIFT}):
+            unit = self.algebra.exp(scale(-rate, SHIFT))
+            offset, terms = node.parts
+            rest = linear(
+                [(offset, unit), *((w, self.algebra.multiply(unit, x)) for w, x in terms)]
+            )
+            if not SHIFT.variables <= rest.variables:
+                return self.algebra.multiply(self.algebra.exp(scale(rate, SHIFT)), rest)
+        return node
+
+    def _reduce(self, formula: Operation, bound: dict[str, Class]) -> Node:
+        op, name, skip, body = formula[:4]
+        if op == "logsumexp":
+            return self.algebra.log(self._node(("sum", name, skip, ("exp", body)), bound))
+        return super()._reduce(formula, bound)
+
+    def _over_all(self, term: Node) -> Node:
+        """The part in T and K alone is kept whole, for the sake of its range."""
+        alone = (T.variables, T.variables | COUNT.variables)
+        offset, parts = term.parts
+        kept = [(w, x) for w, x in parts if x.variables in alone and x is not T]
+        whole = linear(kept, offset if kept else 0)
+        weight, function = as_multiple(whole)
+        pieces = [(function, constant(weight)), *split(subtract(term, whole), T).items()]
+        return add(*(self.algebra.multiply(a, self._sum(b)) for b, a in pieces))
+
+    def _sum(self, function: Node) -> Node:
+        if function is T and self.total:
+            return self.total
+        return super()._sum(function)
+
+
+def coupled(problem: Problem, step: Json) -> Coupled:
+    """The loss in the coordinates that the step names."""
+    scores = problem.scores
+    require(not tree.mentions(problem.loss, "step"), "the loss may jump")
+    require(problem.has_room, "the sum leaves the scores no room for some K")
+    sharpness = reading.rational(step["sharpness"]) if "sharpness" in step else None
+    require(sharpness is None or sharpness > 0, "the sharpness is not positive")
+    is_direct = "sharpness" not in step and "origin" not in step
+    require(is_direct or scores.ignores_shifts, "other coordinates need scores with no finite end")
+    reader = _Reader(problem, sharpness, tree.from_json(step.get("origin", "0"), "K"))
+    loss = reader.loss(problem.loss)
+    require(len(reader.sums) <= MOST_SUMS, "the loss has too many sums")
+    is_shifted = SHIFT.variables <= loss.variables
+    require(scores.total is None or not is_shifted, "the fixed sum ties the shift to q")
+    lo, hi = (ZERO, ONE) if sharpness else (scores.lo, scores.hi)
+    if lo == 0 and scores.total is not None and not sharpness:
+        hi = min(hi, scores.total)
+    sums = {name: term for term, name in reader.sums.items()}
+    return Coupled(problem, loss, sums, [*reader.obligations.values()], lo, hi, reader.total)
