@@ -55,6 +55,10 @@ def test_a_branch_that_is_undefined_where_it_is_taken_is_refused():
         rc.delta_max("ova(exp(t) if t < -1 else 1 + sqrt(t))", 3, "1/4")
 
 
+def test_a_padded_log_has_a_floor_at_many_classes():
+    assert rc.delta_max("-log(q[y] + 1e-7)", 100, "1/4", "1e-2").shortfall is None
+
+
 def test_a_clipped_probability_is_never_0():
     assert rc.delta_max("-log(min(q[y], 0.9))", 3, "1/4", "1e-2").shortfall is None
     with pytest.raises(rc.InputError, match="undefined"):

@@ -29,7 +29,8 @@ class _Excess(NamedTuple):
 
 def _excess(oracle: Oracle, p: Array, predicted: int) -> _Excess:
     accuracy = 1e-11 * oracle.solver(None).scale
-    wrong, right = (oracle.descend(p, j, accuracy) for j in (predicted, None))
+    wrong = oracle.descend(p, predicted, accuracy)
+    right = oracle.descend(p, None, accuracy, None if oracle.convex else wrong.x)
     counts = np.array(oracle.model.counts, float)
     slope = (wrong.losses - right.losses) * counts
     bend = (right.response - wrong.response) * np.outer(counts, counts)

@@ -202,6 +202,9 @@ def _examine_failures(batch: Batch, best: Minima) -> _Causes:
         least_risk = (best.losses[rows] * worst).sum(1) - best.error[rows]
     else:
         least_risk = (oracle.descend(worst, None, accuracy, best.x[rows]).losses * worst).sum(1)
+    if not oracle.convex:  # the best scores may lie in the basin of the best wrong ones
+        nearby = oracle.descend(worst, None, accuracy, wrong.x)
+        least_risk = np.fmin(least_risk, (nearby.losses * worst).sum(1))
     _report(batch, rows, mixture, worst, wrong_risk - least_risk)
     batch.aim()
     causes.concavity[rows] = wrong_risk - (mixture * batch.wrong[rows]).sum(1)

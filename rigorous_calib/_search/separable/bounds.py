@@ -24,6 +24,7 @@ from .witness import admissible_step, witness_step
 # A hypothesis fails, floats find no root, or they overflow.
 _FAILURES = (Rejected, Stuck, ArithmeticError)
 _LEAST_GAP = mpq(1, 128)  # the work for a floor grows like 1 / gap
+_MANY_PARTS = 20  # of a smooth piece on which intervals cannot settle the curvature
 _NOT_TIGHT = "the bound that serves every class count comes no closer for this loss"
 
 
@@ -41,6 +42,9 @@ class _Proof(Draft):
         terms = self.terms.trusted
         if terms.form.total is None:
             return terms.psi_falls
+        # A fixed sum needs thousands of such slow terms, and no deadline stops a check.
+        if any(len(x.parts) > _MANY_PARTS for x in terms.curve(ONE).stretches):
+            return False
         return terms.convex and (not terms.form.term(ONE).variables or terms.psi_falls)
 
     def two_classes_are_worst(self, eps: mpq, tol: float) -> Spread | None:

@@ -33,6 +33,12 @@ def _suits_a_cover(draft: Draft, form: Separable) -> bool:
     return classes <= _QUICK_COVER and (is_llw(form) or is_exact)
 
 
+def _is_convex_on_a_triangle(draft: Draft) -> bool:
+    """Then a cover has few cells, while a floor under a fixed sum needs many strips."""
+    form = draft.form
+    return draft.problem.classes == 3 and form is not None and form.total == 1 and _is_convex(draft)
+
+
 def objection(draft: Draft, purpose: Purpose) -> str | None:
     classes = draft.problem.classes
     form = draft.form
@@ -58,7 +64,7 @@ def _floor(draft: Draft, goal: Goal, budget: Budget) -> str:
 def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
     if draft.known.lower(width.eps) > 0:
         draft.add(witness_separable(draft.problem, width.eps, width.tol, budget))
-    if width.is_reached(draft):
+    if width.is_reached(draft) or _is_convex_on_a_triangle(draft):
         return None
     found = enclose_separable(draft.problem, width.eps, width.tol, _share(draft, budget))
     draft.add(found)

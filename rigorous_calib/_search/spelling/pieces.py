@@ -225,3 +225,12 @@ def without_branches(loss: Formula, scores: ScoreSet) -> Iterator[Json]:
                     yield from map(function.step, function.with_hinges())
                 if has_branches:
                     yield from map(function.step, function.with_clamps())
+
+
+def with_padded_logs_kept(loss: Formula) -> Iterator[Json]:
+    """log(c + q) as log(c + min(q, 1)). Else the separable form writes it as a slow logsumexp."""
+    for place in places(loss, lambda _: None):
+        match place.part:
+            case ("log", ("+", ("q", _) as q, mpq() as c) | ("+", mpq() as c, ("q", _) as q)):
+                new = ("log", ("+", c, ("min", q, ONE)))
+                yield place.step("respell_pieces", new) | {"along": [], "cuts": []}

@@ -14,6 +14,7 @@ from ..pointwise.shape import sees_simplex
 from . import pieces, sums
 
 _MOST_PROPOSALS = 60
+_FEW_CLASSES = 3  # a cover is quick up to here, and it does better without a kink
 _MOST_PARTS = 400  # the work grows with the square of a formula's size
 
 
@@ -67,7 +68,10 @@ def respelled(problem: Problem) -> Checker:
     if len(list(subformulas(problem.loss))) > _MOST_PARTS:
         return checker
     checker = _repeated(checker, sums.without_maxima)
-    return _in_s_or_q(_repeated(checker, without_branches))
+    checker = _in_s_or_q(_repeated(checker, without_branches))
+    if problem.classes == "all" or problem.classes > _FEW_CLASSES:
+        checker = _repeated(checker, pieces.with_padded_logs_kept)
+    return checker
 
 
 def plainly(problem: Problem) -> Problem:

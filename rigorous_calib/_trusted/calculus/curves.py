@@ -1,5 +1,6 @@
 """Lower bounds on weight * f(t) - slope * t, for any formula f in one variable."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -50,6 +51,14 @@ class Stretch(NamedTuple):
 
     whole: Arc
     parts: list[Arc]
+    slopes: list[End]  # about bend * f' where each two parts join, if the whole has a bend
+
+    def near(self, weight: mpq, slope: mpq) -> list[mpq]:
+        """The ends of the part in which a convex weight * f - slope * t seems to be least."""
+        if weight * self.whole.bend <= 0:
+            return []
+        part = self.parts[bisect_left(self.slopes, slope / abs(weight))]
+        return list(filter(is_finite, (part.lo, part.hi)))
 
 
 def _exact_bend(value: Node, lo: End, hi: End) -> int:
@@ -66,7 +75,8 @@ def _stretch(lo: End, hi: End, value: Node, shares: int) -> Stretch:
     bends = {bend for _, _, bend in signs}
     is_open = 0 in bends and not {1, -1} <= bends
     whole = Arc(lo, hi, value, slope, _exact_bend(value, lo, hi) if is_open else 0)
-    return Stretch(whole, [Arc(a, b, value, slope, bend) for a, b, bend in signs])
+    slopes = [_limit(slope, a).least(mpq(whole.bend)) for a, _, _ in signs[1:] if whole.bend]
+    return Stretch(whole, [Arc(a, b, value, slope, bend) for a, b, bend in signs], slopes)
 
 
 def _segments(arc: Arc, within: Interval, points: Sequence[mpq]) -> list[tuple[End, End]]:
@@ -83,16 +93,16 @@ class Curve:
         pieces = smooth_pieces(node, domain)
         self.stretches = [_stretch(*piece, len(pieces)) for piece in pieces]
         self.arcs = [
-            x for whole, parts in self.stretches for x in ([whole] if whole.bend else parts)
+            arc for x in self.stretches for arc in ([x.whole] if x.whole.bend else x.parts)
         ]
 
     def floor(self, weight: mpq, slope: mpq, within: Interval, points: Sequence[mpq]) -> End:
         """At most the infimum over `within`. It is tight if two points bracket the minimiser."""
         within = within & self.domain
         segments = [
-            (_arc_floor(whole, weight, slope, a, b) if whole.bend else NEG_INF, a, b, parts)
-            for whole, parts in self.stretches
-            for a, b in _segments(whole, within, points)
+            (_arc_floor(x.whole, weight, slope, a, b) if x.whole.bend else NEG_INF, a, b, x.parts)
+            for x in self.stretches
+            for a, b in _segments(x.whole, within, [*points, *x.near(weight, slope)])
         ]
         least: End = INF
         for bound, a, b, parts in sorted(segments, key=lambda segment: segment[0]):

@@ -13,7 +13,8 @@ class LogFloats(Floats[Log]):
 
     def jet(self, u: Array) -> Jet:
         away = np.maximum(u, TINY)
-        return np.log(u), 1 / away, -1 / away**2
+        # A lifted maximum of weight 0 may leave the domain, and 0 * NaN would spoil the risk.
+        return np.log(np.maximum(u, 0)), 1 / away, -1 / away**2
 
     def scalar(self, *u: float) -> float:
         return math.log(u[0])
