@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from gmpy2 import mpq
 
-from .._trusted import limits
 from .._trusted.calculus.convexity import is_convex
 from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas.tree import is_symmetric
@@ -25,6 +24,7 @@ from .separable import witness_separable
 from .theorems.reductions import two_classes_are_worst
 
 _SOME_CLASSES = (2, 3, 4, 10, 100)  # where witnesses for the infimum over K are sought
+_LISTED_CLASSES = 64  # beyond, a search over every score takes too long
 _SEARCHED_CLASSES = 6  # beyond, only distributions with equal classes are tried
 
 
@@ -101,7 +101,7 @@ def _witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list
             return steps + witness_at(problem, worst, eps, tol, budget)
         if is_symmetric(problem.loss) and is_convex(problem.loss, classes):
             return _grouped_witness(problem, eps, tol, budget)
-        if classes <= limits.EXPANDED_CLASSES:
+        if classes <= _LISTED_CLASSES:
             steps, oracle = [admissible_step(problem)], oracle_for(problem)
             corners = [
                 [

@@ -11,7 +11,7 @@ from rigorous_calib._trusted.calculus.relative import relative
 from rigorous_calib._trusted.intervals.ends import INF, ZERO
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
 
-LEAVES = ["s[y]", "q[y]", "K", "1", "1/2"]
+LEAVES = ["s[y]", "q[y]", "K", "1", "1/2", "[y == 1]", "s[1]"]
 
 
 def random_formula(draw, depth, leaves=LEAVES, names="kj"):
@@ -24,6 +24,7 @@ def random_formula(draw, depth, leaves=LEAVES, names="kj"):
             f"s[{k}]",
             f"(s[{k}] - s[y])",
             f"[{k} == y]",
+            f"[{k} == 0]",
             "[k == j]" if k == "j" else "1",
         ]
         head = draw.choice(["sum(", "max(", "min(", "logsumexp(", "sparsemax(", "entmax(3, "])
@@ -68,7 +69,9 @@ def test_admissible(loss):
 @pytest.mark.parametrize(
     ("reason", "loss"),
     [
-        ("names a class", "entry(y, 1, 2, 3)*softmax"),
+        ("beyond K", "(1 + [y == 3])*softmax"),
+        ("bounded below", "logsumexp(s) - s[y] + s[0] - s[1]"),
+        ("constants for each class", "entry(y, 1, 2, 3)*softmax"),
         ("bounded below", "logsumexp(s) - 2 s[y]"),
         ("bounded below", "logsumexp(s[k] for k != y) - s[y]"),
         ("bounded below", "logsumexp(s) - 2 s[y] + sum(sigmoid(s))"),

@@ -138,7 +138,7 @@ def test_a_catalogue_loss_typed_out_is_the_same_tree():
         ("", "max(s[y])", "of one number"),
         ("exp(", "s)", "is a vector"),
         ("s[", "y+1]", "an index is"),
-        ("", "s[64]", "from 0 to 63"),
+        ("", "s[100]", "from 0 to 99"),
         ("-log(softmax(", "s/2)[y])", "q[y]"),
         ("llw(", "t/0)", "divides by zero"),
         ("llw(t + ", "log(0))", "undefined"),

@@ -60,6 +60,16 @@ def test_outranked_needs_its_problem(outranked):
     refused("not in the score set", "entry(y, 1, 2)*softmax on [0,1/100]", 2, outranked)
 
 
+def test_outranked_needs_each_right_class_alone():
+    loss = "(1 + [y == 0])*softmax"
+    given = next(outranked_proofs(problem(loss, 9), Budget(), (1, 1, 7)))[-1]
+    assert facts(loss, 9, given).every(Zero)
+    refused("a right class is in a group", loss, 9, given | {"p": ["0", "0", "1/7"], "eps": "1/7"})
+    refused("names is in a group", "(1 + [y == 2])*softmax", 9, given)
+    refused("convex", "([y == 0] - 1/2)*softmax", 9, given)
+    refused("constants for each class", "entry(y, 1, 2, 3, 4, 5, 6, 7, 8, 9)*softmax", 9, given)
+
+
 def test_outranked_needs_a_strict_inequality():
     """At p = (1, 0), these scores attain H, and so does the first class."""
     equal = {"rule": "outranked", "classes": 2, "view": "scores", "eps": "1", "p": ["1", "0"]}
@@ -101,10 +111,10 @@ def test_sharp_gives_an_exact_zero(loss, given):
         ("where 8 are needed", "softmax on [-2,2]", CORNER),
         ("where 2 are needed", "cs(logistic)", KINK | {"rays": [["-1", "0"]]}),
         ("where 2 are needed", "cs(logistic) on [0,1]", KINK | {"rays": [["-1", "0"]]}),
-        ("every direction", "softmax", KINK),
-        ("every direction", "softmax on [-1,1]", CORNER | {"p": ["9/10", "1/10", "0"]}),
-        ("every direction", "cs(logistic)", KINK | {"rays": [["1", "0"], ["1", "0"]]}),
-        ("every direction", "llw(logistic) on sum-zero,[-1,1]", BALANCED | {"p": ["1", "0", "0"]}),
+        ("some direction", "softmax", KINK),
+        ("some direction", "softmax on [-1,1]", CORNER | {"p": ["9/10", "1/10", "0"]}),
+        ("some direction", "cs(logistic)", KINK | {"rays": [["1", "0"], ["1", "0"]]}),
+        ("some direction", "llw(logistic) on sum-zero,[-1,1]", BALANCED | {"p": ["1", "0", "0"]}),
         ("shown to lead", "cs(logistic) + max(s) - min(s)", KINK | {"rays": [["1", "1"]] * 2}),
     ],
 )
@@ -188,7 +198,10 @@ def test_tie_needs_its_problem():
         ("ova(sigmoid)", None, 30),
         ("zzh(exp)", None, 1000),
         ("entry(y, 1, 2, 5)*softmax", None, 3),
-        ("(1 + [y == 0])*softmax", None, 20),
+        ("(1 + [y == 0])*focal(2)", None, 10),
+        ("(1 + [y == 0])*softmax", None, 1000),
+        ("logsumexp(s[k] + [k == 1] for k) - s[y]", None, 1000),
+        ("softmax + max(abs(s))/10", None, 10),
         ("logsumexp(s[k] + log(entry(k, 7, 2, 1)) for k) - s[y]", None, 3),
     ],
 )
@@ -203,7 +216,7 @@ def test_refuted_with_a_counterexample(loss, scores, classes):
 @pytest.mark.parametrize(
     ("loss", "classes", "calibrated", "reason"),
     [
-        ("cs(logistic)", 100, "ww(logistic)", "every direction"),
+        ("cs(logistic)", 100, "ww(logistic)", "some direction"),
         ("ova(sigmoid)", 30, "ova(sigmoid(t)^2)", "least at its coordinate"),
     ],
 )

@@ -1,19 +1,23 @@
 """Seeks a kink or a corner at which tied scores stay best, though the probabilities differ."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise, product, takewhile
 from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from ..._trusted.calculus.convexity import is_convex
+from ..._trusted.calculus.gradients import limit_gradient
 from ..._trusted.calculus.univariate import inner_point
+from ..._trusted.errors import Rejected
 from ..._trusted.formulas.tree import is_symmetric
 from ..._trusted.intervals.ends import ONE, ZERO, is_finite
+from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.scores import ScoreSet
 from ..._trusted.reading import Json
 from ..._trusted.theorems.convex_in_q import is_convex_in_q
-from ..._trusted.theorems.rules.sharp import LAST, orthants
+from ..._trusted.theorems.rules.sharp import LAST, grouped_risk, orthants, rises
 from ..budget import Budget
 from ..draft import Draft
 from ..fractions import texts
@@ -46,38 +50,46 @@ def _shapes(scores: ScoreSet, classes: int) -> Iterator[Shape]:
         yield Shape((1, 1, classes - 2), (ONE, ONE, ZERO), 1)
 
 
-def _step(scores: ScoreSet, shape: Shape, last: str, odds: int) -> Json:
+def _rays(shape: Shape, last: str, signs: tuple[int, ...]) -> Iterator[list[mpq]]:
+    """Unequal speeds part the tied scores. Either the first group or the last is fastest."""
+    speeds = [mpq(k + 2, 2) for k in range(len(signs))]
+    for order in dict.fromkeys([tuple(speeds), tuple(speeds[::-1])]):
+        ray = [sign * speed for sign, speed in zip(signs, order, strict=True)]
+        moved = sum((n * d for n, d in zip(shape.counts, ray, strict=False)), ZERO)
+        if last != "moves":
+            ray.append(ZERO if last == "stays" else -moved / shape.counts[-1])
+        yield ray
+
+
+def _step(problem: Problem, shape: Shape, last: str, odds: int) -> Json | None:
+    """None if some orthant has no ray with a gradient of its signs."""
     counts, point, rest = shape
     weights = [mpq(odds + 1), mpq(odds), mpq(rest * odds, counts[-1])][: len(counts)]
-    mass = sum(n * w for n, w in zip(counts, weights, strict=True))
-    rays = []
-    for signs in orthants(scores, point, last):
-        # Unequal speeds part the tied scores.
-        ray = [mpq(sign * (k + 2), 2) for k, sign in enumerate(signs)]
-        moved = sum((n * d for n, d in zip(counts, ray, strict=False)), ZERO)
-        if last != "moves":
-            ray.append(ZERO if last == "stays" else -moved / counts[-1])
-        rays.append(ray)
-    return {
-        "rule": "sharp",
-        "classes": sum(counts),
-        "counts": list(counts),
-        "best": 0,
-        "predicted": 1,
-        "p": texts(w / mass for w in weights),
-        "scores": texts(point),
-        "last": last,
-        "rays": list(map(texts, rays)),
-    }
+    mass = sum((n * w for n, w in zip(counts, weights, strict=True)), ZERO)
+    p = tuple(w / mass for w in weights)
+    risk, rays = grouped_risk(problem, counts, p), []
+
+    def serves(ray: list[mpq], signs: tuple[int, ...]) -> bool:
+        with suppress(Rejected):
+            return rises(limit_gradient(risk, point, ray), counts, last, signs)
+        return False
+
+    for signs in orthants(problem.scores, point, last):
+        ray = next((ray for ray in _rays(shape, last, signs) if serves(ray, signs)), None)
+        if ray is None:
+            return None
+        rays.append(texts(ray))
+    head = {"rule": "sharp", "classes": sum(counts), "counts": list(counts), "p": texts(p)}
+    return head | {"best": 0, "predicted": 1, "scores": texts(point), "last": last, "rays": rays}
 
 
 def sharp_proofs(draft: Draft, classes: int, budget: Budget) -> Iterator[list[Json]]:
     """If the least gap passes, the largest that does."""
-    loss, scores = draft.problem.loss, draft.problem.scores
+    problem, loss = draft.problem, draft.problem.loss
     if not (is_symmetric(loss) and (is_convex(loss, classes) or is_convex_in_q(loss, classes))):
         return
-    tries = product(_shapes(scores, classes), LAST)
+    tries = product(_shapes(problem.scores, classes), LAST)
     for shape, last in takewhile(lambda _: not budget.spent, tries):
-        steps = [_step(scores, shape, last, odds) for odds in _ODDS]
-        if draft.fork().accepts(steps[-1]):
-            yield [next(step for step in steps if draft.fork().accepts(step))]
+        least = _step(problem, shape, last, _ODDS[-1])
+        if least and draft.fork().accepts(least):
+            yield [next(filter(None, (_step(problem, shape, last, odds) for odds in _ODDS)))]

@@ -6,10 +6,13 @@ from contextlib import suppress
 from gmpy2 import mpq
 
 from ..._trusted import limits
+from ..._trusted.calculus.convexity import is_convex
+from ..._trusted.calculus.relative import numbered_classes
 from ..._trusted.checker.facts import Ceiling
 from ..._trusted.claims.facts import Zero
 from ..._trusted.errors import InputError, Rejected
-from ..._trusted.formulas.tree import is_symmetric
+from ..._trusted.formulas.tree import Formula, is_symmetric
+from ..._trusted.pointwise.listing import Counts
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
@@ -35,6 +38,15 @@ def _exact_witness(problem: Problem, tie: Json, budget: Budget) -> list[Json]:
     return []
 
 
+def _named_and_rest(loss: Formula, classes: int) -> Counts | None:
+    """For a convex loss and many classes: those that it names, one other, and all the rest."""
+    with suppress(Rejected):
+        alone = max(numbered_classes(loss), default=0) + 2
+        if not has_cover(classes) and alone + 1 < classes and is_convex(loss, classes):
+            return (1,) * alone + (classes - alone,)
+    return None
+
+
 def _proofs(base: Draft, classes: int, budget: Budget) -> Iterator[list[Json]]:
     problem = base.problem.with_classes(classes)
     if is_symmetric(problem.loss):
@@ -43,6 +55,8 @@ def _proofs(base: Draft, classes: int, budget: Budget) -> Iterator[list[Json]]:
             for steps in tie_proofs(base, classes, budget):
                 yield _exact_witness(problem, steps[-1], budget) if has_cover(classes) else []
                 yield steps
+    elif (counts := _named_and_rest(problem.loss, classes)) and admits(base, classes):
+        yield from outranked_proofs(problem, budget, counts)
     elif classes <= limits.EXPANDED_CLASSES:
         base.add([admissible_step(problem)])
         yield from outranked_proofs(problem, budget)

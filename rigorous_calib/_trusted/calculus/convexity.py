@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ..errors import Rejected
 from ..formulas.expansion import Expansion
 from ..formulas.graph import ATOMS, Atom, constant
 from ..formulas.ranges import span
 from ..formulas.tree import FUNCTIONS, Formula, indices, mentions, operands, subformulas, unpacked
 from ..formulas.unary import Unary
-from ..intervals.ends import ZERO
+from ..intervals.ends import ONE, ZERO
 from ..intervals.interval import REALS, Interval
 from ..rewrites.standard import STANDARD as algebra
+from .relative import relative
 
 
 class _Shape(NamedTuple):
@@ -31,7 +33,7 @@ def composes(f: Atom, u: Interval, sign: int, bends: Callable[[int], bool]) -> b
 
 
 def is_convex(loss: Formula, classes: int) -> bool:
-    """For a loss that names no class."""
+    """For each y. A part that mentions no score is a constant, whatever classes it names."""
     numbers = Expansion(algebra, {"K": constant(classes)})
 
     def is_number(formula: Formula) -> bool:
@@ -41,10 +43,12 @@ def is_convex(loss: Formula, classes: int) -> bool:
         if is_number(formula):
             sign = span(numbers.node(formula), ZERO).lo >= 0
             return _Shape(True, True, sign)
+        if not mentions(formula, "s"):
+            return _Shape(True, True, relative(formula, classes).values.lo >= 0)
         op, *rest = unpacked(formula)
         args = [shape(operand) for operand in operands(formula)]
-        if op in ("s", "same"):
-            return _Shape(True, True, op == "same")
+        if op == "s":
+            return _Shape(True, True)
         if op in ("+", "sum"):
             return _Shape(*map(all, zip(*args, strict=True)))
         if op in ("max", "largest", "logsumexp"):
@@ -56,12 +60,12 @@ def is_convex(loss: Formula, classes: int) -> bool:
         if op == "log" and rest[0][0] in ("+", "sum"):
             return _Shape(is_log_convex(rest[0]))
         if op == "*":
-            varying = [f for f in operands(formula) if not is_number(f)]
-            factor = numbers.node(("*", *filter(is_number, operands(formula)))).rational
-            if len(varying) > 1 or factor is None:
+            inner, *others = (a for a, f in zip(args, rest, strict=True) if mentions(f, "s"))
+            weights = [f for f in rest if not mentions(f, "s")]
+            factor = relative(("*", ONE, *weights), classes).values
+            if others or factor.lo < 0 < factor.hi:
                 return _Shape(False)
-            inner = shape(varying[0])
-            return inner if factor >= 0 else _Shape(inner.concave, inner.convex)
+            return inner if factor.lo >= 0 else _Shape(inner.concave, inner.convex)
         p = numbers.node(rest[1]).rational if op == "^" and is_number(rest[1]) else None
         if p is not None and 0 < p < 1 and is_sum_of_powers(rest[0], 1 / p):
             return _Shape(True, False, True)  # a norm
@@ -86,6 +90,9 @@ def is_convex(loss: Formula, classes: int) -> bool:
             return shape(rest[0]).convex
         return op in ("+", "sum") and all(map(is_log_convex, operands(formula)))
 
-    convex = not mentions(loss, "q") and shape(loss).convex
+    try:
+        convex = not mentions(loss, "q") and shape(loss).convex
+    except Rejected:  # a part with no score may be undefined
+        return False
     signs = [(span(o.argument, ZERO).lo) for o in numbers.obligations.values()]
     return convex and all(sign > 0 for sign in signs)

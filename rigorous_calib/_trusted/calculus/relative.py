@@ -1,4 +1,4 @@
-"""Interval evaluation of a symmetric loss at any K, with the scores measured from s_y."""
+"""Interval evaluation of a loss at any K, with the scores measured from s_y."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,16 @@ from ..formulas.domain import unmet
 from ..formulas.expansion import Expansion
 from ..formulas.graph import variable
 from ..formulas.ranges import Ranges
-from ..formulas.tree import REDUCTIONS, Formula, Operation, is_symmetric, operands, unpacked
+from ..formulas.tree import (
+    REDUCTIONS,
+    Formula,
+    Operation,
+    indices,
+    is_symmetric,
+    operands,
+    subformulas,
+    unpacked,
+)
 from ..intervals.ends import INF, ONE, ZERO, finite
 from ..intervals.interval import REALS, Interval, point
 from ..problem.problem import Classes
@@ -64,13 +73,27 @@ def _operation(formula: Operation, args: Sequence[Relative]) -> Relative:
     return Relative(rate, Ranges(box)[node])
 
 
+def numbered_classes(formula: Formula) -> set[int]:
+    """The classes that the formula names by number. It must treat all the others alike."""
+
+    def unnamed(part: Formula) -> Formula:
+        if not isinstance(part, tuple):
+            return part
+        head = ("y" if type(i) is int else i for i in indices(part))
+        return (part[0], *head, *map(unnamed, operands(part)))
+
+    require(is_symmetric(unnamed(formula)), "the loss has constants for each class")
+    return {i for part in subformulas(formula) for i in indices(part) if type(i) is int}
+
+
 def relative(
     loss: Formula, classes: Classes, rival: Interval = REALS, others: Interval = REALS
 ) -> Relative:
     """L(s, y), where s_k - s_y lies in `rival` for one k, and in `others` for the other K - 2."""
-    require(is_symmetric(loss), "the loss names a class")
+    fewest = 2 if classes == "all" else classes
+    require(all(i < fewest for i in numbered_classes(loss)), "the loss names a class beyond K")
     count = Interval(mpq(2), INF) if classes == "all" else point(mpq(classes))
-    leads = {"true": point(ZERO), "rival": rival, "other": others}
+    leads = {"true": point(ZERO), "rival": rival, "other": others, "any": REALS}
 
     def reduction(formula: Operation, bound: dict[str, str]) -> Relative:
         op, name, skip, body = formula[:4]
@@ -92,12 +115,14 @@ def relative(
         if op in REDUCTIONS:
             return reduction(formula, bound)
         if op in ("s", "q"):
-            lead = leads[bound[rest[0]]]
+            lead = leads[bound.get(rest[0], "any")]
             return Relative(ONE, lead) if op == "s" else Relative(ZERO, Interval(ZERO, ONE))
         if op == "same":
-            kinds = {bound[index] for index in rest}
-            equal = mpq(int(len(kinds) == 1))
-            return Relative(ZERO, Interval(ZERO if "other" in kinds else equal, equal))
+            kinds = {bound.get(index, "any") for index in rest}
+            is_open = "any" in kinds or kinds == {"other"}
+            return Relative(
+                ZERO, Interval(ZERO, ONE) if is_open else point(ONE if len(kinds) == 1 else ZERO)
+            )
         args = [evaluate(operand, bound) for operand in operands(formula)]
         moving = [x for x in args if x.rate != 0]
         if op == "*" and len(moving) == 1:

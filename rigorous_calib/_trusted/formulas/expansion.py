@@ -50,7 +50,7 @@ class Expansion:
     def _class(self, index: str | int, bound: dict[str, Class]) -> Class:
         if isinstance(index, str):
             return bound[index]
-        require(max(self.counts) == 1, "a loss that names a class cannot have classes in groups")
+        require(max(self.counts[: index + 1]) == 1, "a class that the loss names is in a group")
         require(index < len(self.counts), f"the loss names class {index}, but classes count from 0")
         return index, 0
 

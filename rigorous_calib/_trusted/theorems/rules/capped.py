@@ -8,6 +8,7 @@ from ...checker.facts import Bound, Fact, Facts
 from ...checker.scope import Scope
 from ...claims.facts import Property
 from ...errors import require
+from ...formulas.tree import is_symmetric
 from ...intervals.ends import INF, ONE, ZERO, finite, is_finite
 from ...intervals.interval import Interval, point
 from ...reading import Json
@@ -20,6 +21,7 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     loss, classes = known.problem.loss, known.problem.classes
     known.require_admissible(classes)
     require(known.problem.scores.ignores_shifts, "the scores are bounded")
+    require(is_symmetric(loss), "the loss names a class")
     least = relative(loss, classes).values.lo
     beaten = relative(loss, classes, Interval(ZERO, INF)).values.lo
     require(is_finite(least) and least < beaten, "a class that does not lead may cost no more")

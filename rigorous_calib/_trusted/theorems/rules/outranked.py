@@ -7,7 +7,7 @@ from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...claims.facts import Zero
 from ...errors import require
-from ...pointwise.listing import one_each
+from ...pointwise.listing import counts_of
 from ...pointwise.model import expected, model_for
 from ...reading import Json
 
@@ -15,8 +15,8 @@ SCOPE = Scope(every_count=True)
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
-    reading.record(step, "rule classes view eps p scores right", "direction")
-    model = model_for(known, one_each(step["classes"]), step["view"])
+    reading.record(step, "rule classes view eps p scores right", "direction counts")
+    model = model_for(known, counts_of(step), step["view"])
     require(known.problem.classes in ("all", model.classes), "the step has another class count")
     known.require_admissible(model.classes)
     eps, p = reading.rational(step["eps"]), model.distribution(step["p"])
@@ -24,5 +24,6 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     risk = expected(model.costs(model.witness(step)), p)
     right = [i for i, x in enumerate(p) if max(p) - x < eps]
     for i, proof in zip(right, reading.array(step["right"], len(right)), strict=True):
+        require(model.counts[i] == 1, "a right class is in a group")
         require(risk < model.least(p, proof, i), "a right class was not shown to cost more")
     yield Zero(model.classes, eps)

@@ -12,12 +12,13 @@ from ...calculus.relative import relative
 from ...checker.facts import Ceiling, Fact, Facts, Witness
 from ...checker.scope import Scope
 from ...errors import require
-from ...formulas.graph import linear
+from ...formulas.graph import Node, linear
 from ...formulas.tree import is_symmetric
 from ...intervals.ends import ZERO
-from ...pointwise.listing import in_scores
+from ...pointwise.listing import Counts, in_scores
 from ...problem.problem import Problem
 from ...problem.scores import ScoreSet
+from ...problem.target import Point
 from ...reading import Json
 from ...rewrites.standard import STANDARD
 from ...separable.groups import read_groups
@@ -45,8 +46,17 @@ def orthants(scores: ScoreSet, point: tuple[mpq, ...], last: str) -> list[tuple[
     return list(product(*(ends.get(s, (-1, 1)) for s in point[: len(point) - (last != "moves")])))
 
 
-def _balanced(gradient: Gradient, counts: tuple[int, ...]) -> Gradient:
-    return [g - gradient[-1] * mpq(n, counts[-1]) for g, n in zip(gradient, counts, strict=True)]
+def grouped_risk(problem: Problem, counts: Counts, p: Point) -> Node:
+    losses, _ = in_scores(problem, counts, STANDARD)
+    return linear((n * q, loss) for n, q, loss in zip(counts, p, losses, strict=True))
+
+
+def rises(gradient: Gradient, counts: Counts, last: str, signs: tuple[int, ...]) -> bool:
+    """Whether no move with these signs goes against the gradient."""
+    if last == "balances":
+        shares = (gradient[-1] * mpq(n, counts[-1]) for n in counts)
+        gradient = [g - share for g, share in zip(gradient, shares, strict=True)]
+    return all(g.least(mpq(sign)) >= 0 for g, sign in zip(gradient, signs, strict=False))
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
@@ -58,13 +68,9 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     scores = reading.rationals(step["scores"], len(counts))
     require(problem.scores.contains(scores, counts), "the scores are not in the score set")
     require(p[i] > p[j] and scores[j] == max(scores), "the scores do not predict a wrong class")
-    losses, _ = in_scores(problem, counts, STANDARD)
-    risk = linear((n * q, loss) for n, q, loss in zip(counts, p, losses, strict=True))
+    risk = grouped_risk(problem, counts, p)
     moves = orthants(problem.scores, scores, last)
     for signs, ray in zip(moves, reading.array(step["rays"], len(moves)), strict=True):
         gradient = limit_gradient(risk, scores, reading.rationals(ray, len(counts)))
-        if last == "balances":
-            gradient = _balanced(gradient, counts)
-        rises = all(g.least(mpq(sign)) >= 0 for g, sign in zip(gradient, signs, strict=False))
-        require(rises, "the risk was not shown to rise in every direction")
+        require(rises(gradient, counts, last, signs), "the risk may fall in some direction")
     yield Ceiling(counts, ((p[i] - p[j], ZERO),), Witness(scores), j, (p,))
