@@ -19,10 +19,14 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 CORNER = {"rule": "sharp", "classes": 10, "counts": [1, 1, 8], "best": 0, "predicted": 1}
 CORNER |= {"p": ["11/20", "9/20", "0"], "scores": ["1", "1", "-1"], "last": "moves"}
-CORNER |= {"rays": [["-1", "-1", "1"]]}
+CORNER |= {"rays": [[["-1", "-1", "1"]]]}
 KINK = CORNER | {"counts": [1, 9], "p": ["101/1001", "100/1001"], "scores": ["0", "0"]}
-KINK |= {"last": "stays", "rays": [["-1", "0"], ["1", "0"]]}
-BALANCED = CORNER | {"scores": ["1", "1", "-1/4"], "last": "balances", "rays": [["-1", "-1", "0"]]}
+KINK |= {"last": "stays", "rays": [[["-1", "0"]], [["1", "0"]]]}
+BALANCED = CORNER | {
+    "scores": ["1", "1", "-1/4"],
+    "last": "balances",
+    "rays": [[["-1", "-1", "0"]]],
+}
 TIE = {"rule": "separable_tie", "classes": 3, "counts": [1, 1, 1], "p": ["2/5", "3/10", "3/10"]}
 TIE |= {"coordinates": ["-inf", "-inf"], "multiplier": "0"}
 CLIPPED = "max(0, 3/10 - q[y])"
@@ -109,13 +113,14 @@ def test_sharp_gives_an_exact_zero(loss, given):
         ("another class count", "softmax on [-1,1]", CORNER | {"counts": [1, 1, 9], "classes": 11}),
         ("over 4 groups", "softmax on [-1,1]", CORNER | {"counts": [2] * 5}),
         ("where 8 are needed", "softmax on [-2,2]", CORNER),
-        ("where 2 are needed", "cs(logistic)", KINK | {"rays": [["-1", "0"]]}),
-        ("where 2 are needed", "cs(logistic) on [0,1]", KINK | {"rays": [["-1", "0"]]}),
+        ("where 2 are needed", "cs(logistic)", KINK | {"rays": [[["-1", "0"]]]}),
+        ("where 2 are needed", "cs(logistic) on [0,1]", KINK | {"rays": [[["-1", "0"]]]}),
+        ("no ray", "softmax", KINK | {"rays": [[], []]}),
         ("some direction", "softmax", KINK),
         ("some direction", "softmax on [-1,1]", CORNER | {"p": ["9/10", "1/10", "0"]}),
-        ("some direction", "cs(logistic)", KINK | {"rays": [["1", "0"], ["1", "0"]]}),
+        ("some direction", "cs(logistic)", KINK | {"rays": [[["1", "0"]], [["1", "0"]]]}),
         ("some direction", "llw(logistic) on sum-zero,[-1,1]", BALANCED | {"p": ["1", "0", "0"]}),
-        ("shown to lead", "cs(logistic) + max(s) - min(s)", KINK | {"rays": [["1", "1"]] * 2}),
+        ("shown to lead", "cs(logistic) + max(s) - min(s)", KINK | {"rays": [[["1", "1"]]] * 2}),
     ],
 )
 def test_sharp_hypotheses(reason, loss, given):

@@ -5,9 +5,10 @@ from contextlib import suppress
 from functools import lru_cache
 
 from ..._trusted.calculus.convexity import is_convex
+from ..._trusted.calculus.relative import numbered_classes
 from ..._trusted.checker.checker import Checker, compact
 from ..._trusted.errors import Rejected
-from ..._trusted.formulas.tree import Formula, is_symmetric, mentions, subformulas
+from ..._trusted.formulas.tree import Formula, mentions, subformulas
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..pointwise.shape import sees_simplex
@@ -37,7 +38,7 @@ def _repeated(checker: Checker, proposals: Callable[[Formula], Iterable[Json]]) 
 
 def _is_convex(loss: Formula) -> bool:
     try:
-        return is_symmetric(loss) and is_convex(loss, 3)
+        return is_convex(loss, max([2, *numbered_classes(loss)]) + 1)
     except Rejected:
         return False
 

@@ -34,8 +34,7 @@ def _distributions(oracle: Oracle, accuracy: float) -> Iterator[tuple[int, list[
     (uniform,) = oracle.minimise([(mpq(1, sum(counts)),) * size], None, accuracy)
     scores = uniform.x.astype(float)
     alone = sorted((k for k in range(size) if counts[k] == 1), key=scores.__getitem__)
-    # Among many classes, a gap that they all share is too small for floats.
-    for best in alone[:2] if max(counts) == 1 else ():
+    for best in alone[:2]:
         yield best, leading(best, set(range(size)) - {best})
     pairs = sorted(permutations(alone, 2), key=lambda pair: scores[pair[0]] - scores[pair[1]])
     for best, rival in pairs[:_MOST_PAIRS]:

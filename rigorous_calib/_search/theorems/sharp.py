@@ -62,25 +62,27 @@ def _rays(shape: Shape, last: str, signs: tuple[int, ...]) -> Iterator[list[mpq]
 
 
 def _step(problem: Problem, shape: Shape, last: str, odds: int) -> Json | None:
-    """None if some orthant has no ray with a gradient of its signs."""
+    """None if some orthant has no rays whose gradients add up to its signs."""
     counts, point, rest = shape
     weights = [mpq(odds + 1), mpq(odds), mpq(rest * odds, counts[-1])][: len(counts)]
     mass = sum((n * w for n, w in zip(counts, weights, strict=True)), ZERO)
     p = tuple(w / mass for w in weights)
-    risk, rays = grouped_risk(problem, counts, p), []
+    risk, chosen = grouped_risk(problem, counts, p), []
 
-    def serves(ray: list[mpq], signs: tuple[int, ...]) -> bool:
+    def serves(rays: list[list[mpq]], signs: tuple[int, ...]) -> bool:
         with suppress(Rejected):
-            return rises(limit_gradient(risk, point, ray), counts, last, signs)
+            return rises([limit_gradient(risk, point, ray) for ray in rays], counts, last, signs)
         return False
 
     for signs in orthants(problem.scores, point, last):
-        ray = next((ray for ray in _rays(shape, last, signs) if serves(ray, signs)), None)
-        if ray is None:
+        both = list(_rays(shape, last, signs))
+        options = [*([ray] for ray in both), both]
+        found = next((rays for rays in options if serves(rays, signs)), None)
+        if found is None:
             return None
-        rays.append(texts(ray))
+        chosen.append(list(map(texts, found)))
     head = {"rule": "sharp", "classes": sum(counts), "counts": list(counts), "p": texts(p)}
-    return head | {"best": 0, "predicted": 1, "scores": texts(point), "last": last, "rays": rays}
+    return head | {"best": 0, "predicted": 1, "scores": texts(point), "last": last, "rays": chosen}
 
 
 def sharp_proofs(draft: Draft, classes: int, budget: Budget) -> Iterator[list[Json]]:

@@ -15,6 +15,7 @@ from ...errors import require
 from ...formulas.graph import Node, linear
 from ...formulas.tree import is_symmetric
 from ...intervals.ends import ZERO
+from ...intervals.interval import point
 from ...pointwise.listing import Counts, in_scores
 from ...problem.problem import Problem
 from ...problem.scores import ScoreSet
@@ -40,10 +41,10 @@ def _require_convex(problem: Problem, classes: int, last: str) -> None:
         require(problem.scores.total is not None, "the sum of the scores is not fixed")
 
 
-def orthants(scores: ScoreSet, point: tuple[mpq, ...], last: str) -> list[tuple[int, ...]]:
-    """The signs that a move from the point can have, in the groups that move of themselves."""
+def orthants(scores: ScoreSet, x: tuple[mpq, ...], last: str) -> list[tuple[int, ...]]:
+    """The signs that a move from x can have, in the groups that move of themselves."""
     ends = {} if last == "stays" else {scores.lo: (1,), scores.hi: (-1,)}
-    return list(product(*(ends.get(s, (-1, 1)) for s in point[: len(point) - (last != "moves")])))
+    return list(product(*(ends.get(s, (-1, 1)) for s in x[: len(x) - (last != "moves")])))
 
 
 def grouped_risk(problem: Problem, counts: Counts, p: Point) -> Node:
@@ -51,8 +52,9 @@ def grouped_risk(problem: Problem, counts: Counts, p: Point) -> Node:
     return linear((n * q, loss) for n, q, loss in zip(counts, p, losses, strict=True))
 
 
-def rises(gradient: Gradient, counts: Counts, last: str, signs: tuple[int, ...]) -> bool:
-    """Whether no move with these signs goes against the gradient."""
+def rises(gradients: list[Gradient], counts: Counts, last: str, signs: tuple[int, ...]) -> bool:
+    """Whether no move with these signs goes against the sum of the gradients."""
+    gradient = [sum(column, point(ZERO)) for column in zip(*gradients, strict=True)]
     if last == "balances":
         shares = (gradient[-1] * mpq(n, counts[-1]) for n in counts)
         gradient = [g - share for g, share in zip(gradient, shares, strict=True)]
@@ -70,7 +72,9 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     require(p[i] > p[j] and scores[j] == max(scores), "the scores do not predict a wrong class")
     risk = grouped_risk(problem, counts, p)
     moves = orthants(problem.scores, scores, last)
-    for signs, ray in zip(moves, reading.array(step["rays"], len(moves)), strict=True):
-        gradient = limit_gradient(risk, scores, reading.rationals(ray, len(counts)))
-        require(rises(gradient, counts, last, signs), "the risk may fall in some direction")
+    for signs, entry in zip(moves, reading.array(step["rays"], len(moves)), strict=True):
+        rays = [reading.rationals(ray, len(counts)) for ray in reading.array(entry)]
+        require(1 <= len(rays) <= len(counts), "an orthant has no ray, or too many")
+        gradients = [limit_gradient(risk, scores, ray) for ray in rays]
+        require(rises(gradients, counts, last, signs), "the risk may fall in some direction")
     yield Ceiling(counts, ((p[i] - p[j], ZERO),), Witness(scores), j, (p,))
