@@ -70,10 +70,11 @@ def convex(classes):
 
 
 @pytest.mark.parametrize(
-    "loss", ["ww(ramp)", "exp(s[0]) + softmax", "entry(y, 1, 2, 3, 4)*softmax", "(3 - K)*softmax"]
+    "loss",
+    ["ww(ramp)", "([y == 0] - 1/2)*softmax", "entry(y, 1, 2, 3, 4)*softmax", "(3 - K)*softmax"],
 )
-def test_pooling_needs_a_symmetric_loss_that_is_convex_at_that_k(loss):
-    refused("need a convex loss", loss, "all", convex(4))
+def test_pooling_needs_a_loss_that_is_convex_at_that_k(loss):
+    refused("need a convex loss|constants for each class", loss, "all", convex(4))
 
 
 def pooled_witness(counts):

@@ -30,7 +30,6 @@ PARAMETERS = {
     "curve": [[function(x)] for x in ("max(0, 1 + T)^2 - T", "sigmoid(T) + T^2/20")],
     "entmax": [[mpq(3, 2)]],
     "norm": [[mpq(p)] for p in ("2", "3", "3/2")],
-    "entmax": [(mpq(3, 2),), (mpq(3),)],
     "power": list(product(map(mpq, (2, 3, "3/2", "1/2", -1, -2, "-2/3")), (-1, 0, 1))),
 }
 PLACES = [mpq(x) for x in ("-7", "-2", "-2/3", "-1/9", "0", "1/50", "1/3", "1", "7/5", "5")]

@@ -70,7 +70,7 @@ def test_equal_classes_listed_once(loss):
 
 
 @pytest.mark.parametrize(
-    "loss", ["s[0] + s[y]", "entry(y, 1, 2)*s[y]", "entry(y, 1, 2, 3, 4)*s[y]"]
+    "loss", ["s[1] + s[y]", "entry(y, 1, 2)*s[y]", "entry(y, 1, 2, 3, 4)*s[y]"]
 )
 def test_groups_are_refused_where_they_would_change_the_loss(loss):
     with pytest.raises(Rejected):

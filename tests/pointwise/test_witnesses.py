@@ -50,7 +50,7 @@ def test_ceiling_holds_up_to_its_last_gap_and_for_its_own_class_count():
         (HINGE, {"counts": [1, 1, 2]}, "miss K"),
         (HINGE, {"counts": [1, 1, 2], "classes": 4}, "another class count"),
         ("ww(ramp)", {"counts": [1, 1, 2], "classes": 4}, "convex"),
-        ("exp(s[0])", {"counts": [1, 1, 2], "classes": 4}, "convex"),
+        ("exp(s[2])", {"counts": [1, 1, 2], "classes": 4}, "in a group"),
     ],
 )
 def test_damaged_witness(loss, changes, reason):

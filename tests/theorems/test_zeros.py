@@ -98,7 +98,8 @@ def test_sharp_gives_an_exact_zero(loss, given):
 @pytest.mark.parametrize(
     ("reason", "loss", "given"),
     [
-        ("names a class", "cs(logistic) + s[0] - s[0]", KINK),
+        ("names is in a group", "(1 + [y == 1])*cs(logistic)", KINK),
+        ("constants for each class", "entry(y, 1, 2)*cs(logistic)", KINK),
         # The tie is a local minimum, but far scores are better, and the loss is calibrated.
         ("convex", "min(cs(logistic), 9*cs(ramp))", KINK),
         ("convex", "1 - q[y]^3 on [-1,1]", CORNER),
@@ -207,6 +208,7 @@ def test_tie_needs_its_problem():
         ("(1 + [y == 0])*softmax", None, 1000),
         ("logsumexp(s[k] + [k == 1] for k) - s[y]", None, 1000),
         ("softmax + max(abs(s))/10", None, 10),
+        ("logsumexp(s[k] - (1 + [y == 0])*[k == y]/4 for k) - s[y]", "[-1,1]", 1000),
         ("logsumexp(s[k] + log(entry(k, 7, 2, 1)) for k) - s[y]", None, 3),
     ],
 )

@@ -9,9 +9,9 @@ from gmpy2 import mpq
 
 from ..._trusted.calculus.convexity import is_convex
 from ..._trusted.calculus.gradients import limit_gradient
+from ..._trusted.calculus.relative import numbered_classes
 from ..._trusted.calculus.univariate import inner_point
 from ..._trusted.errors import Rejected
-from ..._trusted.formulas.tree import is_symmetric
 from ..._trusted.intervals.ends import ONE, ZERO, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.scores import ScoreSet
@@ -88,9 +88,11 @@ def _step(problem: Problem, shape: Shape, last: str, odds: int) -> Json | None:
 def sharp_proofs(draft: Draft, classes: int, budget: Budget) -> Iterator[list[Json]]:
     """If the least gap passes, the largest that does."""
     problem, loss = draft.problem, draft.problem.loss
-    if not (is_symmetric(loss) and (is_convex(loss, classes) or is_convex_in_q(loss, classes))):
+    if not (is_convex(loss, classes) or is_convex_in_q(loss, classes)):
         return
-    tries = product(_shapes(problem.scores, classes), LAST)
+    named = max(numbered_classes(loss), default=-1) + 1
+    shapes = (x for x in _shapes(problem.scores, classes) if x.counts[:named] == (1,) * named)
+    tries = product(shapes, LAST)
     for shape, last in takewhile(lambda _: not budget.spent, tries):
         least = _step(problem, shape, last, _ODDS[-1])
         if least and draft.fork().accepts(least):

@@ -57,6 +57,7 @@ def _proofs(base: Draft, classes: int, budget: Budget) -> Iterator[list[Json]]:
                 yield steps
     elif (counts := _named_and_rest(problem.loss, classes)) and admits(base, classes):
         yield from outranked_proofs(problem, budget, counts)
+        yield from sharp_proofs(base, classes, budget)
     elif classes <= limits.EXPANDED_CLASSES:
         base.add([admissible_step(problem)])
         yield from outranked_proofs(problem, budget)

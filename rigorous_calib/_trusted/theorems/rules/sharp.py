@@ -8,12 +8,11 @@ from gmpy2 import mpq
 from ... import reading
 from ...calculus.convexity import is_convex
 from ...calculus.gradients import Gradient, limit_gradient
-from ...calculus.relative import relative
+from ...calculus.relative import numbered_classes, relative
 from ...checker.facts import Ceiling, Fact, Facts, Witness
 from ...checker.scope import Scope
 from ...errors import require
 from ...formulas.graph import Node, linear
-from ...formulas.tree import is_symmetric
 from ...intervals.ends import ZERO
 from ...intervals.interval import point
 from ...pointwise.listing import Counts, in_scores
@@ -32,7 +31,7 @@ LAST = ("moves", "stays", "balances")
 
 def _require_convex(problem: Problem, classes: int, last: str) -> None:
     loss = problem.loss
-    require(is_symmetric(loss), "the loss names a class")
+    numbered_classes(loss)  # writing the loss out keeps each of these in a group of its own
     convex = is_convex(loss, classes) or (last != "balances" and is_convex_in_q(loss, classes))
     require(convex, "the loss was not shown to be convex")
     if last == "stays":
