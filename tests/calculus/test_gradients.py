@@ -60,6 +60,7 @@ def test_no_limit(reason, loss, ray):
         ("sqrt(sum(s^2))", True),
         (NORM, True),
         ("sum(s^2)^(1/3)", False),
+        ("sum(abs(s[k])^3 + (-[k == y])^3 for k)^(1/3)", False),
         ("sum(s^3)^(1/3)", False),
         ("sqrt(sum((s^2 - 1)^2))", False),
         ("sqrt(sum(s^2) - s[y]^2 - 1)", False),

@@ -80,7 +80,7 @@ def is_convex(loss: Formula, classes: int) -> bool:
         op, *rest = unpacked(formula)
         if op in ("+", "sum"):
             return all(is_sum_of_powers(term, p) for term in operands(formula))
-        return op == "^" and rest[1] == p and not is_number(formula) and shape(formula).convex
+        return op == "^" and rest[1] == p and mentions(formula, "s") and shape(formula).convex
 
     def is_log_convex(formula: Formula) -> bool:
         if is_number(formula):
