@@ -66,6 +66,7 @@ def test_released_file_shows_its_reading_beside_the_unchanged_statement(name, re
         ("ova(squared) + K", None, 3, None),
         ("llw(squared)", None, "all", None),
         (BRIER, "simplex", 3, FREE_SUM),
+        ("entmax(3/2)", "sum-zero", 3, readings.SHIFTED),
         (BRIER, "real", 3, None),
         ("softmax/K", "sum-zero", 3, f"{IN_SOFTMAX}; {FIXED_K}"),
         ("ww(exp)", None, 3, readings.SOFTMAX),

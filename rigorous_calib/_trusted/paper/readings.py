@@ -9,7 +9,7 @@ from .. import reading
 from ..checker.facts import Fact, Facts
 from ..claims.facts import properties, values
 from ..errors import Rejected, require
-from ..formulas.tree import Formula
+from ..formulas.tree import Formula, mentions
 from ..problem.problem import Classes
 from ..reading import Json
 from ..separable.terms import recognised
@@ -18,6 +18,7 @@ from ..theorems.forms import serves_two_classes
 # These words are a part of the format: stored statements repeat them.
 SOFTMAX = "the loss in the coordinates t = softmax(b s)"
 FREE_SUM = "each coordinate free in (0, 1), with a multiple of their sum added to the loss"
+SHIFTED = "the decoupled loss of which this one is the least over a common shift"
 FIXED_K = "two classes with this K's psi and phi, in place of the loss at K = 2"
 SIMPLIFIED = "the loss after simplification, which as written may be undefined on the ray"
 
@@ -50,7 +51,8 @@ def readings_of(stated: set[str], known: Facts) -> list[str]:
         form = recognised(known, known.problem.classes).form
         found += [SOFTMAX] * (form.sharpness is not None)
         on_simplex = form.sharpness is not None or known.problem.scores.total is not None
-        found += [FREE_SUM] * (on_simplex and form.total is None)
+        is_shifted = any(mentions(known.problem.loss, op) for op in ("sparsemax", "entmax"))
+        found += [SHIFTED] if is_shifted else [FREE_SUM] * (on_simplex and form.total is None)
     if names & _OF_TWO_CLASSES and not _has_same_binary_form(known):
         found.append(FIXED_K)
     return found
