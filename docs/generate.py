@@ -35,6 +35,7 @@ TIERS = {
     "inequalities": "signs and inequalities in a few variables",
     "spelling": "another formula of the same function, in the place of the loss",
     "theorems": "reductions to those, for claims with no slack",
+    "targets": "other costs, decoders and numbers of scores; moves of the scores",
     "paper": "the paper's conditions",
 }
 
@@ -162,7 +163,8 @@ def tiers_file() -> str:
         + "\n }"
         for name, part in table.items()
     )
-    return "{\n" + ",\n".join(parts) + "\n}\n"
+    targets = json.dumps(tiers_under(TRUSTED / "targets/model.py"))
+    return "{\n" + ",\n".join([*parts, f' "targets": {targets}']) + "\n}\n"
 
 
 def trusted_lines() -> Iterator[str]:

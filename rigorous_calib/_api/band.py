@@ -9,10 +9,12 @@ from math import inf
 from gmpy2 import mpq
 
 from .._language import read_number
-from .._search.claims.curve import REACH
+from .._search.claims.curve import REACH, widest
+from .._trusted.checker.conclusion import problem_of
 from .._trusted.checker.knots import Knots, interpolate, lower_hull
 from .._trusted.errors import InputError
 from .._trusted.intervals.ends import ZERO
+from .._trusted.problem.problem import Problem
 from . import numbers
 from .bounds import Number
 from .certificate import Certificate
@@ -29,16 +31,16 @@ def running_maximum(knots: Knots) -> Knots:
     return tuple(raised)
 
 
-def _value(knots: Knots, eps: Number) -> Fraction | float:
+def _value(knots: Knots, eps: Number, largest: mpq) -> Fraction | float:
     gap = read_number(eps, "eps")
-    if not 0 <= gap <= 1:
-        raise InputError(f"eps must lie in [0, 1], not {eps}")
+    if not 0 <= gap <= largest:
+        raise InputError(f"eps must lie in [0, {largest}], not {eps}")
     return numbers.fraction(interpolate(knots, gap)) if knots and gap <= knots[-1][0] else inf
 
 
 @dataclass(frozen=True, repr=False)
 class Band:
-    """lower(eps) <= delta_max(eps) <= upper(eps) for one loss, at every eps in (0, 1]."""
+    """lower(eps) <= delta_max(eps) <= upper(eps) for one loss, up to the largest regret."""
 
     name: str
     certificate: Certificate
@@ -49,6 +51,14 @@ class Band:
 
     def _stated(self, side: str) -> Knots:
         return tuple((mpq(e), mpq(y)) for e, y in self.certificate.statement.get(side, ()))
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return problem_of(self.certificate.statement)
+
+    @property
+    def _largest(self) -> mpq:
+        return self._problem.target.largest_regret
 
     @cached_property
     def _lower(self) -> Knots:
@@ -68,22 +78,21 @@ class Band:
         """Beyond this eps there is no upper bound."""
         return self._upper[-1][0] if self._upper else ZERO
 
-    def _width(self, end: mpq = REACH) -> mpq:
-        """The greatest width up to `end`, as far as the band is closed."""
+    def _width(self, share: mpq = REACH) -> mpq:
+        """The greatest width up to that share of the largest regret, where the band is closed."""
         if not self._upper:
             return ZERO
-        end = min(end, self._closed_until)
-        places = [end, *(eps for eps, _ in self._lower + self._upper if eps < end)]
-        return max(interpolate(self._upper, e) - interpolate(self._lower, e) for e in places)
+        end = min(share * self._largest, self._closed_until)
+        return widest(self._problem, self._lower, self._upper, end)
 
     def lower(self, eps: Number) -> Fraction | float:
         """Like delta_max, this never falls."""
-        return _value(self._lower, eps)
+        return _value(self._lower, eps, self._largest)
 
     def upper(self, eps: Number) -> Fraction | float:
         """A float infinity where no upper bound is known."""
-        return _value(self._upper, eps)
+        return _value(self._upper, eps, self._largest)
 
     def minorant(self, eps: Number) -> Fraction | float:
         """The greatest convex function under `lower`. Risk bounds invert this, not delta_max."""
-        return _value(self._minorant, eps)
+        return _value(self._minorant, eps, self._largest)

@@ -10,7 +10,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from .._format.files import examine
-from .._language import read_classes, read_distribution, read_eps, read_loss, read_number
+from .._language import read_distribution, read_eps, read_number
 from .._search.budget import Budget
 from .._search.claims.at import enclose_at
 from .._search.claims.binary import binary_steps
@@ -32,6 +32,7 @@ from . import numbers
 from .certificate import Certificate, certify, contents
 from .enclosure import Enclosure, Witness
 from .files import PathLike, Unsaved, require_writable
+from .posing import ONLY_ZERO_ONE, Decoder, Target, pose, warn_about
 from .session import TIMEOUT, session
 
 Number = str | int | float | Fraction
@@ -167,20 +168,8 @@ def read_tol(value: object) -> mpq:
     return tol
 
 
-def _question(
-    kind: str,
-    loss: str | Callable,
-    scores: str | None,
-    classes: int | str,
-    eps: Number,
-    tol: Number,
-) -> _Question:
-    read = read_loss(loss, scores)
-    problem = Problem(read.formula, read.scores, read_classes(classes))
-    question = _Question(kind, problem, read_eps(eps), read_tol(tol))
-    for warning in read.warnings:
-        warnings.warn(warning, stacklevel=3)
-    return question
+def _question(kind: str, problem: Problem, eps: Number, tol: Number) -> _Question:
+    return _Question(kind, problem, read_eps(eps, problem.target.largest_regret), read_tol(tol))
 
 
 def delta_max(
@@ -190,6 +179,9 @@ def delta_max(
     tol: Number = TOL,
     *,
     scores: str | None = None,
+    target: Target = None,
+    decode: Decoder = None,
+    dim: int | None = None,
     at: str | Sequence[Number] | None = None,
     output: PathLike | None = None,
     resume: Certificate | PathLike | None = None,
@@ -203,9 +195,12 @@ def delta_max(
 
     With classes="all" this is the infimum over K, and with `at` the value at that distribution.
     The width is at most `tol`, unless `.stopped` says why not. The certificate is written to
-    `output`, during a long run as well, and `resume` continues from one.
+    `output`, during a long run as well, and `resume` continues from one. `target` is the cost of
+    each action, `decode` chooses an action, and `dim` is the number of scores.
     """
-    question = _question("delta_max", loss, scores, classes, eps, tol)
+    posed = pose(loss, classes, scores, target, decode, dim)
+    question = _question("delta_max", posed.problem, eps, tol)
+    warn_about(posed)
     if at is not None:
         question = replace(question, at=read_distribution(at, question.problem.classes))
     return question.solve(output, resume, timeout, jobs, executor, scheduler, progress)
@@ -226,7 +221,11 @@ def delta_binary(
     progress: bool | None = None,
 ) -> Enclosure:
     """Enclose H(1/2, 1/2) - H((1+eps)/2, (1-eps)/2), with K = 2 put into the loss."""
-    question = _question("delta_binary", loss, scores, 2, eps, tol)
+    posed = pose(loss, 2, scores)
+    if not posed.problem.is_zero_one:
+        raise InputError(ONLY_ZERO_ONE)
+    question = _question("delta_binary", posed.problem, eps, tol)
+    warn_about(posed)
     if tree.mentions(question.problem.loss, "K"):
         warnings.warn("the loss depends on K, and delta_binary takes it at K = 2", stacklevel=2)
     if question.problem.scores.total:

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 from gmpy2 import mpq
@@ -12,19 +13,19 @@ from gmpy2 import mpq
 from .. import _language as language
 from .._trusted.errors import InputError
 from .._trusted.formulas import tree
-from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .bounds import read_tol
 from .files import PathLike, read_bytes
+from .posing import is_file, pose
 from .rate import read_relative_tol
 
 _COMMON = "name kind loss scores expect source note"
 # The further keys of each kind of entry.
 _KEYS = {
-    "prove": "claim classes eps",
-    "delta_max": "classes eps tol at",
+    "prove": "claim classes eps target decode dim",
+    "delta_max": "classes eps tol at target decode dim",
     "delta_binary": "eps tol",
-    "rate": "classes shape tol",
+    "rate": "classes shape tol target decode dim",
     "conditions": "",
 }
 _VERDICTS = ("proved", "refuted")
@@ -112,24 +113,24 @@ class _Table:
                 raise InputError(f"key '{key}' is unknown in this kind of entry; {hint}")
 
 
-def _claim_subject(table: _Table) -> dict[str, Json]:
+def _claim_subject(table: _Table, largest: mpq) -> dict[str, Json]:
     claim = table.read("claim", language.read_claim)
     subject: dict[str, Json] = {"kind": "claim", "claim": claim.name}
     if claim.name in ("bound", "calibrated"):
         subject["classes"] = table.read("classes", language.read_classes)
     if claim.name == "bound":
-        ends = table.optional("eps", (0, 1), language.read_eps_range)
+        ends = table.optional("eps", (0, largest), language.read_eps_range, largest)
         return subject | {"bound": tree.to_json(claim.bound), "eps": list(map(str, ends))}
     if "eps" in table.keys:
         raise InputError(f"key 'eps' has no meaning for the claim {claim.name}")
     return subject
 
 
-def _enclosure_subject(table: _Table, kind: str) -> dict[str, Json]:
+def _enclosure_subject(table: _Table, kind: str, largest: mpq) -> dict[str, Json]:
     classes = 2 if kind == "delta_binary" else table.read("classes", language.read_classes)
     at = table.optional("at", None, language.read_distribution, classes)
     table.optional("tol", None, read_tol)
-    eps = str(table.read("eps", language.read_eps))
+    eps = str(table.read("eps", language.read_eps, largest))
     return {"kind": kind, "classes": classes, "eps": eps, "at": at and list(map(str, at))}
 
 
@@ -159,11 +160,16 @@ def _entry(table: _Table) -> Entry:
 def _statement(table: _Table, kind: str) -> tuple[dict[str, Json], Any]:
     """What the entry is about, and the result that it expects."""
     table.optional("scores", None, language.read_scores)
-    loss = table.read("loss", language.read_loss, table.keys.get("scores"))
-    subject = Problem(loss.formula, loss.scores, "all").to_json()
+    classes = table.optional(
+        "classes", 2 if kind == "delta_binary" else "all", language.read_classes
+    )
+    options = map(table.keys.get, ("scores", "target", "decode", "dim"))
+    problem = table.read("loss", pose, classes, *options).problem
+    largest = problem.target.largest_regret
+    subject = {"target": None} | problem.to_json()
     del subject["classes"]
     if kind == "prove":
-        subject |= _claim_subject(table)
+        subject |= _claim_subject(table, largest)
         expect = table.read("expect", _choice, _VERDICTS)
     elif kind == "conditions":
         subject["kind"] = kind
@@ -172,7 +178,7 @@ def _statement(table: _Table, kind: str) -> tuple[dict[str, Json], Any]:
         subject |= _rate_subject(table)
         expect = table.read("expect", _interval)
     else:
-        subject |= _enclosure_subject(table, kind)
+        subject |= _enclosure_subject(table, kind, largest)
         expect = table.read("expect", _interval)
     return subject, expect
 
@@ -201,6 +207,8 @@ def read_claims(path: PathLike) -> list[Entry]:
         raise InputError(f"{path} has no entries; each one starts with the line [[entry]]")
     entries: dict[str, Entry] = {}
     for number, keys in enumerate(tables, 1):
+        if is_file(keys.get("target")):
+            keys["target"] = Path(path).parent / keys["target"]
         try:
             entry = _entry(_Table(keys))
             # Some file systems ignore letter case.

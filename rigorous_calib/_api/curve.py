@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
 
-from .._language import Loss, read_claim, read_classes, read_loss, read_number
+from .._language import read_claim, read_number
 from .._language.values import is_list
 from .._search.budget import Budget
 from .._search.claims.binary import values_at
@@ -22,7 +22,7 @@ from .._trusted.claims.bound import expand
 from .._trusted.errors import InputError
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
-from .._trusted.intervals.ends import ONE, ZERO, finite
+from .._trusted.intervals.ends import ZERO, finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report, tables
@@ -30,6 +30,7 @@ from .band import Band
 from .bounds import Number
 from .certificate import Certificate, certify
 from .files import PathLike, write_files
+from .posing import Decoder, Target, pose, warn_about
 from .prove import require_meaning
 from .session import TIMEOUT, session
 
@@ -54,6 +55,7 @@ class Curve(Band):
             "loss": checked.loss,
             "scores": checked.scores,
             "classes": checked.statement["classes"],
+            **report.setting(checked.statement),
             "lower": _pairs(self._lower),
             "upper": _pairs(self._upper),
             "minorant": _pairs(self._minorant),
@@ -63,7 +65,7 @@ class Curve(Band):
 
     def _report(self) -> tuple[str, report.Rows]:
         checked = self.certificate.checked
-        return f"delta_max of {self.name}, certified at every eps in (0, 1]", [
+        return f"delta_max of {self.name}, certified at every eps in (0, {self._largest}]", [
             *report.problem_rows(checked),
             *(
                 (f"eps = {eps}", f"[{lo}, {hi or 'inf'}]")
@@ -137,13 +139,14 @@ class Curves:
 
 
 def _shortfall(band: Band, tol: mpq, cause: str | None) -> str | None:
-    if band._closed_until < REACH:
+    end = REACH * band._largest
+    if band._closed_until < end:
         reached = "open above"
     elif (width := band._width()) > tol:
         reached = f"{float(rounded(width, True, 2)):g} wide"
     else:
         return None
-    return f"the band holds, but is {reached} on (0, {float(REACH)}]: {cause}"
+    return f"the band holds, but is {reached} on (0, {float(end):g}]: {cause}"
 
 
 def _curve(name: str, problem: Problem, claimed: Formula | None, tol: mpq, budget: Budget) -> Curve:
@@ -157,21 +160,22 @@ def _curve(name: str, problem: Problem, claimed: Formula | None, tol: mpq, budge
     cause = budget.explain(sides.shortfall or "the search found no closer bounds")
 
     def drawn(bound: Formula) -> Knots:
+        places = [share * band._largest for share in _DRAWN]
         draft, node = sides.draft.fork(), expand(bound, problem.classes)[0]
         try:
-            values = guarded(lambda: values_at(draft, node, _DRAWN, budget, tol / 100), budget)
+            values = guarded(lambda: values_at(draft, node, places, budget, tol / 100), budget)
         except (InputError, Stopped) as reason:  # the loss may have no meaning at K = 2
             warnings.warn(f"delta_binary of {name} is left out: {reason}", stacklevel=4)
             return ()
         # A thin line says that the value is known, which a rough enclosure does not show.
-        known = [(e, x) for e, x in zip(_DRAWN, values, strict=True) if x.is_bounded]
+        known = [(e, x) for e, x in zip(places, values, strict=True) if x.is_bounded]
         hairline = max([2 * tol, *(abs(finite(x.lo)) for _, x in known)]) / 100
         return tuple((e, finite(x.lo)) for e, x in known if x.hi - x.lo <= hairline)
 
     return replace(
         band,
         shortfall=_shortfall(band, tol, cause),
-        _binary=drawn(_BINARY),
+        _binary=drawn(_BINARY) if problem.is_zero_one else (),
         _claimed=drawn(claimed) if claimed else (),
     )
 
@@ -183,6 +187,9 @@ def curve(
     *,
     claim: str | None = None,
     scores: str | None = None,
+    target: Target = None,
+    decode: Decoder = None,
+    dim: int | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -191,26 +198,28 @@ def curve(
 ) -> Curves:
     """Enclose delta_max of each loss between two piecewise-linear functions of eps.
 
-    The band is at most `tol` wide up to eps = 0.95, unless `.shortfall` says why not.
-    `claim`, such as "delta_max >= eps^2/2", is drawn in the figure but not decided.
+    The band is at most `tol` wide up to 0.95 of the largest regret, unless `.shortfall` says why
+    not. `claim`, such as "delta_max >= eps^2/2", is drawn in the figure but not decided.
     """
     given: Any = losses
     given = list(given) if is_list(given) else [given]
     if not given:
         raise InputError("a curve needs at least one loss")
-    read: list[Loss] = [read_loss(loss, scores) for loss in given]
-    count, width = read_classes(classes), read_number(tol, "tol")
+    read = [pose(loss, classes, scores, target, decode, dim) for loss in given]
+    width = read_number(tol, "tol")
     if not mpq(1, 10**6) <= width <= 10**30:
         raise InputError(f"the width of a curve must lie between 1e-6 and 1e30, not {tol}")
-    problems = [Problem(loss.formula, loss.scores, count) for loss in read]
+    problems = [posed.problem for posed in read]
+    if len({problem.target for problem in problems}) > 1:
+        raise InputError("these losses have different targets: choose one for all with --target")
     claimed = None if claim is None else read_claim(claim).bound
     if claim is not None:
         if claimed is None:
             raise InputError('only a bound can be drawn, such as "delta_max >= eps^2/2"')
         for problem in problems:
-            require_meaning(problem, Inequality(claimed, ZERO, ONE))
-    for warning in (warning for loss in read for warning in loss.warnings):
-        warnings.warn(warning, stacklevel=2)
+            require_meaning(problem, Inequality(claimed, ZERO, problem.target.largest_regret))
+    for posed in read:
+        warn_about(posed)
     curves: list[Curve] = []
     with session(timeout, jobs, executor, scheduler, progress) as budget:
         for loss, problem in zip(read, problems, strict=True):

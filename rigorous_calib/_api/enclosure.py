@@ -23,6 +23,9 @@ class Witness:
     predicted: int
     direction: tuple[Fraction, ...] | None = None  # the scores go to infinity along this ray
     counts: tuple[int, ...] | None = None  # each entry stands for this many equal classes
+    # With another target, `predicted` is an action, and this one costs less by the regret.
+    better: int | None = None
+    regret: Fraction | None = None
 
     @staticmethod
     def best(known: Facts, eps: mpq) -> "Witness | None":
@@ -33,6 +36,12 @@ class Witness:
         best = min(usable, key=lambda c: interpolate(c.knots, eps))
         scores, direction = best.witness
         p = next(p for p, (gap, _) in zip(best.points, best.knots, strict=True) if gap >= eps)
+        better = regret = None
+        if not known.problem.is_zero_one:
+            target = known.problem.target
+            actions = target.actions(len(p))
+            better = max(actions, key=lambda other: target.regret(p, best.predicted, other))
+            regret = Fraction(str(target.regret(p, best.predicted, better)))
         return Witness(
             best.classes,
             numbers.fractions(p),
@@ -40,6 +49,8 @@ class Witness:
             best.predicted,
             numbers.fractions(direction) if direction else None,
             best.counts if max(best.counts) > 1 else None,
+            better,
+            regret,
         )
 
     def to_json(self) -> dict[str, Json]:
@@ -48,16 +59,22 @@ class Witness:
             {"classes": self.classes, "predicted": self.predicted}
             | {key: list(map(str, vector)) for key, vector in vectors.items() if vector}
             | ({"counts": list(self.counts)} if self.counts else {})
+            | ({} if self.better is None else {"better": self.better, "regret": str(self.regret)})
         )
 
     def _rows(self) -> report.Rows:
         scores = numbers.vector(self.scores, self.counts)
         if self.direction:
             scores += f" + r {numbers.vector(self.direction, self.counts)} as r -> infinity"
+        choice = "predicts entry" if self.better is None else "takes action"
         return [
             ("worst p", f"{numbers.vector(self.p, self.counts)} at K = {self.classes}"),
-            ("worst s", f"{scores}, which predicts entry {self.predicted} (counting from 0)"),
+            ("worst s", f"{scores}, which {choice} {self.predicted} (counting from 0)"),
+            *([("regret", self._regret())] if self.better is not None else ()),
         ]
+
+    def _regret(self) -> str:
+        return f"action {self.better} is better, by {self.regret}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,6 +105,7 @@ class Enclosure:
             "classes": checked.statement["classes"],
             "loss": checked.loss,
             "scores": checked.scores,
+            **report.setting(checked.statement),
             "statement": checked.conclusion,
             "rules": list(checked.rules),
             "witness": self.witness.to_json() if self.witness else None,

@@ -78,7 +78,7 @@ def _label(band: Band, top: float) -> str:
     notes = []
     if _looks_wide(band, top):
         notes.append(f"band up to {float(rounded(band._width(ONE), True, 2)):g} wide")
-    if band._closed_until < 1:
+    if band._closed_until < band._largest:
         notes.append(rf"no upper bound for $\varepsilon$ > {float(band._closed_until):.3g}")
     return ": ".join(filter(None, [_literal(band.name), ",\n".join(notes)]))
 
@@ -99,7 +99,7 @@ def _draw_band(axes: Axes, band: Band, number: int, top: float) -> Artist:
         axes.fill(*_xy(below + upper[::-1]), color=shade, linewidth=0)
     axes.plot(*_xy(upper), color=colour, linewidth=0.6)
     (line,) = axes.plot(*_xy(lower), color=colour, linewidth=1.4 if is_narrow else 0.6, label=label)
-    if end == 1:
+    if end == band._largest:
         return line if is_narrow else Patch(facecolor=shade, edgecolor=colour, label=label)
     hatched: dict[str, Any] = {
         "facecolor": to_rgba(colour, 0.06),
@@ -139,13 +139,17 @@ def _top(bands: Sequence[Band], guides: list[_Guide]) -> float:
     if max(map(abs, heights)) > 10**300:
         raise InputError("a figure cannot show numbers beyond 1e300; scale the loss or the claim")
     highest = float(max(heights))
-    is_open = any(band._closed_until < 1 for band in bands)
+    is_open = any(band._closed_until < band._largest for band in bands)
     return highest * (1.2 if is_open else 1.05) or 1
 
 
-def _frame(axes: Axes, classes: int | str, top: float) -> None:
+def _frame(axes: Axes, band: Band, top: float) -> None:
+    classes = band._problem.classes
+    regret = "" if band._problem.is_zero_one else ", the regret under the target"
     where = "infimum over $K$" if classes == "all" else f"$K = {classes}$"
-    axes.set(xlim=(0, 1), ylim=(-top / 100, top), xlabel=r"$\varepsilon$")
+    axes.set(
+        xlim=(0, float(band._largest)), ylim=(-top / 100, top), xlabel=rf"$\varepsilon${regret}"
+    )
     axes.set_ylabel(rf"certified bounds on $\delta_{{\max}}(\varepsilon)$, {where}")
     axes.spines[["top", "right"]].set_visible(False)
 
@@ -158,7 +162,7 @@ def draw(bands: Sequence[Band], claim: str | None) -> Figure:
         axes = figure.subplots()
         keys = [_draw_band(axes, band, number, top) for number, band in enumerate(bands)]
         keys += {guide.label: _draw_guide(axes, guide) for guide in guides}.values()
-        _frame(axes, bands[0].certificate.statement["classes"], top)
+        _frame(axes, bands[0], top)
         axes.legend(
             handles=keys,
             loc="upper left",

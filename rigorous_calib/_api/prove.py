@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 
-from .._language import read_claim, read_classes, read_eps_range, read_loss
+from .._language import read_claim, read_classes, read_eps_range
 from .._search.budget import Budget
 from .._search.claims.bound import decide_bound
 from .._search.claims.calibration import decide_calibration
@@ -24,6 +24,7 @@ from .._trusted.intervals.ends import ZERO
 from .._trusted.problem.problem import Problem
 from .bounds import Number
 from .certificate import certify
+from .posing import ONLY_ZERO_ONE, Decoder, Target, pose, warn_about
 from .session import TIMEOUT, session
 from .verdict import Counterexample, Verdict
 
@@ -45,6 +46,8 @@ def _decide(problem: Problem, name: str, inequality: Inequality, budget: Budget)
 
 
 def require_meaning(problem: Problem, claim: Inequality) -> None:
+    if tree.mentions(claim.bound, "delta_binary") and not problem.is_zero_one:
+        raise InputError(ONLY_ZERO_ONE)
     try:
         require_signs(Facts(problem), claim.bound, problem.classes, claim.lo, claim.hi)
     except Rejected as reason:
@@ -58,6 +61,9 @@ def prove(
     eps: Number | Sequence[Number] | None = None,
     *,
     scores: str | None = None,
+    target: Target = None,
+    decode: Decoder = None,
+    dim: int | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -66,28 +72,32 @@ def prove(
 ) -> Verdict:
     """Decide "delta_max >= BOUND", "calibrated", "condition7" or "condition8".
 
-    A bound is claimed at one `eps`, on a range such as "1/100..1", or by default on (0, 1].
+    A bound is claimed at one `eps`, on a range such as "1/100..1", or by default up to the
+    largest regret, which is 1 for the 0-1 target.
     `classes` is a number or "all"; the two conditions need none. The result is true only if proved.
     """
-    asked, read = read_claim(claim), read_loss(loss, scores)
+    asked = read_claim(claim)
     is_condition = asked.name.startswith("condition")
     if classes is None and not is_condition:
         raise InputError("this claim needs the number of classes, such as K = 3 or K = all")
     count = "all" if classes is None else read_classes(classes)
-    problem = Problem(read.formula, read.scores, "all" if is_condition else count)
-    inequality = Inequality(asked.bound or ZERO, *read_eps_range(eps))
+    if is_condition and any(x is not None for x in (target, decode, dim)):
+        raise InputError(f"{asked.name} is about the 0-1 target with argmax, and takes no other")
+    posed = pose(loss, "all" if is_condition else count, scores, target, decode, dim)
+    problem = posed.problem
+    largest = problem.target.largest_regret
+    inequality = Inequality(asked.bound or ZERO, *read_eps_range(eps, largest))
     subject = {"kind": "claim", "claim": asked.name}
     if asked.name == "bound":
         require_meaning(problem, inequality)
         subject |= inequality.to_json()
         if tree.mentions(inequality.bound, "delta_binary") and tree.mentions(problem.loss, "K"):
             warnings.warn("the loss depends on K, and delta_binary takes it at K = 2", stacklevel=2)
-    elif (inequality.lo, inequality.hi) != (0, 1):
+    elif (inequality.lo, inequality.hi) != (0, largest):
         raise InputError(
             f"{asked.name} takes no range of eps; for a range, claim a bound: delta_max >= 1e-6"
         )
-    for warning in read.warnings:
-        warnings.warn(warning, stacklevel=2)
+    warn_about(posed)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
         try:
             found = guarded(lambda: _decide(problem, asked.name, inequality, budget), budget)
@@ -101,5 +111,5 @@ def prove(
         certificate = certify(statement, found.draft)
         if found.failure:
             counterexample = Counterexample.of(found.failure, found.draft)
-    words = claim_in_words(subject, problem.classes)
+    words = claim_in_words(subject, problem.classes, largest)
     return Verdict(words, certificate, counterexample, reason, problem)

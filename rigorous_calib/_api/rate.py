@@ -1,6 +1,5 @@
 """The best constant c with delta_max >= c * shape."""
 
-import warnings
 from collections.abc import Callable
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from math import inf
 
 from gmpy2 import mpq
 
-from .._language import read_classes, read_loss, read_shape
+from .._language import read_shape
 from .._search.claims.inequality import Inequality
 from .._search.rates.best import best_constant
 from .._search.spelling.plain import plainly
@@ -18,12 +17,12 @@ from .._trusted.errors import InputError
 from .._trusted.formulas import tree
 from .._trusted.formulas.text import show
 from .._trusted.intervals.ends import ZERO, is_finite
-from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report
 from .bounds import Number, read_tol
 from .certificate import Certificate, certify
 from .enclosure import Witness
+from .posing import Decoder, Target, pose, warn_about
 from .prove import require_meaning
 from .session import TIMEOUT, session
 
@@ -71,6 +70,7 @@ class Rate:
             "classes": checked.statement["classes"],
             "loss": checked.loss,
             "scores": checked.scores,
+            **report.setting(checked.statement),
             "statement": checked.conclusion,
             "rules": list(checked.rules),
             "eps": None if self.eps is None else str(self.eps),
@@ -111,6 +111,9 @@ def rate(
     tol: Number = "1/10",
     *,
     scores: str | None = None,
+    target: Target = None,
+    decode: Decoder = None,
+    dim: int | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -122,14 +125,13 @@ def rate(
     The shape is a formula in eps and K; by default it is eps or eps^2, whichever fits.
     The search ends once lower >= (1 - tol) * upper.
     """
-    read = read_loss(loss, scores)
-    problem = Problem(read.formula, read.scores, read_classes(classes))
+    posed = pose(loss, classes, scores, target, decode, dim)
+    problem = posed.problem
     width = read_relative_tol(tol)
     formula = None if shape is None else read_shape(shape)
     if formula is not None:
         require_meaning(problem, Inequality(formula, ZERO, problem.target.largest_regret))
-    for warning in read.warnings:
-        warnings.warn(warning, stacklevel=2)
+    warn_about(posed)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
         ends, shortfall = best_constant(plainly(problem), formula, width, budget)
         shortfall = budget.explain(shortfall)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from html import escape
 
-from .._trusted.checker.conclusion import Checked
+from .._trusted.checker.conclusion import Checked, problem_of
+from .._trusted.reading import Json
 
 Rows = Sequence[tuple[str, str]]
 
@@ -14,7 +15,14 @@ def problem_rows(checked: Checked) -> Rows:
         ("loss", f"L(s,y) = {checked.loss}"),
         ("scores", checked.scores),
         ("classes", "every K >= 2" if classes == "all" else f"K = {classes}"),
+        *problem_of(checked.statement).setting.items(),
     ]
+
+
+def setting(statement: dict[str, Json]) -> dict[str, Json]:
+    """The keys that another target adds to the JSON of a result."""
+    words = problem_of({"kind": None} | statement).setting
+    return words and words | {key: statement[key] for key in ("target", "dim")}
 
 
 def as_text(headline: str, rows: Rows) -> str:

@@ -1,22 +1,21 @@
 """From a surrogate excess risk to a certified bound on the excess 0-1 risk."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
 
-from .._language import read_classes, read_loss, read_number
+from .._language import read_number
 from .._language.values import is_list
 from .._search.claims.risk import convert
 from .._search.spelling.plain import plainly
 from .._trusted.claims.statements.risk import Noise
 from .._trusted.errors import InputError
-from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report
 from .bounds import Number
 from .certificate import Certificate, certify
+from .posing import Decoder, Target, pose, warn_about
 from .session import TIMEOUT, session
 
 
@@ -40,6 +39,7 @@ class RiskBound:
             "classes": checked.statement["classes"],
             "loss": checked.loss,
             "scores": checked.scores,
+            **report.setting(checked.statement),
             "statement": checked.conclusion,
             "rules": list(checked.rules),
             "shortfall": self.shortfall,
@@ -78,6 +78,9 @@ def risk_bound(
     noise: Sequence[Number] | None = None,
     *,
     scores: str | None = None,
+    target: Target = None,
+    decode: Decoder = None,
+    dim: int | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -86,19 +89,18 @@ def risk_bound(
 ) -> RiskBound:
     """Bound the excess 0-1 risk of any score function whose surrogate excess risk is `excess`.
 
+    With a `target`, the bound is on its expected regret.
     noise=(c, alpha) assumes that each classifier g differs from the Bayes classifier with
     probability at most c * (the excess 0-1 risk of g)^alpha.
     """
-    read = read_loss(loss, scores)
-    problem = Problem(read.formula, read.scores, read_classes(classes))
+    posed = pose(loss, classes, scores, target, decode, dim)
     surrogate = read_number(excess, "the excess risk")
     if surrogate < 0:
         raise InputError(f"an excess risk is 0 or more, not {excess}")
     condition = None if noise is None else _read_noise(noise)
-    for warning in read.warnings:
-        warnings.warn(warning, stacklevel=2)
+    warn_about(posed)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
-        found = convert(plainly(problem), surrogate, condition, budget)
+        found = convert(plainly(posed.problem), surrogate, condition, budget)
         cause = budget.explain(found.shortfall)
     statement = {"kind": "risk", "excess": str(surrogate), "upper": str(found.upper)}
     assumed = {"noise": list(map(str, condition))} if condition else {}

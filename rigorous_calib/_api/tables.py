@@ -29,10 +29,13 @@ def _decimal(x: Fraction | float, places: int, up: bool = False) -> str:
 
 
 def rows(curve: Band, steps: int, places: int = 6) -> Iterator[tuple[str, str, str, str]]:
-    """eps, lower, upper and minorant, for eps = 1/steps, ..., 1, with steps a power of 10."""
-    for eps in (Fraction(n, steps) for n in range(1, steps + 1)):
+    """eps, lower, upper and minorant, at so many even steps up to the largest regret."""
+    largest = Fraction(str(curve._largest))
+    digits = next((n for n in range(1, 9) if largest / steps * 10**n % 1 == 0), 8)
+    for share in (Fraction(n, steps) for n in range(1, steps + 1)):
+        eps = Fraction(floor(share * largest * 10**digits), 10**digits)
         yield (
-            _decimal(eps, len(str(steps)) - 1),
+            _decimal(eps, digits),
             _decimal(curve.lower(eps), places),
             _decimal(curve.upper(eps), places, up=True),
             _decimal(curve.minorant(eps), places),
@@ -68,6 +71,7 @@ def as_latex(curves: Sequence[Band]) -> str:
     lines = [
         f"% Certified enclosures of delta_max(eps) for {classes}, rounded outward.",
         *(f"% L(s,y) = {c.loss}, with scores {c.scores}" for c in checked),
+        *(f"% {key}: {words}" for curve in curves for key, words in curve._problem.setting.items()),
         r"\begin{tabular}{" + "c" * (len(curves) + 1) + "}",
         r"\hline",
         " & ".join([r"$\varepsilon$", *map(_typewritten, curves)]) + r" \\",

@@ -12,7 +12,7 @@ from .._trusted.checker import facts
 from .._trusted.claims.bound import read_bound, read_range
 from .._trusted.claims.statements.claim import bound_in_words
 from .._trusted.formulas.text import show
-from .._trusted.intervals.ends import finite
+from .._trusted.intervals.ends import INF, finite
 from .._trusted.pointwise.model import expected
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
@@ -29,6 +29,7 @@ class Counterexample(Witness):
     risk: Fraction  # at least the risk of the scores
     excess: Fraction  # at least that risk less the least one
     claimed: Fraction | None  # at most the claimed bound; None for "calibrated"
+    _is_on_border: bool = False  # another action of the decoder is predicted too
 
     @staticmethod
     def of(failure: dict[str, Json], draft: Draft) -> "Counterexample":
@@ -38,7 +39,9 @@ class Counterexample(Witness):
             raise RuntimeError("a refutation has no witness")
         model = model_of(draft.problem, witness.counts or (1,) * witness.classes)
         ray = tuple(map(mpq, witness.direction)) if witness.direction else None
-        costs = model.costs(facts.Witness(tuple(map(mpq, witness.scores)), ray))
+        exact = facts.Witness(tuple(map(mpq, witness.scores)), ray)
+        costs = model.costs(exact)
+        actions = () if witness.better is None else draft.problem.target.actions(model.size)
         risk = expected(costs, list(map(mpq, witness.p)))
         # Where the best scores are irrational or infinite, the witness is only near them.
         excess = rounded(max(finite(draft.known.upper(mpq(eps))), mpq(0)), up=True, digits=2)
@@ -48,16 +51,24 @@ class Counterexample(Witness):
             risk=Fraction(str(rounded(finite(risk), up=True))),
             excess=Fraction(failure.get("upper") or str(excess)),
             claimed=Fraction(failure["claimed"]) if "claimed" in failure else None,
+            _is_on_border=sum(model.predicts(exact, action) for action in actions) > 1,
         )
+
+    def _has_tie(self) -> bool:
+        keys = list(zip(self.direction or self.scores, self.scores, strict=True))
+        counts = self.counts or [1] * len(keys)
+        return sum(n for n, x in zip(counts, keys, strict=True) if x == keys[self.predicted]) > 1
+
+    def _regret(self) -> str:
+        if self.better is not None:
+            return super()._regret()
+        return f"that entry is {max(self.p) - self.p[self.predicted]} less likely than the best"
 
     @property
     def relies_on(self) -> tuple[str, ...]:
         """Which of "a tie", "a zero probability" and "infinite scores" it uses."""
-        keys = list(zip(self.direction or self.scores, self.scores, strict=True))
-        counts = self.counts or [1] * len(keys)
-        top = sum(n for n, key in zip(counts, keys, strict=True) if key == keys[self.predicted])
         features = {
-            "a tie": top > 1,
+            "a tie": self._has_tie() if self.better is None else self._is_on_border,
             "a zero probability": 0 in self.p,
             "infinite scores": any(self.direction or ()),
         }
@@ -73,13 +84,12 @@ class Counterexample(Witness):
         )
 
     def _rows(self) -> report.Rows:
-        (_, p), (_, scores) = super()._rows()
+        (_, p), (_, scores), *_ = super()._rows()
         risk, excess = numbers.text(self.risk), numbers.text(self.excess)
-        gap = max(self.p) - self.p[self.predicted]
         return [
             ("p", p),
             ("s", scores),
-            ("gap", f"that entry is {gap} less likely than the best"),
+            ("gap" if self.better is None else "regret", self._regret()),
             ("risk of s", f"at most {risk}, and at most {excess} above the least risk"),
             (
                 "relies on",
@@ -109,7 +119,7 @@ class Verdict:
         weaker = self.certificate.statement.get("instead") if self.certificate else None
         if weaker is None:
             return None
-        bound, (lo, hi) = read_bound(weaker["bound"]), read_range(weaker["eps"])
+        bound, (lo, hi) = read_bound(weaker["bound"]), read_range(weaker["eps"], INF)
         return bound_in_words(bound, lo, hi, self._problem.classes)
 
     @property
@@ -131,6 +141,7 @@ class Verdict:
             "classes": self._problem.classes,
             "loss": show(self._problem.loss),
             "scores": str(self._problem.scores),
+            **report.setting(self._problem.to_json()),
             "statement": self.certificate.checked.conclusion if self.certificate else None,
             "rules": list(self.certificate.checked.rules) if self.certificate else [],
             "reason": self.reason,
@@ -141,6 +152,7 @@ class Verdict:
         rows = [
             ("loss", f"L(s,y) = {show(self._problem.loss)}"),
             ("scores", str(self._problem.scores)),
+            *self._problem.setting.items(),
             *([("read as", self.read_as)] if self.read_as else ()),
             *(self.counterexample._rows() if self.counterexample else ()),
             *([("reason", self.reason)] if self.reason else ()),

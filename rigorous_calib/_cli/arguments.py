@@ -51,6 +51,15 @@ def _add_classes(command: _Parser, required: bool = True) -> None:
     command.add_argument("-K", "--classes", metavar="K", required=required, help=what)
 
 
+def _add_target(command: _Parser) -> None:
+    add = command.add_argument
+    costs = '"abs(a - y)", "0,1; 1,0; 1/4,1/4", a .csv file, "abstain(1/4)", "top(2)" or hamming'
+    add("--target", metavar="COSTS", help=f"the cost of each action: {costs} (default: 0-1)")
+    decoders = '"argmax(q, 3/4)", bayes, count, signs or "thresholds(1/2, 3/2)"'
+    add("--decode", metavar="DECODER", help=f"chooses the action: {decoders} (default: argmax(s))")
+    add("--dim", metavar="N", help="the number of scores (default K)")
+
+
 def _add_effort(command: _Parser, timeout: str) -> None:
     add = command.add_argument
     add("--timeout", type=float, default=300, metavar="SECONDS", help=f"{timeout} (default 300)")
@@ -59,7 +68,7 @@ def _add_effort(command: _Parser, timeout: str) -> None:
 
 def _add_search(command: _Parser, output: str = "write the certificate to this file") -> None:
     add = command.add_argument
-    sets = "real, sum-zero, simplex, positive, [-1,1], [0,inf] or sum-zero,[-1,1]"
+    sets = "real, sum-zero, simplex, positive, decreasing, [-1,1], [0,inf] or sum-zero,[-1,1]"
     add("--scores", metavar="SET", help=f"the score set, such as {sets} (default: the loss's own)")
     add("-o", "--output", metavar="CERTIFICATE", help=output)
     _add_effort(command, "stop searching after this long, with what is certified so far")
@@ -69,7 +78,7 @@ def _add_search(command: _Parser, output: str = "write the certificate to this f
 def _add_enclosure(command: _Parser) -> None:
     add = command.add_argument
     add("loss", metavar="LOSS", help=_LOSS)
-    add("--eps", required=True, help="the excess 0-1 risk, in (0,1]")
+    add("--eps", required=True, help="the excess 0-1 risk, in (0,1], or the regret of --target")
     add("--tol", default="1e-9", help="the absolute width to reach (default 1e-9)")
     _add_search(command, "write the certificate to this file, during a long run as well")
     add("--resume", metavar="CERTIFICATE", help="continue from a certificate of the same problem")
@@ -88,6 +97,7 @@ def _parser() -> _Parser:
     bound = command("bound", "enclose delta_max(eps), or its value at one distribution")
     _add_classes(bound)
     _add_enclosure(bound)
+    _add_target(bound)
     bound.add_argument("--at", metavar="P", help="a distribution, such as 1/2,1/4,1/4")
 
     _add_enclosure(command("binary", "enclose delta_binary(eps), which takes the loss at K = 2"))
@@ -99,6 +109,7 @@ def _parser() -> _Parser:
     _add_classes(prove, required=False)
     prove.add_argument("--eps", help="one value, or a range such as 1/100..1 (default: (0,1])")
     _add_search(prove)
+    _add_target(prove)
 
     rate = command("rate", "enclose the best c with delta_max >= c * shape at every eps")
     add = rate.add_argument
@@ -107,6 +118,7 @@ def _parser() -> _Parser:
     add("--shape", help="a formula in eps and K, such as eps^2/K (default: eps or eps^2)")
     add("--tol", default="1/10", help="stop at lower >= (1 - TOL) upper (default 1/10)")
     _add_search(rate)
+    _add_target(rate)
 
     verify = command("verify", "recheck certificates, and print what they prove")
     add = verify.add_argument
@@ -125,6 +137,7 @@ def _parser() -> _Parser:
     curve.add_argument("--csv", metavar="FILE", help="write the table as CSV")
     curve.add_argument("--latex", metavar="FILE", help="write the table as LaTeX")
     _add_search(curve, "write the certificate here; several are numbered NAME-1.json, ...")
+    _add_target(curve)
 
     risk = command("risk", "bound the excess 0-1 risk, given the excess surrogate risk")
     risk.add_argument("loss", metavar="LOSS", help=_LOSS)
@@ -132,6 +145,7 @@ def _parser() -> _Parser:
     risk.add_argument("--excess", required=True, help="the excess surrogate risk")
     risk.add_argument("--noise", nargs=2, metavar=("C", "ALPHA"), help="assume a noise condition")
     _add_search(risk)
+    _add_target(risk)
 
     conditions = command("conditions", "decide the conditions of Ávila Pires and Szepesvári")
     conditions.add_argument("loss", metavar="LOSS", help=_LOSS)

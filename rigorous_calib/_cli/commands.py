@@ -16,7 +16,8 @@ _STATUS = {"proved": OK, "refuted": FAILED, "undecided": UNDECIDED}
 
 
 def _options(given: Namespace) -> dict[str, Any]:
-    return {key: getattr(given, key) for key in ("scores", "timeout", "jobs", "scheduler")}
+    keys = ("scores", "target", "decode", "dim", "timeout", "jobs", "scheduler")
+    return {key: getattr(given, key) for key in keys if key in given}
 
 
 def _outcome(result: Any, status: int, written: list[str]) -> Outcome:
@@ -147,6 +148,9 @@ def _losses(given: Namespace) -> Outcome:
             row = {"name": entry.usage, "kind": kind, "formula": entry.formula}
             rows.append(row | {"scores": entry.scores if entry.is_loss else None})
             notes = [entry.about, f"scores {entry.scores}" if entry.scores != "real" else ""]
+            notes += [
+                f"{key} {x}" for key in ("target", "decode", "dim") if (x := getattr(entry, key))
+            ]
             about = "; ".join(filter(None, notes))
             lines.append(f"  {entry.usage} = {entry.formula}" + (f"    ({about})" if about else ""))
         lines.append("")

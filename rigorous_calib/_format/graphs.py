@@ -15,6 +15,7 @@ from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .._trusted.rewrites.rules.simplex import SIMPLEX, in_probabilities
 from .._trusted.rewrites.standard import Choice, Standard
+from .._trusted.targets.rules import probabilities
 from .walls import wall_for
 
 # A loss is seen in s or in q = softmax(s), and by atoms or by whole functions of one variable.
@@ -79,6 +80,9 @@ def written(
         step["counts"] = list(counts)
     if view == "scores":
         losses, obligations = in_scores(problem, counts, algebra)
+    elif view == "simplex" and not problem.is_zero_one:
+        losses, region = probabilities.in_probabilities(problem, algebra), SIMPLEX
+        step = {"rule": "probabilities"}
     elif view == "simplex":
         wall = wall_for(problem, len(counts))
         losses, region = in_probabilities(problem, len(counts), algebra, wall), SIMPLEX
@@ -106,7 +110,8 @@ def counts_in(step: Json, problem: Problem) -> Counts:
 
 def views_in(step: Json) -> list[str]:
     """The graphs that a step needs, each after the one that it is made from."""
-    view = step.get("view", "scores" if step["rule"] in ("subgradient", "unbounded") else None)
+    in_scores = step["rule"] in ("subgradient", "unbounded", "shift", "direction")
+    view = step.get("view", "scores" if in_scores else None)
     if view is None:
         return []
     source = reading.choice(view, VIEWS).removesuffix(", curves")

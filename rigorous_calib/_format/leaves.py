@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from gmpy2 import mpq
 
 from .._trusted.pointwise.model import Model
+from .._trusted.pointwise.slopes import Risk
 from .._trusted.reading import Json
 
 PLAIN: Json = [{}]  # the tree of one box, bounded by interval evaluation
@@ -22,10 +23,11 @@ def named(texts: Sequence[str], spans: Mapping[str, slice], size: int, has_sum: 
     return leaf
 
 
-def leaf(model: Model, numbers: Sequence[mpq]) -> Json:
-    """For numbers in the order of `Risk.numbers`."""
+def leaf(model: Model, numbers: Sequence[mpq], risk: Risk | None = None) -> Json:
+    """For numbers in the order of `Risk.numbers`, of the model's own risk by default."""
+    risk = risk or model.risk
     has_sum = model.graph.region.total is not None
-    return named(list(map(str, numbers)), model.risk.spans, model.risk.size, has_sum)
+    return named(list(map(str, numbers)), risk.spans, risk.size, has_sum)
 
 
 def cut(a: int, b: int, level: mpq | str) -> Json:

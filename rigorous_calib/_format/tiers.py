@@ -18,6 +18,7 @@ def with_tiers(checked: Checked) -> Checked:
     table = _table()
     used = {tier for rule in checked.rules for tier in table["rules"].get(rule, ())}
     used |= {*table["statements"].get(kind_of(checked.statement), ())}
+    used |= {*table["targets"]} if "target" in checked.statement else set()
     return replace(checked, tiers=tuple(tier for tier in table["lines"] if tier in used))
 
 

@@ -6,6 +6,7 @@ Nothing here is trusted: a certificate states the formula itself, and the checke
 from .claims import Claim, read_claim, read_shape
 from .entries import Entry, catalogue
 from .losses import Loss, read_loss
+from .problems import Posed, read_problem
 from .refusals import Withdrawn
 from .values import (
     read_classes,
@@ -20,6 +21,7 @@ __all__ = [
     "Claim",
     "Entry",
     "Loss",
+    "Posed",
     "Withdrawn",
     "catalogue",
     "read_claim",
@@ -29,6 +31,7 @@ __all__ = [
     "read_eps_range",
     "read_loss",
     "read_number",
+    "read_problem",
     "read_scores",
     "read_shape",
 ]

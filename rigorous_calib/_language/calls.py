@@ -21,6 +21,7 @@ class Use:
 
     entry: Entry
     functions: dict[str, Formula]
+    values: dict[str, Formula]
 
 
 class Reads(Protocol):
@@ -111,7 +112,7 @@ def expand(
         if _inside(reader, f"[{condition}]", inner) == 0:
             raise InputError(f"{entry.name} needs {words}")
     if entry.is_loss:
-        reader.uses.append(Use(entry, inner.functions))
+        reader.uses.append(Use(entry, inner.functions, inner.values))
     formula = _inside(reader, entry.formula, inner)
     if matched.weight:
         return build.multiply(_weight_of_true_class(reader, matched.weight), formula)

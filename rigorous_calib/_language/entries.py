@@ -19,6 +19,9 @@ class Entry:
     kind: str  # "function", "phi", "family", "loss" or "preset"
     formula: str
     scores: str = "real"
+    target: str = ""
+    decode: str = ""
+    dim: str = ""
     about: str = ""
     parameters: list[str] = field(default_factory=list)
     choices: dict[str, dict[str, str]] = field(default_factory=dict)

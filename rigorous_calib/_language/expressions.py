@@ -9,7 +9,7 @@ from .._trusted.errors import InputError
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO
-from . import ambiguity, arguments, build, calls
+from . import ambiguity, arguments, build, calls, numbered
 from .ranges import Range
 from .refusals import Misread, Withdrawn
 from .scope import Scope
@@ -17,6 +17,15 @@ from .syntax import COMMA, Syntax, parse_expression, readable, start
 
 _REDUCTIONS = ("sum", "max", "min", "logsumexp", "sparsemax")
 _WITHOUT_BRACKETS = ("exp", "log", "ln", "log2", "log10", "sqrt", "cosh", "sinh", "tanh")
+# The calls that numbered.py writes out, each with an example.
+_NUMBERED = {
+    "s": "s[K - 1]",
+    "q": "q[K - 1]",
+    "c": "c[k,y]",
+    "bit": "bit(y, k)",
+    "kth": "kth(2, s)",
+    "topsum": "topsum(2, s)",
+}
 _TWO_COUNTS = (
     "this is ambiguous: the sum counts the classes from 1, and a class number counts them from 0. "
     "Write sum_k or sum_{k=0}^{K-1}, with s[0] for the first class"
@@ -29,6 +38,7 @@ class Reader:
         self.text = readable(text)
         self.counts_from: set[int] = set()  # 1 after a sum from 1 to K, 0 after a class number
         self.uses: list[calls.Use] = []
+        self.sums_to_k = False
 
     def whole(self, scope: Scope) -> Formula:
         return self.read(parse_expression(self.typed), scope)
@@ -55,7 +65,9 @@ class Reader:
     def _letter(self, scope: Scope, name: Token) -> Formula:
         if name in scope.from_one:
             raise InputError(f"{name} is a class in a sum from 1 to K, and cannot be a number too")
-        if name not in scope.indices and name in scope.values:
+        if name in scope.indices:
+            return numbered.number_of(scope.indices[name])
+        if name in scope.values:
             return scope.values[name]
         if name in ("s", "q") and scope.element:
             return (str(name), scope.element)
@@ -160,10 +172,9 @@ class Reader:
 
     def _link(self, scope: Scope, a: Syntax, relation: Token, b: Syntax) -> Formula:
         names_class = any(x.data == "letter" and x.children[0] in scope.indices for x in (a, b))
-        if not names_class:
+        are_classes = all(x.data in ("letter", "number") and x.children != ["K"] for x in (a, b))
+        if not (names_class and are_classes and relation in ("==", "!=")):
             return build.compare(self.read(a, scope), relation, self.read(b, scope))
-        if relation not in ("==", "!="):
-            raise Misread("classes have no order: write [k == y] or [k != y]", start(relation))
         same = ("same", self._class(scope, a), self._class(scope, b))
         return same if relation == "==" else build.complement(same)
 
@@ -182,26 +193,62 @@ class Reader:
             self._count_from(1)
         skipped = self._index(scope, limits.skip) if limits.skip else None
         inner = scope.with_index(name, index, limits.from_one)
-        return build.reduce(op, index, skipped, self.read(body, inner))
+        term = self.read(body, inner)
+        if not limits.condition:
+            return build.reduce(op, index, skipped, term)
+        test = self.of(f"[{name} {limits.condition}]")
+        condition = test.whole(inner)
+        if op == "min":
+            return build.negate(("largest", index, None, ("when", condition, build.negate(term))))
+        return build.reduce(op, index, None, ("when", condition, term))
+
+    def _note_limits(self, limits: Token) -> None:
+        self.sums_to_k |= "K" in self.text[limits.start_pos : limits.end_pos]
 
     def _reduction(self, scope: Scope, head: Token, body: Syntax) -> Formula:
         op, first, index, skip = head.split(" ")
         limits = Range(index, skip, from_one=first == "1")
+        self._note_limits(head)
         return self._over(scope, op if op in _REDUCTIONS else "sum", body, limits)
 
     def _generator(self, scope: Scope, name: Token, body: Syntax, clause: Token) -> Formula:
         if name.lower() not in _REDUCTIONS:
             raise InputError(f"'for' belongs in one of {', '.join(_REDUCTIONS)}, not in {name}")
-        index, _, skip = str(clause).partition(" ")
-        return self._over(scope, name.lower(), body, Range(index, skip, from_one=False))
+        index, _, rest = str(clause).partition(" ")
+        if " " in rest:
+            return self._over(scope, name.lower(), body, Range(index, "", False, condition=rest))
+        self._note_limits(clause)
+        return self._over(scope, name.lower(), body, Range(index, rest, from_one=False))
+
+    def _numbered(self, scope: Scope, op: str, nodes: tuple[Syntax, ...]) -> Formula:
+        if scope.kind != "loss":
+            raise InputError(scope.refusal(op))
+        if len(nodes) != _NUMBERED[op].count(",") + 1:
+            raise InputError(f"write {_NUMBERED[op]}")
+        if op in numbered.RANKS:
+            return (op, self.read(nodes[0], scope), self._over_vector(scope, "max", nodes[1]))
+        if op == "c":
+            return ("cost", *(self._class_or_number(scope, node) for node in nodes))
+        if op == "bit":
+            return (op, *(self.read(node, scope) for node in nodes))
+        self._count_from(0)
+        return numbered.pick(op, self.read(nodes[0], scope))
+
+    def _class_or_number(self, scope: Scope, node: Syntax) -> Formula:
+        if node.data == "letter" and node.children[0] in scope.indices:
+            return numbered.number_of(scope.indices[node.children[0]])
+        self._count_from(0)
+        return self.read(node, scope)
 
     def _generator_with_number(
         self, scope: Scope, name: Token, number: Syntax, body: Syntax, clause: Token
     ) -> Formula:
+        if name.lower() in numbered.RANKS:
+            terms = self._generator(scope, name.update(value="max"), body, clause)
+            return (name.lower(), self.read(number, scope), terms)
         if name.lower() != "entmax":
             raise InputError(f"with 'for', {name} takes one term, as in sum(s[k] for k != y)")
-        index, _, skip = str(clause).partition(" ")
-        reduction = self._over(scope, "sparsemax", body, Range(index, skip, from_one=False))
+        reduction = self._generator(scope, name.update(value="sparsemax"), body, clause)
         return build.entmax(self.read(number, scope), reduction)
 
     def _over_vector(self, scope: Scope, op: str, node: Syntax) -> Formula:
@@ -235,6 +282,8 @@ class Reader:
         if op == "logsumexp" and nodes:
             terms = (build.apply("exp", self.read(node, scope)) for node in nodes)
             return build.apply("log", build.add(*terms))
+        if op in _NUMBERED:
+            return self._numbered(scope, op, nodes)
         if op == "entry":
             if len(nodes) < 2:
                 raise InputError("write entry(y, 1, 2, 3), with one value for each class")

@@ -15,7 +15,8 @@ from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.problem.scores import ScoreSet
 from .._trusted.rewrites.standard import STANDARD as algebra
-from . import build, symbols
+from .._trusted.targets.problem import Decreasing
+from . import build, numbered, symbols
 from .calls import Use
 from .expressions import Reader
 from .scope import Scope
@@ -33,6 +34,8 @@ class Loss:
     scores: ScoreSet
     warnings: list[str]
     phi: Formula | None  # if the loss is written with one family
+    uses: tuple[Use, ...] = ()
+    sums_to_k: bool = False  # the limits of a sum name K
 
 
 def _decreases_at_zero(phi: Formula) -> bool:
@@ -66,22 +69,43 @@ def _default_scores(uses: list[Use]) -> str:
     return defaults[0]
 
 
+def checked(formula: Formula) -> Formula:
+    """The formula, if a statement can hold it."""
+    if numbered.is_numbered(formula):
+        raise InputError(numbered.NEEDS_A_COUNT)
+    try:
+        tree.from_json(tree.to_json(formula), "K y")
+    except Rejected as error:
+        raise InputError(f"cannot use the loss: {error}") from None
+    return formula
+
+
 def read_loss(loss: str | Callable[..., Any], scores: str | None = None) -> Loss:
+    """A loss for the 0-1 target with argmax, at any class count."""
+    read = as_typed(loss, scores)
+    for entry in (use.entry for use in read.uses if use.entry.decode or use.entry.target):
+        raise InputError(f"{entry.name} has its own target or decoder, and this needs the 0-1 one")
+    if isinstance(read.scores, Decreasing):
+        raise InputError("decreasing scores need a decoder, and this needs argmax on its own")
+    checked(read.formula)
+    return read
+
+
+def as_typed(loss: str | Callable[..., Any], scores: str | None) -> Loss:
+    """Its formula may still hold the operations of numbered.py."""
     uses: list[Use] = []
+    sums_to_k = False
     if callable(loss):
         formula = build.name_indices(symbols.trace_loss(loss))
-        name = show(formula)
+        name = "the Python function" if numbered.is_numbered(formula) else show(formula)
     elif isinstance(loss, str) and loss.strip():
         with pointing_into(loss, "the loss"):
             reader = Reader(loss)
             formula = build.name_indices(reader.whole(Scope.of("loss")))
         name, uses = " ".join(loss.split()), reader.uses
+        sums_to_k = reader.sums_to_k
     else:
         raise InputError(f"a loss is a Python function, or text such as {_EXAMPLES}")
-    try:
-        tree.from_json(tree.to_json(formula), "K y")
-    except Rejected as error:
-        raise InputError(f"cannot use the loss: {error}") from None
     score_set = read_scores(_default_scores(uses) if scores is None else scores)
     phi = uses[0].functions.get("phi") if len(uses) == 1 else None
-    return Loss(name, formula, score_set, _sign_warnings(uses), phi)
+    return Loss(name, formula, score_set, _sign_warnings(uses), phi, tuple(uses), sums_to_k)

@@ -39,6 +39,7 @@ class Range:
     index: str
     skip: str  # the class left out, or ""
     from_one: bool
+    condition: str = ""  # on the index, such as "< y"
 
 
 def _compact(text: str) -> str:

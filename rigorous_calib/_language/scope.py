@@ -14,7 +14,7 @@ _VARIABLES = {
     "number": "write a rational number, such as 0.25, 1/4 or 1e-3",
 }
 _RESERVED = ("eps", "delta_max", "delta_binary")
-_OPERATIONS = (*tree.FUNCTIONS, "max", "min", "sum", "logsumexp", "delta_binary")
+_OPERATIONS = (*tree.FUNCTIONS, "max", "min", "sum", "logsumexp", "topsum", "delta_binary")
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,6 @@ class Scope:
         return f"'{name}' has no meaning here: {_VARIABLES[self.kind]}"
 
     def unknown(self, name: str) -> str:
-        if name in self.indices:
-            return f"{name} is a class, not a number: write s[{name}], q[{name}] or [k == y]"
         if self.kind == "loss" and name in ("s", "q"):
             return f"{name} is a vector: write {name}[y], max({name}) or sum({name}[k] for k != y)"
         if self.kind == "loss" and name == "t":

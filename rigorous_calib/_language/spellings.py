@@ -23,6 +23,7 @@ _DELTA = r"(?:δ|\\?delta)_(?:X|\\X|\{\s*\\?X\s*\})(?![A-Za-z0-9])"
 _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _ABOVE = rf"\s*\^\s*(?:[A-Za-z0-9]|{_BRACED})"
 _ALL_CLASSES = r"(?:range\(\s*(?:0\s*,\s*)?(?:K|len\([sq]\))\s*\))"
+_RANGE_END = rf"(?:K|{INDEX})(?:\s*[-+]\s*[0-9]{{1,9}})?"
 _ARRAY_LIBRARY = r"(?:torch|tf|tensorflow|F|jnp|jax|scipy)(?:\.(?:nn|functional|math|special))*"
 _ARRAY_FUNCTION = (
     "exp|expm1|log|log1p|log2|log10|sqrt|abs|relu|softplus|sigmoid|tanh|maximum|minimum|logsumexp"
@@ -35,6 +36,8 @@ _SPELLINGS: list[tuple[str, str, str | None]] = [
     ("", r"lambda\s+(?:t|s\s*,\s*y(?:\s*,\s*K)?)\s*:", ""),
     ("NUMBER", r"((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)", None),
     ("SCORE", rf"([sq])(?:\[\s*({INDEX})\s*\]|_\{{\s*({INDEX})\s*\}}|_({INDEX}))", None),
+    ("NAME", r"([sq])(?=\[)|(c)(?=\[[^\[\]()]*,)", None),  # s[K - 1] and c[k,y] are read as calls
+    ("FOR", rf"for\s+({LETTER})\s*(<=|>=|<|>|≤|≥)\s*({_RANGE_END})", None),
     (
         "FOR",
         rf"for\s+({LETTER})(?:\s+in\s+{_ALL_CLASSES})?"

@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 
 from .._trusted.errors import InputError
 from .._trusted.formulas.tree import Formula
-from . import build
-from .values import read_number
+from . import build, numbered
+from .values import is_list, read_number
 
 # A vector is a formula with the free index COLUMN, and a matrix has ROW as well. So a vector
 # lines up with each row of a matrix, as in numpy.
@@ -74,6 +74,10 @@ class Symbol:
             raise InputError("only a vector can be indexed, and this is one number")
         first, *rest = index if isinstance(index, tuple) and index else [index]
         axis = ROW if self.axes == 2 else COLUMN
+        if isinstance(first, Symbol) and self.axes == 1 and not rest:
+            name = build.new_index()
+            terms = ("sum", name, None, build.rename(self.formula, {axis: name}))
+            return Symbol(("pick", number_of(first), terms))
         element = Symbol(build.rename(self.formula, {axis: index_of(first)}), self.axes - 1)
         return element[tuple(rest)] if rest else element
 
@@ -85,10 +89,16 @@ class Class:
         self.index = index
 
     def __eq__(self, other: object) -> Any:
+        if isinstance(other, Symbol):
+            return other == self
         return Symbol(("same", self.index, index_of(other)))
 
     def __ne__(self, other: object) -> Any:
         return 1 - (self == other)
+
+    __add__, __radd__, __mul__ = Symbol.__add__, Symbol.__radd__, Symbol.__mul__
+    __sub__, __rsub__, __rmul__ = Symbol.__sub__, Symbol.__rsub__, Symbol.__rmul__
+    __lt__, __le__, __gt__, __ge__ = Symbol.__lt__, Symbol.__le__, Symbol.__gt__, Symbol.__ge__
 
     __index__ = __hash__ = __bool__ = _refusal(
         f"a class is a symbol, and cannot index a list: use per_class([1, 2, 3])[y] from {_MODULE}"
@@ -105,7 +115,7 @@ def index_of(value: object) -> build.Index:
 
 def formula_of(value: object) -> Formula:
     if isinstance(value, Class):
-        raise InputError("a class is not a number: write s[y], or k == y")
+        return numbered.number_of(value.index)
     return value.formula if isinstance(value, Symbol) else read_number(value, "a constant")
 
 
@@ -123,11 +133,11 @@ def _arity(function: Callable[..., Any]) -> int:
     return sum(p.default is p.empty and p.kind <= p.POSITIONAL_OR_KEYWORD for p in parameters)
 
 
-def _trace(function: Callable[..., Any], arguments: dict[int, list[object]], usage: str) -> Formula:
+def _trace(function: Callable[..., Any], arguments: dict[int, list[object]], usage: str) -> Any:
     try:
         if (arity := _arity(function)) not in arguments:
             raise InputError(usage)
-        value = function(*arguments[arity])
+        return function(*arguments[arity])
     except InputError:
         raise
     except Exception as error:
@@ -135,7 +145,6 @@ def _trace(function: Callable[..., Any], arguments: dict[int, list[object]], usa
             f"the function fails on symbols ({type(error).__name__}: {error}). "
             f"Build it from + - * / ** and the functions of {_MODULE}"
         ) from error
-    return number_of(value)
 
 
 def trace_loss(function: Callable[..., Any]) -> Formula:
@@ -144,9 +153,23 @@ def trace_loss(function: Callable[..., Any]) -> Formula:
         "a loss takes (s, y) or (s, y, K). A function of t alone needs a family, as in "
         f"{_MODULE}.family('llw', phi)"
     )
-    return _trace(function, {2: [s, y], 3: [s, y, Symbol("K")]}, usage)
+    return number_of(_trace(function, {2: [s, y], 3: [s, y, Symbol("K")]}, usage))
+
+
+def trace_decoder(function: Callable[..., Any]) -> list[Formula]:
+    """A formula for each action. One with the free index COLUMN stands for its entries."""
+    s = Symbol(("s", COLUMN), 1)
+    usage = (
+        "a decoder takes (s) or (s, K), and returns a vector or a list with a value for each action"
+    )
+    value = _trace(function, {1: [s], 2: [s, Symbol("K")]}, usage)
+    parts = [value] if isinstance(value, Symbol) or not is_list(value) else value
+    formulas = list(map(formula_of, parts))
+    if any(build.uses(formula, ROW) for formula in formulas):
+        raise InputError(usage)
+    return formulas
 
 
 def trace_phi(function: Callable[..., Any]) -> Formula:
     t = Symbol("t")
-    return _trace(function, {1: [t], 2: [t, Symbol("K")]}, "a phi takes (t) or (t, K)")
+    return number_of(_trace(function, {1: [t], 2: [t, Symbol("K")]}, "a phi takes (t) or (t, K)"))

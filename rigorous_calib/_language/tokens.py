@@ -21,8 +21,10 @@ def _check_pair(before: Word, word: Word) -> None:
     if before.value == "sqrt" and word.value == "[":
         raise Misread("write a root as a power, as in t^(1/3)", word.start)
     if word.value == "for" or (before.kind == "FOR" and word.kind != "_CLOSE"):
-        advice = "sum(s[k] for k) or sum(s[k] for k != y)"
-        raise Misread(f"'for' runs over all classes or all but one: write {advice}", word.start)
+        advice = "sum(s[k] for k), sum(s[k] for k != y) or sum(s[k] for k < y)"
+        raise Misread(
+            f"'for' runs over all classes, all but one, or a range: write {advice}", word.start
+        )
 
 
 def _without_idle_signs(found: list[Word]) -> list[Word]:

@@ -13,6 +13,7 @@ from .._trusted.errors import InputError
 from .._trusted.intervals.ends import INF, NEG_INF, ONE, ZERO, End, is_finite
 from .._trusted.problem.problem import Classes
 from .._trusted.problem.scores import ScoreSet
+from .._trusted.targets.problem import Decreasing
 from . import build
 from .expressions import Reader
 from .scope import Scope
@@ -23,10 +24,13 @@ _NAMED_SCORES = {
     "sum-zero": ScoreSet(total=ZERO),
     "simplex": ScoreSet(ZERO, ONE, ONE),
     "positive": ScoreSet(ZERO, INF, open=True),
+    "decreasing": Decreasing(),
 }
 _INTERVAL = re.compile(r"(sum-zero,)?([\[(])([^,]+),([^,]+)([\])])(,sum-zero)?")
 _INFINITY = re.compile(r"([-+−]?)(?:inf|infinity|∞|\\infty)")
-_SCORE_SETS = "real, sum-zero, simplex, positive, an interval such as [-1,1], or sum-zero,[-1,1]"
+_SCORE_SETS = (
+    "real, sum-zero, simplex, positive, decreasing, an interval such as [-1,1], or sum-zero,[-1,1]"
+)
 
 
 def read_number(value: object, what: str) -> mpq:
@@ -58,28 +62,33 @@ def read_classes(value: object) -> Classes:
     return int(classes)
 
 
-def read_eps(value: object) -> mpq:
+def _outside(eps: mpq, largest: mpq) -> InputError:
+    why = f": the largest regret is {largest}" if eps > largest else ""
+    return InputError(f"eps must lie in (0, {largest}], and {eps} does not{why}")
+
+
+def read_eps(value: object, largest: mpq = ONE) -> mpq:
     if isinstance(value, str) and ".." in value:
         raise InputError("eps must be one number here, such as 1/4, not a range")
     eps = read_number(value, "eps")
-    if not 0 < eps <= 1:
-        raise InputError(f"eps must lie in (0, 1], and {eps} does not")
+    if not 0 < eps <= largest:
+        raise _outside(eps, largest)
     return eps
 
 
-def read_eps_range(value: object) -> tuple[mpq, mpq]:
+def read_eps_range(value: object, largest: mpq = ONE) -> tuple[mpq, mpq]:
     """From None, one eps, "lo..hi" or a pair. A range from 0 leaves 0 out."""
     if value is None:
-        return ZERO, ONE
+        return ZERO, largest
     if isinstance(value, str) and "..." in value:
         raise InputError("a range of eps has two dots, as in 0.01..0.5")
     ends = value.split("..") if isinstance(value, str) else value
     ends = list(cast(Iterable, ends)) if is_list(ends) else [ends]
     if len(ends) not in (1, 2):
         raise InputError("a range of eps has two ends, as in 1/100..1")
-    lo, hi = read_number(ends[0], "eps"), read_eps(ends[-1])
+    lo, hi = read_number(ends[0], "eps"), read_eps(ends[-1], largest)
     if lo < 0:
-        raise InputError(f"eps must lie in (0, 1], and {lo} does not")
+        raise _outside(lo, largest)
     if lo > hi:
         raise InputError(f"the range of eps is reversed: write {hi}..{lo}")
     return lo, hi

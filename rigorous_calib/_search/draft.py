@@ -75,6 +75,8 @@ class Draft:
 
     @property
     def form(self) -> Separable | None:
+        if not self.problem.is_zero_one:
+            return None
         try:
             return recognised(self.known, self.problem.classes).form
         except Rejected:

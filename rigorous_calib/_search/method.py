@@ -47,3 +47,4 @@ class Method:
     is_costly: Callable[[Draft], bool] = lambda _: False
     # Its floor reaches wherever it is asked to, so other facts would only lengthen the proof.
     needs_no_facts: bool = False
+    any_target: bool = False  # otherwise it is asked only about the 0-1 target with argmax

@@ -9,6 +9,7 @@ from .draft import Draft
 from .method import Method, Purpose
 from .pointwise.method import WITNESSES
 from .separable.method import SEPARABLE
+from .targets.method import MOVES, OUTRANKED
 from .theorems.method import EXACT
 from .theorems.move.method import MOVE
 from .theorems.zeros import ZEROS
@@ -17,6 +18,8 @@ METHODS = (
     EXACT,
     MOVE,
     ZEROS,
+    MOVES,
+    OUTRANKED,
     SEPARABLE,
     COVER,
     WITNESSES,
@@ -24,16 +27,21 @@ METHODS = (
 )
 
 
+def _able(draft: Draft, purpose: Purpose) -> list[Method]:
+    is_zero_one = draft.problem.is_zero_one
+    return [x for x in METHODS if getattr(x, purpose) and (x.any_target or is_zero_one)]
+
+
 def serving(draft: Draft, purpose: Purpose) -> Iterator[Method]:
     """Each method is asked in its turn, so it sees what the earlier ones added to the draft."""
-    for method in METHODS:
-        if getattr(method, purpose) and method.objection(draft, purpose) is None:
+    for method in _able(draft, purpose):
+        if method.objection(draft, purpose) is None:
             yield method
 
 
 def why_none(draft: Draft, purpose: Purpose) -> str | None:
     """Why no method serves, or None if one does."""
-    reasons = [method.objection(draft, purpose) for method in METHODS if getattr(method, purpose)]
+    reasons = [method.objection(draft, purpose) for method in _able(draft, purpose)]
     return None if None in reasons else "; ".join(dict.fromkeys(filter(None, reasons)))
 
 

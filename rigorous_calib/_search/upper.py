@@ -13,6 +13,7 @@ from .._trusted.problem.problem import Problem
 from .._trusted.problem.target import Point
 from .._trusted.reading import Json
 from .budget import Budget
+from .claims.refutation import simpler_distributions
 from .cover.estimate import excess_at, local_minima, worst_points
 from .cover.goal import Worst
 from .draft import Draft
@@ -30,10 +31,20 @@ _SEARCHED_CLASSES = 6  # beyond, only distributions with equal classes are tried
 
 def _tidied(oracle: Oracle, worst: Worst, eps: mpq, room: float) -> Point:
     """The shortest fractions near the worst distribution that are about as bad."""
-    p, i, j, excess = worst
-    counts, tries = oracle.model.counts, []
+    p, _, j, excess, _ = worst
     if oracle.exact or max(x.denominator for x in p) <= 100:
         return p
+    if oracle.model.problem.is_zero_one:
+        tries = _with_the_same_gap(worst, oracle.model.counts, eps)
+    else:
+        tries = [near.p for near in simpler_distributions(worst, eps)]
+    values = excess_at(oracle, tries, j) if tries else []
+    return next((q for q, x in zip(tries, values, strict=True) if x <= float(excess) + room), p)
+
+
+def _with_the_same_gap(worst: Worst, counts: tuple[int, ...], eps: mpq) -> list[Point]:
+    p, i, j, *_ = worst
+    tries = []
     for denominator in (12, 100, 1000, 10**4, 10**5, 10**7):
         q = [nearest(x * n, denominator) / n for x, n in zip(p, counts, strict=True)]
         gap = max(q[i] - q[j], eps) if p[i] - p[j] > eps + mpq(1e-6) else eps
@@ -43,8 +54,7 @@ def _tidied(oracle: Oracle, worst: Worst, eps: mpq, room: float) -> Point:
         q[i], q[j] = (rest + gap) / 2, (rest - gap) / 2
         if q[j] >= 0:
             tries.append(tuple(q))
-    values = excess_at(oracle, tries, j) if tries else []
-    return next((q for q, x in zip(tries, values, strict=True) if x <= float(excess) + room), p)
+    return tries
 
 
 def witness_at(

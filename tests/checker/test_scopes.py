@@ -6,9 +6,8 @@ from importlib import import_module
 
 import pytest
 from gmpy2 import mpq
-from proofs import derived, example, problem
+from proofs import ROOT, derived, example, problem
 
-from rigorous_calib._format import format1
 from rigorous_calib._trusted.checker import steps
 from rigorous_calib._trusted.checker.conclusion import conclude
 from rigorous_calib._trusted.checker.facts import Facts
@@ -94,6 +93,8 @@ def test_no_scope_is_wider_than_its_proof():
     """To widen one of these, first widen its proof in docs/rules."""
     for name in ("at", "cover", "refine", "margin"):
         assert not scope(RULES, name).every_count
-    general = {"admissible", "at", "cover", "refine", "termwise", "witness"}
-    for name in {*format1.RULES, "convex", "simplex"} - general:
-        assert not scope(RULES, name).any_target, name
+    page = (ROOT / "docs/rules/targets.md").read_text("utf-8")
+    for homes in (RULES, STATEMENTS):
+        for name in homes:
+            assert not scope(homes, name).any_target or f"`{name}`" in page, name
+    assert not any(scope(RULES, name).any_target for name in ("binary", "convex", "simplex"))

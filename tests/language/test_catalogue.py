@@ -6,6 +6,7 @@ from math import exp, log
 import pytest
 from formula_values import entmax, softmax, sparsemax, value
 
+from language.test_targets import DEFINITIONS, IN_OTHER_WORDS
 from rigorous_calib._language import catalogue, read_loss
 
 
@@ -132,7 +133,8 @@ def test_loss(name):
 
 
 def test_every_entry_is_tested():
-    tested = {text.partition("(")[0] for text in PHIS | OF_SCORES | OF_PROBABILITIES}
+    texts = PHIS | OF_SCORES | OF_PROBABILITIES | DEFINITIONS | IN_OTHER_WORDS
+    tested = {text.partition("(")[0] for text in texts}
     assert {entry.name for entry in catalogue()} <= tested
 
 

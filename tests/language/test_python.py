@@ -105,7 +105,7 @@ def doubling(s, y):
         (lambda s, y, K: sum(s[k] for k in range(K)), "cannot loop"),
         (lambda s, y: [1, 2][y], "per_class"),
         (lambda s, y: s[y] ^ 2, r"\*\*"),
-        (lambda s, y: s[y] + y, "not a number"),
+        (lambda s, y: s[y] + y, "needs one number of classes"),
         (lambda s, y: s[-1], "from 0"),
         (lambda s, y: s[y][y], "only a vector"),
         (lambda s, y: s - s[y], "one value for each class"),

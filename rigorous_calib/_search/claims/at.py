@@ -7,7 +7,7 @@ from ..._trusted import limits
 from ..._trusted.errors import InputError
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.problem.problem import Problem
-from ..._trusted.problem.target import Point
+from ..._trusted.problem.target import Point, regret_of
 from ..._trusted.reading import Json
 from ..budget import Attempt, Budget
 from ..fractions import texts
@@ -21,7 +21,8 @@ def enclose_at(problem: Problem, eps: mpq, p: Point, tol: mpq, budget: Budget) -
         raise InputError(f"One distribution may have at most {limits.EXPANDED_CLASSES} classes.")
     steps, oracle, accuracy = [admissible_step(problem)], oracle_for(problem), float(tol) / 10
     step: Json = {"rule": "at", "view": oracle.model.graph.view, "eps": str(eps), "p": texts(p)}
-    suboptimal = [j for j, x in enumerate(p) if max(p) - x >= eps]
+    actions = problem.target.actions(len(p))
+    suboptimal = [j for j in actions if regret_of(problem.target, p, j) >= eps]
     if not suboptimal:
         return Attempt([*steps, step])
     right, *wrong = (oracle.settle_all([p], j, accuracy, budget)[0] for j in (None, *suboptimal))

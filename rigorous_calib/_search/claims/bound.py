@@ -35,9 +35,10 @@ _MOST_KNOTS = 2000
 _CONSOLATION_SECONDS = 20
 
 
-def least_eps(classes: Classes) -> mpq:
+def least_eps(problem: Problem) -> mpq:
     """How near 0 a floor is quickly had. A cover's size grows like eps^(2-K)."""
-    return {2: mpq(1, 1000), 3: mpq(1, 100), 4: mpq(1, 10)}.get(classes, mpq(1, 4))  # type: ignore[arg-type]
+    shares: dict[Classes, mpq] = {2: mpq(1, 1000), 3: mpq(1, 100), 4: mpq(1, 10)}
+    return shares.get(problem.classes, mpq(1, 4)) * problem.target.largest_regret
 
 
 def _rooms(claim: Inequality, draft: Draft, samples: Samples, budget: Budget) -> dict[mpq, End]:
@@ -75,6 +76,8 @@ def _refuted_by(
 
 
 def _refute_far_out(claim: Inequality, base: Draft, budget: Budget) -> Finding | None:
+    if not base.problem.is_zero_one:
+        return None
     scratch = base.fork()
 
     def claimed(classes: int, eps: mpq) -> End:
@@ -225,7 +228,7 @@ def _consolation(
     claim: Inequality, draft: Draft, samples: Samples, budget: Budget
 ) -> Finding | None:
     """The claim away from 0 if it has room there, or else the claim less a slack."""
-    start = max(claim.lo, min(least_eps(draft.problem.classes), claim.hi / 2))
+    start = max(claim.lo, min(least_eps(draft.problem), claim.hi / 2))
     weaker = [replace(claim, lo=start)] * (start > claim.lo)
     for places in (4, 2, 1) if draft.problem.classes in (2, 3) else (2, 1):
         weaker.append(replace(claim, bound=("+", claim.bound, -mpq(1, 10**places))))
@@ -248,7 +251,8 @@ def _refute_by_samples(
 ) -> tuple[Finding | None, Samples]:
     """A counterexample at some class count, and the samples of the last count that was tried."""
     problem = base.problem
-    places = grid(claim.lo, claim.hi, [*_SCAN, middle(claim.lo, claim.hi)])
+    scan = [share * problem.target.largest_regret for share in _SCAN]
+    places = grid(claim.lo, claim.hi, [*scan, middle(claim.lo, claim.hi)])
     tried: list[Classes] = [*SMALL_CLASSES, *[10, 1000] * tree.mentions(claim.bound, "K"), "all"]
     for classes in tried if problem.classes == "all" else (problem.classes,):
         if has_cover(classes):

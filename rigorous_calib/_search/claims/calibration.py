@@ -4,7 +4,7 @@ from gmpy2 import mpq
 
 from ..._trusted.checker.facts import Ceiling
 from ..._trusted.claims.statements.claim import is_calibrated
-from ..._trusted.intervals.ends import ONE, ZERO
+from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
 from ..cover.goal import Fixed
@@ -52,11 +52,12 @@ def _refute(problem: Problem, samples: Samples, budget: Budget) -> Finding | Non
 
 def _with_line(base: Draft, samples: Samples, budget: Budget) -> Finding | None:
     """A piecewise-linear loss that is calibrated has a line through 0 under delta_max."""
+    largest = base.problem.target.largest_regret
     for _ in range(30):
         slope = min(value / eps for eps, value in samples.values.items()) / 2
         if slope == 0:
             return _refute(base.problem, samples, budget)
-        goal = Fixed(((ZERO, ZERO), (ONE, slope)), 0.0)
+        goal = Fixed(((ZERO, ZERO), (largest, slope * largest)), 0.0)
         cover(draft := base.fork(), goal, budget)
         if not goal.obstacles:
             return Finding("proved", draft) if is_calibrated(draft.known) else None
@@ -68,13 +69,14 @@ def _away_from_zero(base: Draft, samples: Samples, reason: str, budget: Budget) 
     """A positive constant under delta_max, from as small an eps as is quickly had."""
     problem = base.problem
     found = Finding("undecided", reason=reason)
-    places = {mpq(9, 10), mpq(1, 2), mpq(1, 4), mpq(1, 10), least_eps(problem.classes)}
+    largest = problem.target.largest_regret
+    places = {largest * n / 20 for n in (18, 10, 5, 2)} | {least_eps(problem)}
     samples.take(places, budget)
     for eps in sorted(places, reverse=True):
         level = rounded(samples.values.get(eps, ZERO) / 4, digits=1)
-        if level < 1e-12 or budget.spent or eps < least_eps(problem.classes):
+        if level < 1e-12 or budget.spent or eps < least_eps(problem):
             break
-        claim, goal = Inequality(level, eps, ONE), Fixed(((eps, level),), float(level) / 20)
+        claim, goal = Inequality(level, eps, largest), Fixed(((eps, level),), float(level) / 20)
         shown = reach(claim, base, goal, budget, ())
         if shown.verdict != "proved":
             break
@@ -96,7 +98,7 @@ def decide_calibration(problem: Problem, budget: Budget, consoles: bool = True) 
         if has_cover(classes):
             admit(base.fork(), classes)
         samples = Samples(problem.with_classes(classes))
-        samples.take(_SCAN, budget)
+        samples.take([share * problem.target.largest_regret for share in _SCAN], budget)
         if found := _refute(problem, samples, budget):
             return found
     if not (admissible and samples.values):

@@ -1,4 +1,4 @@
-"""Finds the line under delta_max that gives the best bound on the excess 0-1 risk."""
+"""Finds the line under delta_max that gives the best bound on the excess target risk."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,7 +8,7 @@ from gmpy2 import mpq
 from ..._trusted.checker.knots import Knots, lower_hull
 from ..._trusted.claims.statements.claim import is_calibrated
 from ..._trusted.claims.statements.risk import Noise, follows
-from ..._trusted.intervals.ends import ONE, ZERO
+from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
 from ..cover.goal import Goal, Yielding
@@ -17,6 +17,7 @@ from ..fractions import as_float, rounded
 from ..guard import essential, shortfall_of
 from ..methods import serving, why_none, with_facts
 from ..pointwise.admissible import require_admissible
+from .curve import jumps
 from .floors import lower_curve
 from .pieces import compare, middle
 from .samples import Samples
@@ -40,8 +41,8 @@ class Conversion:
     shortfall: str | None = None
 
 
-def _upper(offset: mpq, slope: mpq, excess: mpq, noise: Noise | None) -> mpq:
-    plain = min(rounded((excess - offset) / slope, up=True, digits=6), ONE)
+def _upper(offset: mpq, slope: mpq, excess: mpq, noise: Noise | None, largest: mpq) -> mpq:
+    plain = min(rounded((excess - offset) / slope, up=True, digits=6), largest)
     if noise is None or not follows(offset, slope, excess, noise, plain):
         return plain
     lo, hi = ZERO, plain
@@ -51,26 +52,27 @@ def _upper(offset: mpq, slope: mpq, excess: mpq, noise: Noise | None) -> mpq:
     return min(rounded(hi * (1 + _SMALLEST), up=True, digits=5), plain)
 
 
-def _best_line(knots: Knots, excess: mpq, noise: Noise | None) -> Line | None:
+def _best_line(knots: Knots, excess: mpq, noise: Noise | None, largest: mpq) -> Line | None:
     """The best edge of the convex minorant. None if it never rises."""
     lines = []
     for (a, u), (b, v) in pairwise(lower_hull([(ZERO, ZERO), *knots])):
         if v > u:
             slope = (v - u) / (b - a)
             offset = u - slope * a
-            lines.append(Line(offset, slope, (a, b), _upper(offset, slope, excess, noise)))
+            lines.append(Line(offset, slope, (a, b), _upper(offset, slope, excess, noise, largest)))
     return min(lines, key=lambda line: (line.upper, -line.slope), default=None)
 
 
 def _estimate(samples: Samples, excess: mpq, noise: Noise | None, budget: Budget) -> Line | None:
     """Samples delta_max ever more closely around the points that decide the bound."""
-    samples.take([mpq(n, 8) for n in range(1, 9)], budget)
-    line, calm = _best_line(samples.knots, excess, noise), 0
+    largest = samples.problem.target.largest_regret
+    samples.take([*(largest * n / 8 for n in range(1, 9)), *jumps(samples.problem)], budget)
+    line, calm = _best_line(samples.knots, excess, noise, largest), 0
     while line and calm < 3 and not budget.spent:
         near = [(a, b) for (a, _), (b, _) in pairwise(samples.knots) if {a, b} & {*line.between}]
         new = [middle(a, b) for a, b in near if b - a > max(b / 40, _SMALLEST)]
         samples.take(new, budget)
-        before, line = line, _best_line(samples.knots, excess, noise)
+        before, line = line, _best_line(samples.knots, excess, noise, largest)
         calm = calm + 1 if not line or line.upper <= before.upper * mpq(1001, 1000) else 0
     return line
 
@@ -83,18 +85,18 @@ def _margin(line: Line, noise: Noise | None) -> mpq:
     return rounded(mpq(float(line.slope * line.upper) / share + alpha * float(line.offset)) / 200)
 
 
-def _goal(aim: Line, margin: mpq) -> Goal | None:
+def _goal(aim: Line, margin: mpq, largest: mpq) -> Goal | None:
     """The line, lowered by the margin, from where it is positive."""
     slope, offset = rounded(aim.slope), rounded(aim.offset - margin)
     root = rounded(-offset / slope, digits=4)
-    floor = ((root, offset + slope * root), (ONE, offset + slope))
-    return Yielding.by(floor, margin * 4 / 5, keeps_shape=True) if root < 1 else None
+    floor = ((root, offset + slope * root), (largest, offset + slope * largest))
+    return Yielding.by(floor, margin * 4 / 5, keeps_shape=True) if root < largest else None
 
 
 def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) -> Conversion:
     base = Draft.of(problem)
     essential(lambda: require_admissible(base), budget)
-    found = [Conversion(base, ONE, "no line under delta_max was found")]
+    found = [Conversion(base, problem.target.largest_regret, "no line under delta_max was found")]
     if cause := shortfall_of(lambda: _improve(found, excess, noise, budget), budget):
         found[-1].shortfall = cause
     return found[-1]
@@ -103,6 +105,7 @@ def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) 
 def _improve(found: list[Conversion], excess: mpq, noise: Noise | None, budget: Budget) -> None:
     """Append ever better conversions to the trivial one."""
     base, problem = found[0].draft, found[0].draft.problem
+    largest = problem.target.largest_regret
     samples, exact = Samples(problem), with_facts(base, budget)
     if excess == 0 and is_calibrated(exact.known):
         found.append(Conversion(exact, ZERO))
@@ -113,15 +116,15 @@ def _improve(found: list[Conversion], excess: mpq, noise: Noise | None, budget: 
     aim = _estimate(samples, excess, noise, budget.at_most(budget.remaining / 2))
 
     def consider(draft: Draft, shortfall: str | None) -> bool:
-        places = sorted({ZERO, ONE, *samples.values, *(mpq(n, 16) for n in range(16))})
+        places = sorted({*samples.values, *(largest * n / 16 for n in range(17))})
         knots = lower_curve(draft, places, budget)
-        line = _best_line(knots, excess, noise)
+        line = _best_line(knots, excess, noise, largest)
         if line and line.upper < found[-1].upper:
             bound = ("+", ("*", line.slope, "eps"), line.offset)
-            if compare(draft, bound, ZERO, ONE, [eps for eps, _ in knots]):
+            if compare(draft, bound, ZERO, largest, [eps for eps, _ in knots]):
                 found.append(Conversion(draft, line.upper))
         best = found[-1]
-        reached = best.upper <= (aim.upper * AIM if aim else ONE) and bool(samples.values)
+        reached = best.upper <= (aim.upper * AIM if aim else largest) and bool(samples.values)
         best.shortfall = None if reached else shortfall or "the cover fell short"
         return reached
 
@@ -129,7 +132,7 @@ def _improve(found: list[Conversion], excess: mpq, noise: Noise | None, budget: 
         return
     for method in serving(base, "floor"):
         for factor in (20, 1) if method.is_costly(base) and not samples.are_exact else (1, 1):
-            goal = _goal(aim, ZERO if samples.are_exact else _margin(aim, noise) * factor)
+            goal = _goal(aim, ZERO if samples.are_exact else _margin(aim, noise) * factor, largest)
             if goal is None:
                 continue
             trial = (base if method.needs_no_facts else exact).fork()

@@ -17,6 +17,7 @@ from ..pointwise.arrays import in_parts
 from ..pointwise.oracles import Oracle, floats, oracle_for
 from .goal import Descent, Worst
 from .refinement import first_cover
+from .tree import regrets
 
 
 class _Excess(NamedTuple):
@@ -47,7 +48,9 @@ class _Mixtures:
     def __init__(self, oracle: Oracle, corners: Array, best: int, predicted: int) -> None:
         self.oracle = oracle
         self.corners = corners
-        self.best = best
+        self.involved = np.abs(
+            np.array(regrets(oracle.model.problem, best, predicted, corners.shape[2]), float)
+        )
         self.predicted = predicted
         self.scale = oracle.solver(None).scale
         self.noise = 1e-10 * self.scale
@@ -69,7 +72,7 @@ class _Mixtures:
         p = tries @ corners
         flat = _excess(self.oracle, p.reshape(-1, p.shape[2]), self.predicted)
         excess = _Excess(*(x.reshape(*p.shape[:2], *x.shape[1:]) for x in flat))
-        mass = p[..., self.best] + p[..., self.predicted]
+        mass = p @ self.involved
         chosen = (excess.value - 10 * self.noise * mass).argmin(1)
         return [x[np.arange(len(corners)), chosen] for x in (tries, *excess)]
 
@@ -118,11 +121,12 @@ def local_minima(
     most = max(map(len, corners))
     padded = [(list(row) * most)[:most] for row in corners]
     mixtures = _Mixtures(oracle, np.array([floats(row) for row in padded]), best, predicted)
+    target = oracle.model.problem.target
     if rounds:
         mixtures.look_inside()
         mixtures.descend(rounds)
     return [
-        Worst(_exact_mixture(row, weights), best, predicted, float(excess))
+        Worst(_exact_mixture(row, weights), best, predicted, float(excess), target)
         for row, weights, excess in zip(
             padded, mixtures.weights, mixtures.excess.value, strict=True
         )
@@ -144,13 +148,16 @@ def worst_points(
             first_cover(problem, goal, Budget().at_most(max(budget.remaining / len(goals), 0.2)))
         if all(goal.obstacles for goal in goals):
             return [goal.obstacles[-1] for goal in goals]
-    by_root = []
+    by_eps: dict[mpq, list[Worst]] = {eps: [] for eps in eps_values}
     for case in problem.cases(size):
-        corners = [polytopes.root(problem, size, case, eps).vertices for eps in eps_values]
-        by_root.append(local_minima(oracle, corners, case.best, case.predicted, rounds))
-        if budget.spent:
+        cells = {eps: polytopes.root(problem, size, case, eps).vertices for eps in by_eps}
+        if cells := {eps: corners for eps, corners in cells.items() if corners}:
+            minima = local_minima(oracle, list(cells.values()), case.best, case.predicted, rounds)
+            for eps, worst in zip(cells, minima, strict=True):
+                by_eps[eps].append(worst)
+        if budget.spent and all(by_eps.values()):
             break
-    found = [min(column, key=lambda worst: worst.excess) for column in zip(*by_root, strict=True)]
+    found = [min(by_eps[eps], key=lambda worst: worst.excess) for eps in eps_values]
     if width and oracle.circuit.constraints and size <= 3:
         # Kinks trap a local search, and here a rough cover is cheap.
         for i, eps in enumerate(eps_values):

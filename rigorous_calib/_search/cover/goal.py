@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..._trusted.checker.knots import Knots, interpolate
-from ..._trusted.problem.target import Point
+from ..._trusted.problem.target import Point, Target, ZeroOne
 from ..fractions import rounded
 
 
@@ -18,10 +18,11 @@ class Worst(NamedTuple):
     best: int
     predicted: int
     excess: mpq | float  # exact for a piecewise-linear loss
+    target: Target = ZeroOne()
 
     @property
     def gap(self) -> mpq:
-        return self.p[self.best] - self.p[self.predicted]
+        return self.target.regret(self.p, self.predicted, self.best)
 
 
 @dataclass

@@ -79,12 +79,14 @@ class Grower:
             return None
         ends = np.array([(xs + xs + [centre] * 2)[:2] for xs in solved])
         tries = np.concatenate([ends, ends.mean(1, keepdims=True)], 1)
-        losses = self.oracle.circuit.losses(tries.reshape(-1, len(centre))).reshape(tries.shape)
+        losses = self.oracle.circuit.losses(tries.reshape(-1, len(centre))).reshape(
+            *tries.shape[:2], -1
+        )
         risks = (losses * np.array([v.floats for v in new])[:, None]).sum(2)
         return tries[np.arange(len(new)), risks.argmin(1)]
 
     def observe(self, root: Root, p: Point, excess: mpq | float) -> None:
-        self.goal.observe(Worst(p, root.best, root.predicted, excess))
+        self.goal.observe(Worst(p, root.best, root.predicted, excess, root.target))
 
     def close(self, cell: Cell, needed: Sequence[End]) -> bool:
         """Close the cell with its entry, once G_j is proved to reach `needed` at its vertices."""

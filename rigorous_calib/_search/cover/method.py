@@ -70,6 +70,11 @@ def _is_costly(draft: Draft) -> bool:
 
 
 COVER = Method(
-    _objection, floor=cover, enclosure=_enclose, is_costly=_is_costly, needs_no_facts=True
+    _objection,
+    floor=cover,
+    enclosure=_enclose,
+    is_costly=_is_costly,
+    needs_no_facts=True,
+    any_target=True,
 )
 LARGER_COVER = Method(_objection_to_larger, enclosure=_enclose_larger)

@@ -34,8 +34,8 @@ def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
     size = int(problem.classes)
     gap = goal.floor[0][0]
     groups = [
-        [Leaf(polytopes.root(problem, size, case, gap), case.best, case.predicted)]
-        for case in problem.cases(size)
+        [Leaf(cell, case.best, case.predicted)]
+        for case, cell in polytopes.roots(problem, size, gap)
     ]
     # A later step cannot change the shape of the floor.
     first = _FIRST_VERTICES // 6 if budget.executor else _FIRST_VERTICES

@@ -32,6 +32,8 @@ class Batch:
         self.grower = grower
         self.root = root
         self.cells = cells
+        self.exact_axes = [root.normal, *grower.oracle.axes]  # across which a cell may be cut
+        self.axes = np.array(self.exact_axes, float)
         most = max(len(cell.vertices) for cell in cells)
         self.padded = [(cell.vertices * most)[:most] for cell in cells]
         self.p = np.array([[v.floats for v in row] for row in self.padded])
@@ -47,7 +49,7 @@ class Batch:
         self.allowed = self.wrong - self.floor - self.grower.slack
 
     def floor_at(self, p: Array) -> Array:
-        return np.interp(p[..., self.root.best] - p[..., self.root.predicted], *self.knots)
+        return np.interp(p @ self.axes[0], *self.knots)
 
     def risks(self, losses: Array) -> Array:
         return (self.p @ losses[..., None])[..., 0]
@@ -83,7 +85,7 @@ def _roundings(model: Model, x: Array) -> tuple[Array, Array, Array]:
     if scores.total is not None:  # the lowest score that is free to move makes up the sum
         free = np.where((tries > lo) & (tries < hi), tries, np.inf).argmin(2)[..., None]
         lack = float(scores.total) - tries.sum(2, keepdims=True)
-        placed = tries + lack * (np.arange(model.size) == free)
+        placed = tries + lack * (np.arange(model.dim) == free)
     inside = (placed > lo) & (placed < hi) if scores.open else (placed >= lo) & (placed <= hi)
     return tries, placed, inside.all(2)
 
@@ -93,7 +95,7 @@ def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]
     oracle = batch.grower.oracle
     model = oracle.model
     tries, placed, inside = _roundings(model, x)
-    losses = oracle.plain.losses(placed.reshape(-1, model.size)).reshape(tries.shape)
+    losses = oracle.plain.losses(placed.reshape(-1, model.dim)).reshape(*tries.shape[:2], -1)
     good = inside & (batch.deficits(losses) <= limit)
     good[-1] = True
     chosen = good.argmax(0), np.arange(len(x))
@@ -101,13 +103,13 @@ def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]
     entries = []
     for witness, risk in zip(tries[chosen].tolist(), risks, strict=True):
         exact = placing.place(model, list(map(mpq, witness)), None)
-        usable = risk.max() < 1e100 and model.problem.scores.contains(exact, model.counts)
+        usable = risk.max() < 1e100 and model.problem.scores.contains(exact, model.box().counts)
         entries.append({"scores": texts(exact)} if usable else {})
     return entries, risks
 
 
 def _cuts(
-    root: Root,
+    batch: Batch,
     p: Array,
     mixture: Array,
     response: Array,
@@ -119,8 +121,7 @@ def _cuts(
 
     The error comes from the concavity of G, and from the sag of the floor along the gap.
     """
-    unit = np.eye(p.shape[1])
-    axes = np.vstack([unit[root.best] - unit[root.predicted], unit])
+    axes = batch.axes
     offsets = p - mixture @ p
     spread = (offsets.T * mixture) @ offsets @ axes.T  # how p moves with each axis
     lengths = (axes**2).sum(1)
@@ -143,8 +144,8 @@ def _cuts(
         width = np.ptp(heights)
         if width > 1e-14 * abs(lo) + 1e-60:
             level = np.clip(mixture @ heights, lo + edge * width, lo + (1 - edge) * width)
-            grid = 2 ** (2 - math.floor(math.log2(min(level - lo, lo + width - level))))
-            yield HalfSpace([int(x) for x in axes[a]], mpq(round(level * grid), grid))
+            grid = mpq(2) ** (2 - math.floor(math.log2(min(level - lo, lo + width - level))))
+            yield HalfSpace(batch.exact_axes[a], round(level * float(grid)) / grid)
 
 
 def _starts(batch: Batch) -> Array | None:
@@ -236,5 +237,5 @@ def _choose_cuts(
     steepness = np.abs(best.losses[row]) + batch.grower.oracle.solver(None).scale
     return [
         *cuts,
-        *_cuts(batch.root, batch.p[row], mixture, causes.response[row], steepness, concavity, sag),
+        *_cuts(batch, batch.p[row], mixture, causes.response[row], steepness, concavity, sag),
     ]

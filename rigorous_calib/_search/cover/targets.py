@@ -29,8 +29,7 @@ class Targets:
         """How far the floor rises above its convex hull on the cell, and a cut at that place."""
         if not self.peaks:
             return ZERO, None
-        i, j = cell.root.best, cell.root.predicted
-        gaps = [v.p[i] - v.p[j] for v in cell.vertices]
+        gaps = [cell.root.gap(v.p) for v in cell.vertices]
         lo, hi = min(gaps), max(gaps)
         if (lo, hi) not in self._bumps:
             inside = [knot for knot in self.floor if lo < knot[0] < hi]
@@ -38,11 +37,10 @@ class Targets:
             heights = [(self.at(e) - interpolate(hull, e), e) for e in self.peaks if lo < e < hi]
             self._bumps[lo, hi] = max(heights, default=(ZERO, lo))
         height, gap = self._bumps[lo, hi]
-        normal = [(k == i) - (k == j) for k in range(len(cell.vertices[0].p))]
-        return height, HalfSpace(normal, gap) if height else None
+        return height, HalfSpace(cell.root.normal, gap) if height else None
 
     def under(self, cell: Cell) -> list[mpq]:
         """The floor at each vertex, without the bump."""
         if len(self.floor) == 1:
             return [self.floor[0][1]] * len(cell.vertices)
-        return [self.at(v.p[cell.root.best] - v.p[cell.root.predicted]) for v in cell.vertices]
+        return [self.at(cell.root.gap(v.p)) for v in cell.vertices]

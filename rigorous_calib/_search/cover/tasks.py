@@ -51,7 +51,10 @@ def _bound_open_cells(grower: Grower) -> None:
 
 
 def grow(task: Task, budget: Budget) -> Trees:
-    roots = [Root(x[0].best, x[0].predicted, [leaf.cell for leaf in x]) for x in task.groups]
+    roots = [
+        Root(task.problem, x[0].best, x[0].predicted, [leaf.cell for leaf in x])
+        for x in task.groups
+    ]
     grower = Grower(task.problem, roots, task.goal, budget)
     pause = budget.at_most(task.most_seconds)
     is_discrete = grower.oracle.discrete

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from gmpy2 import mpq
 
 from ..._trusted.cover.polytopes import HalfSpace, Polytope
 from ..._trusted.intervals.ends import ZERO, End
+from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..formulas.floats import Array
@@ -69,10 +71,20 @@ class Cell:
             pending += reversed(cell.parts)
 
 
+def regrets(problem: Problem, best: int, predicted: int, size: int) -> list[mpq]:
+    """The gap where each outcome is certain."""
+    span = range(size)
+    return [problem.target.regret([mpq(k == y) for k in span], predicted, best) for y in span]
+
+
 class Root:
     """Cells for one best class and one predicted class, each with the tree that grows on it."""
 
-    def __init__(self, best: int, predicted: int, cells: Sequence[Polytope]) -> None:
+    def __init__(
+        self, problem: Problem, best: int, predicted: int, cells: Sequence[Polytope]
+    ) -> None:
+        self.target = problem.target
+        self.normal = regrets(problem, best, predicted, int(problem.classes))
         self.best = best
         self.predicted = predicted
         self.vertices: dict[Point, Vertex] = {}
@@ -81,6 +93,9 @@ class Root:
             vertices = [self.vertex(p, ()) for p in cell.vertices]
             shared = Polytope(tuple([v.p for v in vertices]), cell.faces, cell.constraints)
             self.tops.append(Cell(self, shared, vertices))
+
+    def gap(self, p: Point) -> mpq:
+        return self.target.regret(p, self.predicted, self.best)
 
     def vertex(self, p: Point, parents: tuple[Vertex, ...]) -> Vertex:
         vertex = self.vertices.get(p)

@@ -11,7 +11,6 @@ from ..._trusted import limits
 from ..._trusted.calculus.univariate import inner_point
 from ..._trusted.errors import InputError, Rejected
 from ..._trusted.formulas.text import show
-from ..._trusted.formulas.tree import is_symmetric
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.listing import one_each
@@ -42,7 +41,7 @@ def _domain(model: Model) -> Json:
             entries.append({})
             continue
         used = sorted(part.argument.variables)
-        deepest = _DOMAIN_DEPTH if model.size <= limits.COVER_CLASSES else -1
+        deepest = _DOMAIN_DEPTH if model.dim <= limits.COVER_CLASSES else -1
         if not used or depth > deepest or len(entries) > _DOMAIN_BOXES:
             fix = (
                 'Restrict the scores (such as --scores positive or --scores "[0,1]"), or change it'
@@ -52,9 +51,9 @@ def _domain(model: Model) -> Json:
                 f"the scores are {model.problem.scores}: its argument must be {part.need}. {fix}."
             )
         k = used[depth % len(used)]
-        level = middle(box.difference(k, model.size))
-        entries.append(cut(k, model.size, level))
-        pending += [(half, depth + 1) for half in reversed(box.halves(k, model.size, level))]
+        level = middle(box.difference(k, model.dim))
+        entries.append(cut(k, model.dim, level))
+        pending += [(half, depth + 1) for half in reversed(box.halves(k, model.dim, level))]
     return entries
 
 
@@ -93,7 +92,7 @@ def admissible_step(problem: Problem) -> Json:
     try:
         domain = _domain(model_of(problem, one_each(problem.classes)))
         oracle = oracle_for(problem)
-        classes = range(1 if is_symmetric(problem.loss) else oracle.model.size)
+        classes = range(1 if problem.is_symmetric else oracle.model.size)
         least = [_least(oracle, y) for y in classes]
     except Rejected as reason:
         raise InputError(f"The loss cannot be used with K = {problem.classes}: {reason}.") from None
@@ -110,6 +109,8 @@ def admissible_step(problem: Problem) -> Json:
 
 
 def _admit_by_form(draft: Draft, classes: Classes) -> bool:
+    if not draft.problem.is_zero_one:
+        return False
     draft.add(admissible_separable(draft.problem.with_classes(classes)))
     steps = ({"rule": "termwise"}, {"rule": "relative", "classes": classes})
     if not (draft.is_admissible(classes) or any(map(draft.accepts, steps))):

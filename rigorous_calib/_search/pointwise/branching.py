@@ -106,7 +106,7 @@ class Branching:
         return heap[0][0], root.entries(self.model), seen
 
     def _halves(self, branch: Branch) -> Sequence[Box]:
-        too_large = self.model.size > limits.COVER_CLASSES or branch.depth >= limits.TREE_DEPTH // 2
+        too_large = self.model.dim > limits.COVER_CLASSES or branch.depth >= limits.TREE_DEPTH // 2
         return () if too_large or branch.cut is None else branch.box.halves(*branch.cut)
 
     def _bound(self, p: Point, box: Box, needed: End, focus: Array, depth: int) -> Branch:
@@ -160,7 +160,7 @@ class Branching:
             if form := self.model.box().as_difference(argument):
                 axes.add((min(form[2:]), max(form[2:])))
             else:
-                axes |= {(x.number, self.model.size) for _, x in argument.parts[1] if x.is_variable}
+                axes |= {(x.number, self.model.dim) for _, x in argument.parts[1] if x.is_variable}
         return sorted(axes)
 
     def _cut(self, box: Box, nodes: Sequence[Node]) -> Cut | None:

@@ -268,7 +268,7 @@ class _Descent:
             losses=np.zeros_like(self.sweep.losses),
             duals=np.zeros((batch, self.first_risk)),
             mixture=np.zeros((batch, self.constraints - self.first_risk)),
-            response=np.zeros((batch, size, size)),
+            response=np.zeros((batch, *self.sweep.losses.shape[1:] * 2)),
             converged=np.zeros(batch, bool),
             error=np.zeros(batch),
         )

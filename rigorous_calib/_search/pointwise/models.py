@@ -2,7 +2,7 @@
 
 from ..._format.graphs import Recorder, Written, written
 from ..._trusted.pointwise.listing import Counts
-from ..._trusted.pointwise.model import Model
+from ..._trusted.pointwise.model import Model, new_model
 from ..._trusted.problem.problem import Problem
 
 
@@ -13,4 +13,4 @@ def graph_of(problem: Problem, counts: Counts, view: str) -> Written:
 
 def model_of(problem: Problem, counts: Counts, view: str = "scores") -> Model:
     graphs = (graph_of(problem, counts, name).graph for name in ("scores", view))
-    return Model(problem, *graphs)
+    return new_model(problem, *graphs)

@@ -1,6 +1,7 @@
 """Turns approximate scores into a witness that lies exactly in the score set."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 from gmpy2 import mpq
@@ -9,6 +10,7 @@ from ..._trusted.checker.facts import Witness
 from ..._trusted.intervals.ends import ZERO, finite
 from ..._trusted.pointwise.model import Model
 from ..._trusted.reading import Json
+from ..._trusted.targets.problem import Decreasing
 from ..formulas.floats import Array, significant
 from ..fractions import as_float, nearest, texts
 
@@ -26,14 +28,18 @@ def in_scores(model: Model, x: Array) -> Array:
         margin = 1e-13 * scores.open
         lo, hi = as_float(scores.lo) + margin, as_float(scores.hi) - margin
         return np.maximum(s + hi, lo)
-    return s if total is None else s + (float(total) - s.sum(-1, keepdims=True)) / model.size
+    return s if total is None else s + (float(total) - s.sum(-1, keepdims=True)) / model.dim
 
 
 def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, ...]:
     """Scores near x in the closure of the set, with the predicted class on top."""
     scores = model.problem.scores
-    counts = model.counts
+    counts = model.box().counts
     x = [finite(min(max(a, scores.lo), scores.hi)) for a in x]
+    if isinstance(scores, Decreasing):
+        return tuple(accumulate(x, min))
+    if not model.problem.is_zero_one:  # no simple change of the scores serves every decoder
+        predicted = None
     if predicted is not None:
         x = [min(a, x[predicted]) for a in x]
     if scores.total is None:
@@ -45,8 +51,8 @@ def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, .
         if not lack or (scores.lo < min(x[k], moved) and max(x[k], moved) < ceiling):
             return (*x[:k], moved, *x[k + 1 :])
     # A common shift, and then a pull towards equal scores, keep the order.
-    centre = scores.total / model.classes
-    x = [a + lack / model.classes - centre for a in x]
+    centre = scores.total / sum(counts)
+    x = [a + lack / sum(counts) - centre for a in x]
     pull = min(
         min(mpq(1), ((scores.hi if a > 0 else scores.lo) - centre) * (1 / a)) if a else mpq(1)
         for a in x
@@ -64,20 +70,21 @@ def roundings(model: Model, s: Array, predicted: int | None) -> Iterator[Witness
             else list(map(mpq, significant(s, 48)))
         )
         scores = place(model, x, predicted)
-        if model.problem.scores.contains(scores, model.counts):
+        is_wrong = predicted is None or model.predicts(Witness(scores), predicted)
+        if is_wrong and model.problem.scores.contains(scores, model.box().counts):
             yield Witness(scores)
 
 
 def rays(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
     """Rays of which the scores s may be a far point."""
     scores = model.problem.scores
-    counts = model.counts
+    counts = model.box().counts
     reach = float(np.abs(s).max())
     for denominator in (1, 2, 3, 4, 6) if _FAR < reach < 1e15 else ():
         d = [mpq(round(a * denominator / reach)) for a in s]
         rest = [nearest(a - float(b) * reach / denominator, 12) for a, b in zip(s, d, strict=True)]
         if scores.total is not None and scores.ignores_shifts:
-            mean = sum((n * a for n, a in zip(counts, d, strict=True)), ZERO) / model.classes
+            mean = sum((n * a for n, a in zip(counts, d, strict=True)), ZERO) / sum(counts)
             d = [a - mean for a in d]
         for start in ([ZERO] * len(s), rest):
             ray = Witness(place(model, start, predicted), tuple(d))

@@ -3,29 +3,52 @@
 from functools import cached_property
 
 import numpy as np
+from gmpy2 import mpq
 
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.pointwise.model import Model
 from ..formulas.floats import Array
 from ..fractions import as_float
 from .circuit import Circuit
+from .constrained import affine, constraints_of
+from .inside import inside
+
+_THICKNESS = 1e-11  # that is given to a region without an interior
 
 
 class Region:
     """The x with rows @ x + offset >= 0 that `moves` reach from `centre`, which is well inside.
 
     Each row is a wall. First come the walls that keep the predicted class on top, one for each of
-    `pairs`, and then the finite ends of each score.
+    `pairs`, then the risk's own constraints, and then the finite ends of each score.
     """
 
     def __init__(self, model: Model, circuit: Circuit, predicted: int | None) -> None:
         self.pairs = model.box(predicted).pairs
-        self.rows, self.offset = _walls(model, predicted)
-        self.centre = _centre(model, predicted)
+        self.constraints = constraints_of(model.risk)
+        self.exact_rows, self.offset = _walls(model, predicted)
+        self.rows = np.array(self.exact_rows, float).reshape(-1, model.dim)
+        if model.problem.is_zero_one and not self.constraints:
+            self.centre = _centre(model, predicted)
+        else:
+            scores, depth = inside(model, self.constraints)
+            self.centre = np.array(scores, float)
+            if depth == 0:  # the method needs an interior
+                self.offset[len(self.pairs) :][: len(self.constraints)] += _THICKNESS
         self.moves = _moves(model, circuit, self.centre, anchor=predicted or 0)
-        self._lifted = circuit.dimension - model.size
+        self._lifted = circuit.dimension - model.dim
         # The rows, as functions of the lifted maxima too.
         self.padded = np.hstack([self.rows, np.zeros((len(self.rows), self._lifted))])
+
+    def clearance(self, x: Array) -> Array:
+        """How far scores are from the nearest wall. It is negative outside."""
+        return (x @ self.rows.T + self.offset).min(-1, initial=np.inf)
+
+    def drawn_in(self, x: Array) -> Array:
+        """Each row of x, moved towards the centre until it is inside."""
+        room = self.centre @ self.rows.T + self.offset
+        overshoot = ((self.centre - x) @ self.rows.T / room).max(1, initial=1)
+        return self.centre + (x - self.centre) / overshoot[:, None]
 
     @cached_property
     def basis(self) -> Array:
@@ -36,16 +59,19 @@ class Region:
         return np.block([scores, maxima])
 
 
-def _walls(model: Model, predicted: int | None) -> tuple[Array, Array]:
+def _walls(model: Model, predicted: int | None) -> tuple[list[list[mpq]], Array]:
     scores = model.graph.region
-    unit = np.eye(model.size)
-    rows = [unit[b] - unit[a] for a, b in model.box(predicted).pairs]
+    span = range(model.dim)
+    rows = [[mpq((k == b) - (k == a)) for k in span] for a, b in model.box(predicted).pairs]
     offset = [0.0] * len(rows)
+    for weights, level in (affine(node, model.dim) for node in constraints_of(model.risk)):
+        rows.append([-weight for weight in weights])
+        offset.append(-float(level))
     for sign, end in ((1, scores.lo), (-1, scores.hi)):
         if is_finite(end):
-            rows += list(sign * unit)
-            offset += [-sign * as_float(end)] * model.size
-    return np.array(rows).reshape(-1, model.size), np.array(offset)
+            rows += [[mpq(sign * (k == i)) for k in span] for i in span]
+            offset += [-sign * as_float(end)] * model.dim
+    return rows, np.array(offset)
 
 
 def _reach(model: Model) -> float:
@@ -61,26 +87,26 @@ def _centre(model: Model, predicted: int | None) -> Array:
     middle = scores.centre(model.classes)
     reach = _reach(model)
     level = float(np.clip(0.0, lo + reach, hi - reach) if middle is None else middle)
-    lead = np.zeros(model.size)
+    lead = np.zeros(model.dim)
     if predicted is not None:
-        lead = np.eye(model.size)[predicted] - model.counts[predicted] / model.classes
+        lead = np.eye(model.dim)[predicted] - model.counts[predicted] / model.classes
     return level + lead * min(1.0, level - lo, hi - level) / 2
 
 
 def _moves(model: Model, circuit: Circuit, centre: Array, anchor: int) -> Array:
     """Columns that span the changes of the scores that are allowed, and that matter."""
     scores = model.graph.region
-    counts = np.array(model.counts, float)
+    counts = np.array(model.box().counts, float)
     has_end = is_finite(scores.lo) or is_finite(scores.hi)
-    moves = np.delete(np.eye(model.size), anchor, 1)
+    moves = np.delete(np.eye(model.dim), anchor, 1)
     if scores.total is not None and has_end:  # the anchor makes up for each other score
         moves[anchor] = -counts @ moves / counts[anchor]
     elif scores.total is not None:  # a common shift does
         moves -= counts @ moves / counts.sum()
-    elif has_end:
-        moves = np.eye(model.size)
-    elif not _ignores_shifts(circuit, centre + np.linspace(0, 0.1, model.size) * _reach(model)):
-        moves = np.hstack([moves, np.ones((model.size, 1))])
+    elif has_end or not model.problem.is_zero_one:  # a shift may change the decision
+        moves = np.eye(model.dim)
+    elif not _ignores_shifts(circuit, centre + np.linspace(0, 0.1, model.dim) * _reach(model)):
+        moves = np.hstack([moves, np.ones((model.dim, 1))])
     return moves
 
 

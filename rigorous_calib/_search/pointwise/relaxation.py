@@ -1,7 +1,7 @@
 """A linear program below the risk on one box. Its exact multipliers are the slopes of a leaf.
 
 Its variables are the scores, one for each node that is not linear, and last the breach. Its rows
-are the planes of the nodes, then the walls of the box.
+are the planes of the nodes, then the walls of the box and the risk's constraints.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,7 @@ from ..._trusted.intervals.ends import ONE, ZERO, is_finite
 from ..._trusted.intervals.interval import Interval, point
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.slopes import Risk
+from .constrained import constraints_of
 from .linear import LinearProgram, Row, Sparse
 from .planes import Plane, with_hints
 
@@ -34,6 +35,7 @@ class Relaxation:
         self.risk = risk
         self.box = box
         self.planes = planes
+        self.constraints = constraints_of(risk)
         self.size = len(box.counts)
         nodes = (x for x in risk.nodes if x.variables)
         self.column = {x: self.size + i for i, x in enumerate(nodes)}
@@ -54,6 +56,11 @@ class Relaxation:
         """The value that the last minimiser gives a node."""
         offset, form = self._form(node)
         return offset + sum(a * self.program.x[k] for k, a in form.items())
+
+    @property
+    def breach(self) -> mpq:
+        """It is above 0 only if no point meets all the rows."""
+        return self.program.x[-1]
 
     @property
     def scores(self) -> list[mpq]:
@@ -87,13 +94,15 @@ class Relaxation:
             yield from _both_sides({a: ONE, b: -ONE}, box.difference(a, b), i)
         for k in range(self.size):
             yield from _both_sides({k: ONE}, box.difference(k, self.size), None)
+        for i, (offset, form) in enumerate(map(self._form, self.constraints), len(box.pairs)):
+            yield _Wall(({k: -a for k, a in form.items()}, offset), i, 1)
         if box.total is not None:
             counts = dict(enumerate(map(mpq, box.counts)))
-            yield from _both_sides(counts, point(box.total), len(box.pairs))
+            yield from _both_sides(counts, point(box.total), -1)
 
     def _cost(self, p: Sequence[mpq]) -> list[mpq]:
         cost = [ZERO] * (self.size + len(self.column))
-        for probability, count, loss in zip(p, self.box.counts, self.risk.losses, strict=True):
+        for probability, count, loss in zip(p, self.risk.counts, self.risk.losses, strict=False):
             for k, a in self._form(loss)[1].items():
                 cost[k] += probability * count * a
         return [*cost, _PENALTY * max(max(map(abs, cost)) // _ORDINARY_COST, 1)]
@@ -102,7 +111,8 @@ class Relaxation:
         """A node's slopes are those of its planes, weighted by their duals."""
         slopes = {x: [ZERO] * len(x.args) for x in self.column}
         touching: dict[Node, list[mpq]] = {x: [] for x in self.column}  # the heaviest first
-        multipliers = [ZERO] * (len(self.box.pairs) + (self.box.total is not None))
+        count = len(self.box.pairs) + len(self.constraints) + (self.box.total is not None)
+        multipliers = [ZERO] * count
         for row, dual in sorted(duals.items(), key=lambda item: -item[1]):
             if row < len(self.planes):
                 node, _, own, _, where = self.planes[row]

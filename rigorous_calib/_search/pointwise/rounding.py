@@ -42,7 +42,7 @@ class Rounder:
         # In a flat circuit no node is inside another, so the residual is linear in the slopes.
         self.is_flat = all(layer.flat is not None for layer in circuit.layers)
         self.rounds_safely = self.is_flat and all(x.floats.rounds_safely for x in circuit.layers)
-        self.walls = [[mpq(-int(a)) for a in row] for row in region.rows]
+        self.walls = [[-a for a in row] for row in region.exact_rows]
         self.flat_effects = self._effects([ZERO] * len(self.inputs))
         self.several = [x for x in self.nodes if not floats_of(x.atom).is_unary]
         self.listed = [(x, x.atom.slope_count(x)) for x in model.risk.nodes if x.variables]
@@ -100,7 +100,7 @@ class Rounder:
             slope = slopes[k] = ratios[k] * weights[column[self.owner[k]]] + moves.get(k, ZERO)
             for i, w in self.inputs[k]:
                 weights[i] += slope * w
-        residual = weights[: self.model.size]
+        residual = weights[: self.model.dim]
         for k, wall in enumerate(self.walls, len(self.inputs)):
             if ratios[k]:
                 residual = less(residual, -ratios[k], wall)
@@ -108,7 +108,7 @@ class Rounder:
 
     def _effects(self, ratios: Vector) -> list[Vector]:
         """What one more unit of each slope adds to the residual."""
-        scores = range(self.model.size)
+        scores = range(self.model.dim)
         gradient = [[mpq(i == k) for k in scores] for i in scores]  # of each value of the circuit
         effects: list[Vector] = []
         for x in self.nodes:
@@ -126,7 +126,7 @@ class Rounder:
 
         def effect(k: int) -> Vector:
             if k == _SUM:
-                return [mpq(-n) for n in self.model.counts]
+                return [mpq(-n) for n in self.model.box().counts]
             if k not in ties:
                 return effects[k]
             leader, counterweight = ties[k]
@@ -136,15 +136,16 @@ class Rounder:
         return None if amounts is None else {order[i]: x for i, x in amounts.items() if x}
 
     def _in_checkers_order(self, slopes: Vector, arguments: Array) -> Vector:
-        """Each node's slopes and hints, then the multipliers of the pairs."""
+        """Each node's slopes and hints, then the multipliers of the pairs and constraints."""
         numbers = []
         for x, count in self.listed:
             start = self.first[x]
             numbers += slopes[start : start + len(x.args)]
             if count > len(x.args):
                 numbers += _either_side(arguments[start])
-        first_wall = len(self.inputs)
-        return numbers + [-x for x in slopes[first_wall : first_wall + len(self.region.pairs)]]
+        of_walls = slopes[len(self.inputs) :]
+        pairs, constraints = len(self.region.pairs), len(self.region.constraints)
+        return numbers + [-x for x in of_walls[:pairs]] + of_walls[pairs : pairs + constraints]
 
 
 def _either_side(u: float) -> Vector:

@@ -63,6 +63,11 @@ def sees_simplex(scores: ScoreSet) -> bool:
     return scores.ignores_shifts or has_wall(scores)
 
 
+def awkwardness(model: Model) -> int:
+    """A product is bounded poorly, so the view with the fewest nested or multiplied nodes wins."""
+    return sum(not all(a.is_affine for a in x.args) for x in model.risk.nodes)
+
+
 def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
     """A model of the loss, and whether it is convex."""
     on_simplex = mentions(problem.loss, "q") and not mentions(problem.loss, "s")
@@ -77,9 +82,4 @@ def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
             continue
         if problem.scores.ignores_shifts or "simplex" not in view:  # a wall is hard to branch on
             models.append(model)
-
-    # A product is bounded poorly, so the view with the fewest nested or multiplied nodes wins.
-    def awkward(model: Model) -> int:
-        return sum(not all(a.is_affine for a in x.args) for x in model.risk.nodes)
-
-    return min(models or [model_of(problem, counts)], key=awkward), False
+    return min(models or [model_of(problem, counts)], key=awkwardness), False

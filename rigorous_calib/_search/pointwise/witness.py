@@ -59,6 +59,8 @@ def witness_step(
     mean = tuple(sum(column, ZERO) / len(ps) for column in zip(*ps, strict=True))
     (wrong,) = oracle.minimise([mean], predicted, accuracy / 10)
     witness = oracle.witness(wrong.x, predicted, mean, accuracy)
+    if not oracle.model.predicts(witness, predicted):  # no scores may choose that action
+        return None
     costs = oracle.model.costs(witness)
     points = [
         {"p": texts(p), "least": _exact_proof(oracle, p, least) or least.proof}

@@ -41,6 +41,7 @@ class Checked:
             "loss": f"L(s,y) = {self.loss}",
             "scores": self.scores,
             "classes": "every K >= 2" if classes == "all" else f"K = {classes}",
+            **problem_of(self.statement).setting,
             "rules": ", ".join(self.rules),
             "read as": self.read_as,
         }
@@ -89,7 +90,9 @@ def conclude(statement: Json, known: Facts, rules: tuple[str, ...]) -> Checked:
     require(problem == known.problem.as_stated, "the proof is about another problem")
     require(problem.has_room, "the sum leaves the scores no room")
     kind = in_scope(STATEMENTS, kind_of(statement), problem)
-    plain = {key: value for key, value in statement.items() if key != "read_as"}
+    plain = {
+        key: value for key, value in statement.items() if key not in ("read_as", *problem.setting)
+    }
     words = kind.conclude(plain, known)
     readings = kind.readings(plain, known) if hasattr(kind, "readings") else []
     read_as = "; ".join(readings + [CHOSEN] * _skips_doubtful_branches(problem.loss)) or None

@@ -10,6 +10,7 @@ from ..formulas import tree
 from ..formulas.expansion import Class, Expansion, Obligation
 from ..formulas.graph import Atom, Node, constant, linear, make, scale, variable
 from ..formulas.tree import Formula, unpacked
+from ..intervals.ends import ONE, End
 from ..problem.problem import Classes
 from ..reading import Json
 from ..rewrites.atoms.xlogx import XLogX
@@ -28,10 +29,10 @@ def read_bound(value: Json) -> Formula:
     return tree.from_json(value, "eps K delta_binary")
 
 
-def read_range(value: Json) -> tuple[mpq, mpq]:
+def read_range(value: Json, largest: End = ONE) -> tuple[mpq, mpq]:
     """The eps from lo to hi, without 0."""
     lo, hi = reading.rationals(value, 2)
-    require(0 <= lo <= hi <= 1 and hi > 0, "the range of eps does not lie in (0, 1]")
+    require(0 <= lo <= hi <= largest and hi > 0, f"the range of eps does not lie in (0, {largest}]")
     return lo, hi
 
 

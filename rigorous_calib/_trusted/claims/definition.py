@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from gmpy2 import mpq
 
 from ..checker.facts import Facts
-from ..errors import Rejected
+from ..errors import Rejected, require
 from ..formulas import domain, tree
 from ..formulas.expansion import Obligation
 from ..formulas.graph import Node
@@ -70,5 +70,6 @@ def require_defined(known: Facts, bound: Formula, classes: Classes, lo: mpq, hi:
     """The bound's node, once it and delta_max both have a meaning on the range."""
     known.require_admissible(classes)
     if tree.mentions(bound, "delta_binary"):
+        require(known.problem.is_zero_one, "delta_binary is for the 0-1 target with argmax")
         known.require_admissible(2)
     return require_signs(known, bound, classes, lo, hi)

@@ -76,3 +76,9 @@ def root(problem: Problem, size: int, case: Case, gap: mpq) -> Polytope:
         normal = [problem.target.regret(corner, taken, better) for corner in corners]
         polytope = polytope.split(HalfSpace(normal, level))[1]
     return polytope
+
+
+def roots(problem: Problem, size: int, gap: mpq) -> list[tuple[Case, Polytope]]:
+    """Those that are not empty. An action may never be best, or never be so much worse."""
+    found = ((case, root(problem, size, case, gap)) for case in problem.cases(size))
+    return [(case, polytope) for case, polytope in found if polytope.vertices]

@@ -11,6 +11,7 @@ from ..formulas.expansion import Expansion, Obligation
 from ..formulas.graph import ATOMS, Atom, Node, constant, in_order, linear, make, variable
 from ..problem.problem import Problem
 from ..problem.scores import ScoreSet
+from ..problem.target import other_targets
 from ..reading import Json
 
 Counts = tuple[int, ...]  # entry g stands for this many classes, which share one score
@@ -86,6 +87,8 @@ def in_scores(
     problem: Problem, counts: Counts, algebra: Algebra
 ) -> tuple[list[Node], tuple[Obligation, ...]]:
     """Each L(., y) written out, and what must hold for them to be defined."""
+    if not problem.is_zero_one:
+        return other_targets("expansion").in_scores(problem, counts, algebra)
     require(problem.scores.has_interior(sum(counts)), "the sum leaves the scores no room")
     scores = [variable(k) for k in range(len(counts))]
     expansion = Expansion(algebra, {"K": constant(sum(counts))}, scores, counts)

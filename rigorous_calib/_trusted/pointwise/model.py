@@ -12,7 +12,7 @@ from ..formulas.ranges import Limits
 from ..intervals.arithmetic import current
 from ..intervals.ends import INF, ZERO, End, is_finite
 from ..problem.problem import Problem
-from ..problem.target import Point
+from ..problem.target import Argmax, Point, other_targets
 from ..reading import Json
 from .boxes import Box
 from .listing import Counts, Graph
@@ -29,12 +29,13 @@ class Model:
         self.counts = graph.counts
         self.classes = sum(graph.counts)
         self.size = len(graph.counts)
+        self.dim = self.size  # the number of scores
         self._boxes: dict[int | None, Box] = {}
 
     def box(self, predicted: int | None = None) -> Box:
         """All the scores, or those that may choose an action."""
         if predicted not in self._boxes:
-            walls = () if predicted is None else self.problem.decoder.walls(self.size, predicted)
+            walls = () if predicted is None else Argmax().walls(self.size, predicted)
             self._boxes[predicted] = Box.whole(self.graph.region, self.counts, walls)
         return self._boxes[predicted]
 
@@ -55,16 +56,16 @@ class Model:
         return p
 
     def witness(self, value: dict[str, Json]) -> Witness:
-        allowed, scores = self.problem.scores, reading.rationals(value["scores"], self.size)
-        require(allowed.contains(scores, self.counts), "a witness is not in the score set")
+        allowed, scores = self.problem.scores, reading.rationals(value["scores"], self.dim)
+        require(allowed.contains(scores, self.box().counts), "a witness is not in the score set")
         if "direction" not in value:
             return Witness(scores)
-        direction = reading.rationals(value["direction"], self.size)
-        require(allowed.recedes(direction, self.counts), "a ray leaves the score set")
+        direction = reading.rationals(value["direction"], self.dim)
+        require(allowed.recedes(direction, self.box().counts), "a ray leaves the score set")
         return Witness(scores, direction)
 
     def predicts(self, witness: Witness, action: int) -> bool:
-        walls = self.problem.decoder.walls(self.size, action)
+        walls = Argmax().walls(self.size, action)
         return all(x[a] <= x[b] for x in witness if x is not None for a, b in walls)
 
     def costs(self, witness: Witness) -> list[End]:
@@ -91,10 +92,15 @@ def graph_for(known: Facts, counts: Counts, view: Json) -> Graph:
     return graphs[-1]
 
 
+def new_model(problem: Problem, in_scores: Graph, graph: Graph) -> Model:
+    kind = Model if problem.is_zero_one else other_targets("model").TargetModel
+    return kind(problem, in_scores, graph)
+
+
 @lru_cache(maxsize=16)
 def _model(problem: Problem, in_scores: Graph, graph: Graph, _: str) -> Model:
     """Cached for each arithmetic, with the enclosures that its boxes gather."""
-    return Model(problem, in_scores, graph)
+    return new_model(problem, in_scores, graph)
 
 
 def model_for(known: Facts, counts: Counts, view: Json) -> Model:

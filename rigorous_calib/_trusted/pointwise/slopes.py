@@ -32,6 +32,7 @@ class Risk:
 
     def __init__(self, graph: Graph, whole: Box) -> None:
         self.losses = graph.losses
+        self.counts = graph.counts
         # Users come before their arguments, so a node's weight is final when it is reached.
         self.nodes = [x for x in reversed(walk(self.losses)) if not (x.is_linear or x.is_variable)]
         self._atoms = {x: x.atom.within(x, whole) for x in self.nodes}
@@ -68,7 +69,7 @@ class Risk:
     def split(self, p: Point, box: Box, numbers: Sequence[mpq]) -> Split:
         n = len(box.counts)
         weights = [ZERO] * (len(self.nodes) + n + 1)
-        for probability, count, parts in zip(p, box.counts, self._outputs, strict=True):
+        for probability, count, parts in zip(p, self.counts, self._outputs, strict=True):
             for k, coefficient in parts:
                 weights[k] += probability * count * coefficient
         terms = []

@@ -12,7 +12,7 @@ from ..formulas import tree
 from ..formulas.tree import Formula
 from ..reading import Json
 from .scores import ScoreSet
-from .target import Argmax, Case, ZeroOne
+from .target import Argmax, Case, Target, ZeroOne, other_targets
 
 Classes = int | Literal["all"]
 
@@ -30,8 +30,8 @@ class Problem:
     loss: Formula
     scores: ScoreSet
     classes: Classes
-    target: ZeroOne = ZeroOne()
-    decoder: Argmax = Argmax()
+    target: Target = ZeroOne()
+    decoder: Argmax | tuple[Formula, ...] = Argmax()
     parameters: tuple[Parameter, ...] = ()
     stated: Formula | None = None  # the statement's formula, if `loss` is another spelling of it
 
@@ -44,6 +44,20 @@ class Problem:
         return self.target == ZeroOne() and self.decoder == Argmax()
 
     @property
+    def has_a_score_per_class(self) -> bool:
+        return True
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether relabelling the classes changes nothing."""
+        return self.is_zero_one and tree.is_symmetric(self.loss)
+
+    @property
+    def setting(self) -> dict[str, str]:
+        """The words for each key that another target adds to a statement."""
+        return {}
+
+    @property
     def has_room(self) -> bool:
         """Whether the score set has an interior for each class count."""
         scores = self.scores
@@ -54,7 +68,7 @@ class Problem:
     def cases(self, size: int) -> list[Case]:
         """Every way to be wrong. If relabelling changes nothing, the other classes are sorted."""
         actions = self.target.actions(size)
-        if self.is_zero_one and tree.is_symmetric(self.loss):
+        if self.is_symmetric:
             return [Case(0, 1, tuple(pairwise([0, *actions[2:]])))]
         return [
             Case(i, j, tuple((i, k) for k in actions if k not in (i, j)))
@@ -65,13 +79,15 @@ class Problem:
         return replace(self, classes=classes)
 
     def to_json(self) -> dict[str, Json]:
-        is_stated = self.is_zero_one and not self.parameters
-        require(is_stated, "no format holds another target, another decoder or a parameter")
+        is_stated = (self.is_zero_one or bool(self.setting)) and not self.parameters
+        require(is_stated, "no format holds this target, this decoder or a parameter")
         loss = tree.to_json(self.as_stated.loss)
         return {"loss": loss, "scores": self.scores.to_json(), "classes": self.classes}
 
     @staticmethod
     def from_json(value: dict[str, Json]) -> "Problem":
+        if "target" in value:
+            return other_targets("problem").from_json(value)
         classes = value["classes"]
         if classes != "all":
             reading.integer(classes, 2, limits.CLASSES)

@@ -1,11 +1,12 @@
 """What a prediction is judged by: the cost of each action, and the scores that choose it.
 
-Today there is one target and one decoder. The cover and its witnesses know them only from here.
+These are the 0-1 target and argmax. The tier `targets` has every other.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple, Protocol
 
 from gmpy2 import mpq
 
@@ -13,6 +14,22 @@ from ..intervals.ends import ONE
 
 Point = tuple[mpq, ...]  # a distribution
 Wall = tuple[int, int]  # (a, b) stands for s_a <= s_b
+
+
+def other_targets(name: str) -> Any:
+    """A file of the tier `targets`. None is loaded until a statement has a target."""
+    return import_module(f"..targets.{name}", __package__)
+
+
+class Target(Protocol):
+    @property
+    def largest_regret(self) -> mpq: ...
+    def actions(self, size: int) -> range: ...
+    def regret(self, p: Sequence[mpq], taken: int, better: int) -> mpq: ...
+
+
+def regret_of(target: Target, p: Point, action: int) -> mpq:
+    return max(target.regret(p, action, other) for other in target.actions(len(p)))
 
 
 @dataclass(frozen=True)

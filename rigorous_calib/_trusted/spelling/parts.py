@@ -55,6 +55,7 @@ def change(step: Json, known: Facts) -> Change:
     is_first = all(isinstance(fact, Respelled) for fact in known.facts)
     require(is_first, "the loss is respelled after another kind of step")
     problem, path = known.problem, reading.array(step["at"])
+    require(problem.has_a_score_per_class, "a loss is respelled only if it has K scores")
     before, after = problem.loss, tree.from_json(step["loss"], "K y")
     if "group" in step:
         bracketed = grouped(part_at(before, path), reading.array(step["group"]))

@@ -8,6 +8,7 @@ from functools import lru_cache
 from threading import get_ident
 
 from ...._trusted.problem.problem import Problem
+from ...._trusted.targets.problem import TargetProblem
 from .. import shape
 from .base import Minimum, Oracle, floats
 from .convex import Convex
@@ -24,6 +25,10 @@ def oracle_for(problem: Problem, counts: Sequence[int] | None = None) -> Oracle:
 
 @lru_cache(maxsize=16)
 def _oracle(problem: Problem, counts: tuple[int, ...], thread: int) -> Oracle:
+    if isinstance(problem, TargetProblem):
+        from ...targets.views import regional_oracle  # those oracles are made of these
+
+        return regional_oracle(problem)
     model, convex = shape.best_view(problem, counts)
     if not convex:
         return General(model)

@@ -28,6 +28,7 @@ class Minimum:
     x: Array  # in the variables of the model's view
     bound: End = NEG_INF  # what the proof gives, up to the accuracy asked for
     proof: Json = None
+    parts: Sequence["Minimum"] = ()  # on each convex piece of a region
 
     @property
     def level(self) -> End:
@@ -50,7 +51,7 @@ class Oracle:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.circuit = Circuit(model.risk.losses, model.size, lift=self.convex)
+        self.circuit = Circuit(model.risk.losses, model.dim, lift=self.convex)
         self._solvers: dict[int | None, Solver] = {}
 
     @cached_property
@@ -58,7 +59,7 @@ class Oracle:
         """The losses as functions of the scores themselves."""
         if self.model.graph.view == "scores":
             return self.circuit
-        return Circuit(self.model.losses, self.model.size, lift=False)
+        return Circuit(self.model.losses, self.model.dim, lift=False)
 
     @cached_property
     def discrete(self) -> bool:
@@ -68,6 +69,12 @@ class Oracle:
         p = np.random.default_rng(0).dirichlet(np.ones(self.model.size), 24)
         losses = self.descend(p, None, 1e-11).losses
         return all(abs(x - nearest(x, 1000)) < 1e-10 for x in losses.flat)
+
+    @cached_property
+    def axes(self) -> list[list[mpq]]:
+        """Linear functions of p along which the least risks may bend."""
+        span = range(self.model.size)
+        return [[mpq(k == y) for k in span] for y in span]
 
     @cached_property
     def branching(self) -> Branching:
@@ -140,7 +147,7 @@ class Oracle:
         model = self.model
         if self.exact and model.graph.view == "scores":
             exact = Witness(tuple(x))
-            if model.problem.scores.contains(exact.scores, model.counts):
+            if model.problem.scores.contains(exact.scores, model.box().counts):
                 return exact
         s = placing.in_scores(model, x.astype(float))
         weights = floats([p])[0] * model.counts

@@ -30,7 +30,7 @@ class General(Oracle):
 
     def pool(self, predicted: int | None) -> Pool:
         if predicted not in self._pools:
-            scores = self._into_region(_simple_scores(self.model.size), predicted)
+            scores = self._into_region(_simple_scores(self.model.dim), predicted)
             self._pools[predicted] = Pool(scores, self.circuit.losses(scores))
         return self._pools[predicted]
 
@@ -42,10 +42,12 @@ class General(Oracle):
         if region.total is None:
             x = np.clip(x, lo, hi)
         else:  # shift to the right sum, and then shrink towards equal scores
-            centre = float(region.total) / self.model.size
+            centre = float(region.total) / self.model.dim
             x = x - x.mean(1, keepdims=True)
             overshoot = np.maximum(x / (hi - centre), x / (lo - centre)).max(1, keepdims=True)
             x = centre + x / np.maximum(overshoot, 1)
+        if not self.model.problem.is_zero_one:
+            x = self.solver(predicted).region.drawn_in(x)
         if region.open or "simplex" in self.model.graph.view:
             x += 1e-14 * (self.solver(predicted).region.centre - x)
         return x

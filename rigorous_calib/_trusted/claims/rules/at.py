@@ -9,10 +9,11 @@ from ...errors import require
 from ...intervals.ends import INF, ZERO
 from ...pointwise.listing import one_each
 from ...pointwise.model import expected, model_for
+from ...problem.target import regret_of
 from ...reading import Json
 from ..facts import Value
 
-SCOPE = Scope()
+SCOPE = Scope(any_target=True)
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
@@ -20,7 +21,8 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     model = model_for(known, one_each(known.problem.classes), step["view"])
     known.require_admissible(model.classes)
     eps, p = reading.rational(step["eps"]), model.distribution(step["p"])
-    suboptimal = [j for j, x in enumerate(p) if max(p) - x >= eps]
+    target, actions = known.problem.target, known.problem.target.actions(model.size)
+    suboptimal = [j for j in actions if regret_of(target, p, j) >= eps]
     if not suboptimal:
         reading.record(step, "rule view eps p")
         yield Value(("at", eps, p), INF, INF)
@@ -29,7 +31,7 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     proofs = reading.array(step["wrong"], len(suboptimal))
     wrong = min(model.least(p, proof, j) for j, proof in zip(suboptimal, proofs, strict=True))
     right = model.witness(reading.record(step["right"], "scores", "direction"))
-    witness, j = model.witness(step), reading.integer(step["predicted"], 0, model.size - 1)
+    witness, j = model.witness(step), reading.integer(step["predicted"], 0, actions[-1])
     require(
         j in suboptimal and model.predicts(witness, j), "the witness does not predict a wrong class"
     )

@@ -8,7 +8,7 @@ from ...errors import require
 from ...reading import Json
 from ..facts import values
 
-SCOPE = Scope()
+SCOPE = Scope(any_target=True)
 
 
 def conclude(statement: dict[str, Json], known: Facts) -> str:

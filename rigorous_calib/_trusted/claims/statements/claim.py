@@ -9,6 +9,7 @@ from ...checker.scope import Scope
 from ...errors import require
 from ...formulas.text import show
 from ...formulas.tree import Formula
+from ...intervals.ends import ONE
 from ...problem.problem import Classes
 from ...reading import Json
 from ..bands import Bands, Binary
@@ -16,7 +17,7 @@ from ..bound import read_bound, read_range
 from ..definition import require_defined
 from ..facts import Zero, properties
 
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, any_target=True)
 
 CONDITIONS = {"condition7": "Condition 7", "condition8": "Condition 8"}
 # The key that each verdict adds to a statement.
@@ -32,13 +33,14 @@ def bound_in_words(bound: Formula, lo: mpq, hi: mpq, classes: Classes) -> str:
     return f"delta_max >= {show(bound)} for {where} and {classes_in_words(classes)}"
 
 
-def claim_in_words(statement: dict[str, Json], classes: Classes) -> str:
+def claim_in_words(statement: dict[str, Json], classes: Classes, largest: mpq = ONE) -> str:
     if statement["claim"] == "bound":
         return bound_in_words(
-            read_bound(statement["bound"]), *read_range(statement["eps"]), classes
+            read_bound(statement["bound"]), *read_range(statement["eps"], largest), classes
         )
     if statement["claim"] == "calibrated":
-        return f"the loss is calibrated (delta_max > 0 on (0, 1]) for {classes_in_words(classes)}"
+        meaning = f"delta_max > 0 on (0, {largest}]"
+        return f"the loss is calibrated ({meaning}) for {classes_in_words(classes)}"
     return f"the loss satisfies {CONDITIONS[statement['claim']]}"
 
 
@@ -49,7 +51,8 @@ def is_calibrated(known: Facts) -> bool:
 
 
 def require_bound(value: dict[str, Json], known: Facts) -> str:
-    bound, (lo, hi) = read_bound(value["bound"]), read_range(value["eps"])
+    bound = read_bound(value["bound"])
+    lo, hi = read_range(value["eps"], known.problem.target.largest_regret)
     require_defined(known, bound, known.problem.classes, lo, hi)
     shown = any(b == bound and on.lo <= lo and hi <= on.hi for b, on in known.bounds)
     require(shown, "the proof does not give this bound on the whole range")
@@ -61,14 +64,15 @@ def _require_failure(statement: dict[str, Json], known: Facts) -> str:
     failure = reading.record(statement["failure"], "eps classes" + " upper claimed" * is_bound)
     eps = reading.rational(failure["eps"])
     classes = reading.integer(failure["classes"], 2, limits.CLASSES)
-    require(0 < eps <= 1, "the failure is not at an eps in (0, 1]")
+    largest = known.problem.target.largest_regret
+    require(0 < eps <= largest, f"the failure is not at an eps in (0, {largest}]")
     require(known.problem.classes in ("all", classes), "the failure is at another class count")
     known.require_admissible(classes)
     if not is_bound:
         is_zero = Zero(classes, eps) in known.every(Zero) or known.upper(eps, classes) <= 0
         require(is_zero, f"delta_max({eps}) was not shown to be 0")
         return f"At K = {classes}, delta_max({eps}) = 0."
-    lo, hi = read_range(statement["eps"])
+    lo, hi = read_range(statement["eps"], largest)
     upper, claimed = reading.rational(failure["upper"]), reading.rational(failure["claimed"])
     require(lo <= eps <= hi, "the failure lies outside the range of the claim")
     node = require_defined(known, read_bound(statement["bound"]), classes, eps, eps)
@@ -85,7 +89,8 @@ def conclude(statement: dict[str, Json], known: Facts) -> str:
     verdict = reading.choice(statement.get("verdict"), _VERDICTS)
     keys = "kind loss scores classes claim verdict" + " bound eps" * (name == "bound")
     reading.record(statement, f"{keys} {_VERDICTS[verdict]}")
-    words = f"{verdict.capitalize()}: {claim_in_words(statement, known.problem.classes)}."
+    classes, largest = known.problem.classes, known.problem.target.largest_regret
+    words = f"{verdict.capitalize()}: {claim_in_words(statement, classes, largest)}."
     if verdict == "refuted":
         words += f"\n{_require_failure(statement, known)}"
     elif verdict == "undecided":
@@ -95,5 +100,6 @@ def conclude(statement: dict[str, Json], known: Facts) -> str:
         require_bound(statement, known)
     else:
         known.require_admissible(known.problem.classes)
-        require(is_calibrated(known), "delta_max was not shown to be positive on all of (0, 1]")
+        reason = f"delta_max was not shown to be positive on all of (0, {largest}]"
+        require(is_calibrated(known), reason)
     return words

@@ -12,16 +12,17 @@ from ..bound import line
 from ..comparison import Comparison
 from .claim import classes_in_words
 
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, any_target=True)
 
 
-def _knots(value: Json) -> Knots:
+def _knots(value: Json, known: Facts) -> Knots:
     require(
         2 <= len(reading.array(value)) <= limits.KNOTS, f"a curve has 2 to {limits.KNOTS} knots"
     )
     knots = tuple((eps, y) for eps, y in (reading.rationals(knot, 2) for knot in value))
     rising = all(left[0] < right[0] for left, right in pairwise(knots))
-    require(rising and knots[0][0] == 0 and knots[-1][0] <= 1, "the knots do not rise from eps = 0")
+    is_inside = knots[0][0] == 0 and knots[-1][0] <= known.problem.target.largest_regret
+    require(rising and is_inside, "the knots do not rise from eps = 0")
     return knots
 
 
@@ -30,7 +31,7 @@ def conclude(statement: dict[str, Json], known: Facts) -> str:
     classes = known.problem.classes
     known.require_admissible(classes)
     comparison = Comparison(known)
-    lower = _knots(statement["lower"])
+    lower = _knots(statement["lower"], known)
     for left, right in pairwise(lower):
         shown = comparison.holds(line(left, right), left[0], right[0])
         require(shown, f"the lower curve does not follow for eps from {left[0]} to {right[0]}")
@@ -40,7 +41,7 @@ def conclude(statement: dict[str, Json], known: Facts) -> str:
     )
     if "upper" not in statement:
         return words
-    upper = _knots(statement["upper"])
+    upper = _knots(statement["upper"], known)
     ceilings = [c.knots for c in known.every(Ceiling) if classes in ("all", c.classes)]
     for chord in pairwise(upper):
         a, b = chord[0][0], chord[1][0]

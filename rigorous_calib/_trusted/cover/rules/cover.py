@@ -14,7 +14,7 @@ from ...pointwise.listing import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
 from ..cells import Cover, Leaf, divided
-from ..polytopes import root
+from ..polytopes import roots
 
 SCOPE = Scope(any_target=True)
 
@@ -36,8 +36,8 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     known.require_admissible(size)
     model = model_for(known, one_each(size), step["view"])
     cover = Cover(_floor(step["floor"], problem.target.largest_regret))
-    cases = problem.cases(size)
-    for case, part in zip(cases, reading.array(step["roots"], len(cases)), strict=True):
-        whole = Leaf(root(problem, size, case, cover.floor[0][0]), case.best, case.predicted)
+    cases = roots(problem, size, cover.floor[0][0])
+    for (case, cell), part in zip(cases, reading.array(step["roots"], len(cases)), strict=True):
+        whole = Leaf(cell, case.best, case.predicted)
         cover = divided(cover, model, [whole], reading.record(part, "cells vertices"))
     yield from (cover, cover.proved())

@@ -31,7 +31,7 @@ def undefined_part(model: Model, box: Box) -> Obligation | None:
     def stays_clear(node: Node, side: int) -> bool:
         """An affine function that is not constant on the set has no extreme in its interior."""
         weights = [weight for weight, _ in node.parts[1]]
-        fixed = scores.total is not None and len(weights) == model.size and len(set(weights)) == 1
+        fixed = scores.total is not None and len(weights) == model.dim and len(set(weights)) == 1
         end = box[node].least(mpq(-side))
         return interior and bool(weights) and not fixed and end == whole[node].least(mpq(-side))
 
@@ -47,7 +47,7 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
         if part := undefined_part(plain, box):
             raise Rejected(f"{show(part.formula)} was not shown to be defined")
     model = model_for(known, counts, step["view"])
-    needed = 1 if tree.is_symmetric(known.problem.loss) else model.size
+    needed = 1 if known.problem.is_symmetric else model.size
     for y, proof in enumerate(reading.array(step["least"], needed)):
         bound = model.least(tuple(mpq(int(k == y)) for k in range(model.size)), proof)
         require(is_finite(bound), "the loss was not shown to be bounded below")

@@ -9,9 +9,10 @@ from ...claims.facts import Zero
 from ...errors import require
 from ...pointwise.listing import counts_of
 from ...pointwise.model import expected, model_for
+from ...problem.target import regret_of
 from ...reading import Json
 
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, any_target=True)
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
@@ -22,7 +23,8 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     eps, p = reading.rational(step["eps"]), model.distribution(step["p"])
     require(eps > 0, "eps is not positive")
     risk = expected(model.costs(model.witness(step)), p)
-    right = [i for i, x in enumerate(p) if max(p) - x < eps]
+    target = known.problem.target
+    right = [i for i in target.actions(model.size) if regret_of(target, p, i) < eps]
     for i, proof in zip(right, reading.array(step["right"], len(right)), strict=True):
         require(model.counts[i] == 1, "a right class is in a group")
         require(risk < model.least(p, proof, i), "a right class was not shown to cost more")

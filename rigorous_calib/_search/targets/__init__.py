@@ -1,0 +1,1 @@
+"""Other targets: the regions of a decoder, oracles on them, and moves of the scores."""

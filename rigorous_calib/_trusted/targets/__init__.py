@@ -1,0 +1,1 @@
+"""Any target: a matrix of costs, a decoder, and any number of scores."""

@@ -1,0 +1,66 @@
+"""Writes out the losses and then the decoder's formulas. One graph holds them all."""
+
+from collections.abc import Sequence
+
+from ..errors import require
+from ..formulas.algebra import Algebra
+from ..formulas.atoms.step import Step
+from ..formulas.domain import unmet
+from ..formulas.expansion import Class, Expansion, Obligation
+from ..formulas.graph import Node, constant, variable, walk
+from ..formulas.ranges import Ranges
+from ..formulas.tree import Operation, operands
+from ..intervals.interval import REALS
+from ..pointwise.listing import Counts
+from .problem import TargetProblem
+
+
+class TargetExpansion(Expansion):
+    """y runs over the outcomes, and every other index over the scores."""
+
+    def __init__(
+        self,
+        problem: TargetProblem,
+        algebra: Algebra,
+        scores: Sequence[Node],
+        probabilities: Sequence[Node] | None = None,
+    ) -> None:
+        super().__init__(algebra, {"K": constant(problem.classes)}, scores, None, probabilities)
+        self.problem = problem
+
+    def losses(self) -> list[Node]:
+        return [self.node(self.problem.loss, y) for y in range(self.problem.classes)]
+
+    def decoder(self) -> list[Node]:
+        return list(map(self.node, self.problem.decoder))
+
+    def _class(self, index: str | int, bound: dict[str, Class]) -> Class:
+        return bound[index] if isinstance(index, str) else (index, 0)
+
+    def _of_class(self, formula: Operation, bound: dict[str, Class]) -> Node:
+        name, index = formula[:2]
+        number, dim = self._class(index, bound)[0], self.problem.dim
+        if name != "entry":
+            require(number < dim, f"{name}[{number}] is past the last of {dim} scores")
+            return super()._of_class(formula, bound)
+        entries = operands(formula)
+        size = self.problem.classes if index == "y" else dim
+        fits = len(entries) == size if isinstance(index, str) else number < len(entries)
+        require(fits, f"an entry of {index} has {len(entries)} values, not {size}")
+        return self._node(entries[number], bound)
+
+
+def in_scores(
+    problem: TargetProblem, counts: Counts, algebra: Algebra
+) -> tuple[list[Node], tuple[Obligation, ...]]:
+    require(counts == (1,) * problem.classes, "a target has its own outcomes, each listed once")
+    require(problem.has_room, "the sum leaves the scores no room")
+    scores = [variable(k) for k in range(problem.dim)]
+    loss, decoder = (TargetExpansion(problem, algebra, scores) for _ in range(2))
+    losses, formulas = loss.losses(), decoder.decoder()
+    # So the regions of the actions are closed, and fill the score set.
+    doubt = unmet(decoder.obligations.values(), Ranges([REALS] * problem.dim), lambda *_: False)
+    require(doubt is None, "the decoder was not shown to be defined for all real scores")
+    jumps = any(isinstance(x.atom, Step) and x.variables for x in walk(formulas))
+    require(not jumps, "the decoder jumps")
+    return [*losses, *formulas], tuple(loss.obligations.values())
