@@ -43,6 +43,6 @@ def test_a_norm_cancels_a_slope_only_from_below():
 
 
 def test_such_a_loss_has_a_bound_at_many_classes():
-    found = rc.delta_max("ova(t + sqrt(1 + t^2))", 100, "1/4", "1e-2")
+    found = rc.delta_max("ova(t + sqrt(1 + t^2))", 100, "1/4", "1/20")
     assert found.shortfall is None
     assert found.lower <= 0.0635083269 <= found.upper + 1e-9

@@ -39,7 +39,10 @@ class Convex(Oracle):
         if unproved and starts is not None:  # the starts may be to blame
             afresh = self.minimise([ps[row] for row in unproved], predicted, accuracy)
             for row, other in zip(unproved, afresh, strict=True):
-                found[row] = max(found[row], other, key=lambda least: least.bound)
+                # The better proof may come with scores that stopped short of the minimum.
+                proved = max(found[row], other, key=lambda least: least.bound)
+                lowest = found[row] if found[row].value < other.value else other
+                found[row] = Minimum(lowest.value, lowest.x, proved.bound, proved.proof)
             return found
         for row in unproved:
             by_intervals = self._check(ps[row], predicted, [])
