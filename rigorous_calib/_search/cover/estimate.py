@@ -34,7 +34,8 @@ def _excess(oracle: Oracle, p: Array, predicted: int) -> _Excess:
     right = oracle.descend(p, None, accuracy, None if oracle.convex else wrong.x)
     counts = np.array(oracle.model.counts, float)
     slope = (wrong.losses - right.losses) * counts
-    bend = (right.response - wrong.response) * np.outer(counts, counts)
+    with np.errstate(invalid="ignore"):  # at a face of the simplex both may be infinite
+        bend = (right.response - wrong.response) * np.outer(counts, counts)
     return _Excess(np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, bend)
 
 
