@@ -23,7 +23,8 @@ from ...reading import Json
 from ...rewrites.standard import STANDARD
 from ..parts import change, is_total
 
-SCOPE = Scope(every_count=True, any_target=True)
+# The default scope for targets: another may have one score, or fewer scores than classes.
+SCOPE = Scope(every_count=True)
 _MOST_CUTS = 64
 
 
