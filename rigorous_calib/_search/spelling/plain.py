@@ -66,7 +66,7 @@ def respelled(problem: Problem) -> Checker:
         return pieces.without_branches(loss, problem.scores)
 
     checker = Checker(problem)
-    if not problem.is_zero_one or len(list(subformulas(problem.loss))) > _MOST_PARTS:
+    if len(list(subformulas(problem.loss))) > _MOST_PARTS:
         return checker
     checker = _repeated(checker, sums.without_maxima)
     checker = _in_s_or_q(_repeated(checker, without_branches))

@@ -23,8 +23,7 @@ from ...reading import Json
 from ...rewrites.standard import STANDARD
 from ..parts import change, is_total
 
-# The default scope for targets: another may have one score, or fewer scores than classes.
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, any_target=True)
 _MOST_CUTS = 64
 
 

@@ -21,8 +21,7 @@ from ...rewrites.standard import STANDARD
 from ...separable.sums import OTHER, SHIFT, TRUE, Sums, Y, split
 from ..parts import change
 
-# The default scope for targets: another may have one score, or fewer scores than classes.
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, any_target=True)
 
 
 def free_indices(formula: Formula) -> set[str]:
