@@ -4,7 +4,7 @@ The words are those of docs/rules/separable.md. Side 1 is that of the higher mul
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -18,6 +18,8 @@ from .fences import Line, Side
 from .groups import first_multiplier
 from .numbers import Stuck, narrow, short
 from .terms import FloatTerms
+
+_FAR_APART = 3.0  # for the best scores of the two classes
 
 
 class Multipliers:
@@ -90,17 +92,27 @@ class Cells:
         """Whether the pivot serves this cell."""
         return self._side != 0 and min(self._side * (x - self._pivot) for x in (low, high)) >= 0
 
-    def _witness(self, low: float, high: float) -> list[float]:
+    def _witnesses(self, low: float, high: float) -> Iterator[list[float]]:
         """With the pivot, scores that have the fixed sum make the multiplier matter little."""
+        terms, (first, second) = self._terms, self._leaders
         x = min(max(self._sharp, low), high) if self._pivots(low, high) else (low + high) / 2
-        found = (self._terms.minimiser(q, x) for q in self._leaders)
-        return [s if self._terms.lo < (s := short(t)) < self._terms.hi else t for t in found]
+        for pull in (0, (first - second) / 8):
+            found = [terms.minimiser(q, x) for q in (first - pull, second + pull)]
+            yield [s if terms.lo < (s := short(t)) < terms.hi else t for t in found]
+            # Where a term is nearly linear its minimiser runs away, and serves that one q alone.
+            if terms.total is None or found[0] - found[1] < _FAR_APART:
+                return
+
+    def _witness(self, low: float, high: float) -> list[float]:
+        return max(self._witnesses(low, high), key=lambda x: self._cleared(low, high, *x))
 
     def _surplus(self, low: float, high: float) -> float:
         """By how much the vertex rule clears the targets, for multipliers in this range."""
+        return max(self._cleared(low, high, *x) for x in self._witnesses(low, high))
+
+    def _cleared(self, low: float, high: float, s: float, t: float) -> float:
         terms = self._terms
         pivots = self._pivots(low, high)
-        s, t = self._witness(low, high)
         s0, s1 = terms.values(s)
         t0, t1 = terms.values(t)
         least = math.inf
