@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from gmpy2 import mpq
 
 from ... import reading
-from ...checker.facts import Fact, Facts
+from ...checker.facts import Bound, Fact, Facts
 from ...checker.scope import Scope
 from ...claims.facts import Value
 from ...errors import require
 from ...formulas.atoms.power import Power
 from ...inequalities.signs.prover import is_non_negative
-from ...intervals.ends import HALF
+from ...intervals.ends import HALF, ONE, ZERO
 from ...intervals.interval import Interval
 from ...reading import Json
 from ...theorems.core import read_core
@@ -31,3 +31,4 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     infimum = Interval(least, core.w.limit(t).hi)
     best = Power(HALF, 0).over(infimum * mpq(1, 8))
     yield Value(("theorem_3_9",), best.lo, best.hi)
+    yield Bound(("*", least / 4, ("^", "eps", mpq(2))), ZERO, ONE)
