@@ -1,6 +1,7 @@
 """The one list of methods, in the order in which every command tries them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from .budget import Budget
 from .claims.refutation import Finding
@@ -10,6 +11,7 @@ from .method import Method, Purpose
 from .pointwise.method import WITNESSES
 from .separable.method import SEPARABLE
 from .targets.method import MOVES, OUTRANKED
+from .theorems.constants import CONSTANTS
 from .theorems.method import EXACT
 from .theorems.move.method import MOVE
 from .theorems.zeros import ZEROS
@@ -20,6 +22,7 @@ METHODS = (
     ZEROS,
     MOVES,
     OUTRANKED,
+    CONSTANTS,
     SEPARABLE,
     COVER,
     WITNESSES,
@@ -57,10 +60,11 @@ def with_facts(draft: Draft, budget: Budget) -> Draft:
 def first_verdict(
     draft: Draft, purpose: Purpose, attempt: Callable[[Method], Finding | None]
 ) -> Finding:
-    """The first proof or refutation, or else all the reasons why there is none."""
-    reasons = []
+    """The first proof or refutation, or else all the reasons, with the first weaker statement."""
+    reasons, weaker = [], Finding("undecided")
     for method in serving(draft, purpose):
         if (found := attempt(method)) and found.verdict != "undecided":
             return found
         reasons.append(found.reason if found else None)
-    return Finding("undecided", reason="; ".join(filter(None, reasons)) or None)
+        weaker = found if found and found.instead and not weaker.instead else weaker
+    return replace(weaker, reason="; ".join(filter(None, reasons)) or None)

@@ -20,6 +20,8 @@ from ..draft import Draft, has_cover
 from ..fractions import rounded, simplest_between
 from ..methods import first_verdict, serving, why_none, with_facts
 from ..pointwise.admissible import NO_RULE, admit
+from ..theorems.constants import weaker_bound
+from .belief import belief
 from .binary import values_at
 from .extremes import far_candidates
 from .inequality import Inequality
@@ -264,6 +266,40 @@ def _refute_by_samples(
     return None, samples
 
 
+def _by_floors(
+    claim: Inequality, base: Draft, direct: Finding, samples: Samples, budget: Budget
+) -> Finding:
+    """What is left of the claim, once a direct method has proved its beginning or nothing."""
+    rest = claim
+    if direct.draft and direct.instead:
+        base, rest = direct.draft, replace(claim, lo=mpq(direct.instead["eps"][1]))
+        samples.take([rest.lo], budget)
+    if reason := why_none(base, "floor"):
+        return Finding("undecided", reason=None if direct.reason else reason)
+    # A share of the time is kept for a weaker statement.
+    found = _floor(rest, base, samples, budget.at_most(budget.remaining * 0.75))
+    if found.verdict == "proved" and not (found.draft and claim.follows(found.draft)):
+        return Finding("undecided", reason="the two parts of the range could not be joined")
+    return found
+
+
+def _weaker(
+    claim: Inequality, base: Draft, draft: Draft, samples: Samples, budget: Budget
+) -> Finding:
+    """A parabola in place of the bound, or the bound with a slack. The quicker comes first."""
+
+    def by_parabola() -> Finding | None:
+        found = weaker_bound(draft, claim.hi, budget)
+        return found and Finding("undecided", found[0], instead=found[1].to_json())
+
+    def by_floor() -> Finding | None:
+        return None if why_none(base, "floor") else _consolation(claim, base, samples, budget)
+
+    is_few = has_cover(base.problem.classes)
+    ways = (by_floor, by_parabola) if is_few else (by_parabola, by_floor)
+    return next(filter(None, (way() for way in ways)), Finding("undecided"))
+
+
 def decide_bound(
     problem: Problem, claim: Inequality, budget: Budget, consoles: bool = True
 ) -> Finding:
@@ -282,7 +318,7 @@ def decide_bound(
     direct = None if has_cover(problem.classes) or not admissible else directly()
     if direct and direct.verdict != "undecided":
         return direct
-    refuted, samples = _refute_by_samples(claim, base, budget)
+    refuted, samples = _refute_by_samples(claim, base, budget.at_most(budget.remaining * 0.6))
     if refuted:
         return refuted
     if not (admissible and samples.values):
@@ -292,12 +328,14 @@ def decide_bound(
         return direct
     if refuted := _refute_far_out(claim, claim.start(problem), budget):
         return refuted
-    if reason := why_none(draft, "floor"):
-        return Finding("undecided", reason=direct.reason or reason)
-    # A share of the time is kept for a weaker statement.
-    found = _floor(claim, base, samples, budget.at_most(budget.remaining * 0.85))
+    found = _by_floors(claim, base, direct, samples, budget)
     if found.verdict != "undecided":
         return found
-    reason = "; ".join(filter(None, (direct.reason, found.reason)))
-    weaker = (consoles and _consolation(claim, base, samples, budget)) or found
-    return replace(weaker, reason=reason) if weaker.verdict == "undecided" else weaker
+    rooms = _rooms(claim, base.fork(), samples, budget)
+    reasons = direct.reason, found.reason, belief(rooms, samples.knots)
+    weaker = direct
+    if consoles and not direct.instead:
+        weaker = _weaker(claim, base, draft, samples, budget)
+    if weaker.verdict != "undecided":
+        return weaker
+    return replace(weaker, reason="; ".join(dict.fromkeys(filter(None, reasons))))

@@ -117,7 +117,7 @@ def condition_steps(problem: Problem, name: str, budget: Budget) -> Attempt:
     return Attempt(draft.steps, None if name in properties(draft.known) else draft.obstacle)
 
 
-def _concavity(draft: Draft, form: Separable) -> Iterator[Json]:
+def concavity_steps(draft: Draft, form: Separable) -> Iterator[Json]:
     for stated in [step["core"] for step in draft.steps if step["rule"] == "decoupled"]:
         core = read_core(stated, form)
 
@@ -158,7 +158,7 @@ def _fill_table(draft: Draft, eps: mpq, p: tuple[mpq, ...], budget: Budget) -> N
         count = 0 if properties(draft.known).get("condition8") or eps == 1 else _MEANS
         means = [eps / 2 + (1 - eps) * mpq(n, 2 * count) for n in range(count)] + [HALF]
         draft.first((_pairs(form, x, means) for x in [eps]), budget)
-        draft.first(_concavity(draft, form), budget)
+        draft.first(concavity_steps(draft, form), budget)
     elif properties(draft.known).get("condition6") and admits(draft, 2):
         gaps = [rescaling(eps, ZERO)[1], rescaling(*rivals(p, eps))[1], eps]
         for step in binary_steps(problem, sorted(set(gaps)), _WIDTH / 2, budget).steps:

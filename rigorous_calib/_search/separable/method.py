@@ -64,6 +64,8 @@ def _floor(draft: Draft, goal: Goal, budget: Budget) -> str:
 def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
     if draft.known.lower(width.eps) > 0:
         draft.add(witness_separable(draft.problem, width.eps, width.tol, budget))
+        if draft.form and draft.form.total is not None and not _is_convex(draft):
+            return "the rules for many classes come no closer"  # the floor needs convex terms
     if width.is_reached(draft) or _is_convex_on_a_triangle(draft):
         return None
     found = enclose_separable(draft.problem, width.eps, width.tol, _share(draft, budget))

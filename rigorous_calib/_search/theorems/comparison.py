@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from gmpy2 import mpq
 
-from ..._trusted.claims.bound import expand
+from ..._trusted.claims.bound import K, expand
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.atoms.max import Max
+from ..._trusted.formulas.atoms.power import Power
 from ..._trusted.formulas.graph import Node, subtract, walk
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.formulas.unary import Unary
+from ..._trusted.inequalities.goals import reduced
 from ..._trusted.inequalities.signs.functions import T_INDEX, Function
 from ..._trusted.inequalities.signs.polynomials import X, from_flint, variables
 from ..._trusted.problem.problem import Problem
@@ -19,10 +22,16 @@ from ..._trusted.reading import Json
 from ..._trusted.separable.form import Separable
 from ..._trusted.theorems.core import read_core
 from ..._trusted.theorems.forms import decoupled, margin
+from ..._trusted.theorems.rules import dominated
 from ..budget import Attempt, Budget
+from ..claims.inequality import Inequality
 from ..draft import Draft
+from ..inequalities.boxes import Unproved, prove
 from .facts import add_facts, cores
 from .points import stated
+
+_FORMS = ("decoupled", "margin")
+_BOXES = 300
 
 
 def _inverse(q: Function) -> Formula | None:
@@ -86,6 +95,35 @@ def compare_binary(
         return Attempt(draft.steps)
     # The comparison is made on an open range, so one eps gets some room to its left.
     lo = lo if lo < hi else lo * mpq(1023, 1024)
-    names = ("decoupled", "margin") if draft.known.bounds else ()
+    names = _FORMS if draft.known.bounds else ()
     found = any(draft.first(_steps(draft, name, bound, lo, hi), budget) for name in names)
     return Attempt(draft.steps) if found else None
+
+
+def _dominated_steps(
+    draft: Draft, given: Formula, claim: Inequality, budget: Budget
+) -> Iterator[Json]:
+    """Any power of K in the given bound is divided out first."""
+    goal = dominated.goal(draft.known, given, claim.bound, claim.lo, claim.hi)
+    below = walk([expand(given, draft.problem.classes)[0]])
+    powers = [x.atom.p for x in below if isinstance(x.atom, Power) and x.args[0] is K]
+    first = [["times", 1, str(-p)] for p in powers[:1]]
+    (rest,) = reduced(goal, first[0]) if first else [goal]
+    step = {"rule": "dominated", "given": tree.to_json(given), **claim.to_json()}
+    yield step | {"proof": [*first, ["exact"]]}
+    with suppress(Unproved):
+        yield step | {"proof": first + prove(rest, budget, _BOXES)}
+
+
+def lies_under(draft: Draft, claim: Inequality, budget: Budget) -> bool:
+    """Adds a proof of the claim from one of the last two known bounds, which it may touch."""
+    if claim.follows(draft):
+        return True
+    # The comparison is made on an open range, so one eps gets some room to its left.
+    wide = claim if claim.lo < claim.hi else replace(claim, lo=claim.lo * mpq(1023, 1024))
+    if tree.mentions(claim.bound, "delta_binary"):
+        options = [_steps(draft, name, wide.bound, wide.lo, wide.hi) for name in _FORMS]
+    else:
+        givens = [given for given, on in draft.known.bounds[-2:] if claim.hi <= on.hi]
+        options = [_dominated_steps(draft, given, wide, budget) for given in givens]
+    return any(draft.first(steps, budget) for steps in options)

@@ -86,7 +86,7 @@ def add_facts(draft: Draft, budget: Budget) -> None:
         if not draft.first(_shaped_steps(form), budget):
             draft.first(_with_cores({"rule": "decoupled", "shape": "any"}, lambda: form), budget)
     elif on_simplex:
-        draft.accepts({"rule": "power"})
+        draft.accepts({"rule": "reciprocal"})
     elif form is not None and applies and not draft.first(_harmonic_steps(form.phi), budget):
         obstacle = draft.obstacle
         draft.accepts({"rule": "lemma", "form": "rising llw"})

@@ -1,0 +1,1 @@
+"""Proposes steps of the rule `gain`."""
