@@ -41,6 +41,7 @@ def homogeneous(exponent):
         ("eps/10", "mae + gce(2)", 10, "gain"),
         ("eps/K", "mae", "all", "homogeneous"),
         ("eps/(2*K^2)", "(1 - q[y]^2)/2", "all", "homogeneous"),
+        ("eps/(3*K^3)", "gce(3)", "all", "dominated"),
         ("2*(sqrt(1 + eps^2) - 1)/sqrt(K)", "gce(1/2)", "all", "homogeneous"),
         ("delta_binary", "1/q[y] - log(q[y])", "all", "reciprocal"),
         ("eps^2/2", "ww(squared_hinge)", 3, "smooth_gain"),

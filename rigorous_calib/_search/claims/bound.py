@@ -321,11 +321,13 @@ def decide_bound(
     refuted, samples = _refute_by_samples(claim, base, budget.at_most(budget.remaining * 0.6))
     if refuted:
         return refuted
-    if not (admissible and samples.values):
+    if not admissible:
         return Finding("undecided", reason=NO_RULE)
     direct = direct or directly()
     if direct.verdict != "undecided":
         return direct
+    if not samples.values:
+        return replace(direct, reason=direct.reason or "no sample of delta_max was found")
     if refuted := _refute_far_out(claim, claim.start(problem), budget):
         return refuted
     found = _by_floors(claim, base, direct, samples, budget)

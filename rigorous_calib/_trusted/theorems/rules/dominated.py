@@ -11,7 +11,8 @@ from ...claims.bound import EPS, K, read_bound, read_range
 from ...claims.definition import require_defined
 from ...errors import require
 from ...formulas import tree
-from ...formulas.graph import constant, subtract
+from ...formulas.atoms.power import Power
+from ...formulas.graph import Node, scale, subtract, walk
 from ...formulas.tree import Formula
 from ...inequalities.goals import Above, Goal, check
 from ...inequalities.spans import Span
@@ -23,6 +24,16 @@ from ...rewrites.standard import replace
 SCOPE = Scope(every_count=True)
 
 
+def _with_plain_powers(node: Node) -> Node:
+    """K is positive, which the normal form of 1/K^r does not know."""
+    plain = {algebra.maximum([scale(way, K), K]): K for way in (0, -1)}
+    for x in walk([node]):
+        inner = x.args[0] if isinstance(x.atom, Power) else x
+        if isinstance(x.atom, Power) and isinstance(inner.atom, Power) and inner.args[0] is K:
+            plain[x] = algebra.power(K, x.atom.p * inner.atom.p)
+    return replace(node, plain)
+
+
 def goal(known: Facts, given: Formula, bound: Formula, lo: mpq, hi: mpq) -> Goal:
     sides = given, bound
     require(not any(tree.mentions(b, "delta_binary") for b in sides), "a bound is not explicit")
@@ -31,9 +42,7 @@ def goal(known: Facts, given: Formula, bound: Formula, lo: mpq, hi: mpq) -> Goal
     nodes = (require_defined(known, b, known.problem.classes, lo, hi) for b in sides)
     # Continuity covers the ends of the range.
     box = {EPS: Span.open(lo, hi), K: Span(mpq(2), INF, hi_open=True)}
-    # Both variables are positive, which the normal form of 1/sqrt(K) does not know.
-    positive = {algebra.maximum([constant(0), x]): x for x in box}
-    return Goal(box, [[Above(replace(subtract(*nodes), positive))]])
+    return Goal(box, [[Above(_with_plain_powers(subtract(*nodes)))]])
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
