@@ -14,6 +14,7 @@ from .._language import read_distribution, read_eps, read_number
 from .._search.budget import Budget
 from .._search.claims.at import enclose_at
 from .._search.claims.binary import binary_steps
+from .._search.claims.positivity import add_positivity, is_positive
 from .._search.draft import Draft
 from .._search.enclosure import enclose
 from .._search.guard import empty_handed, essential, shortfall_of
@@ -59,6 +60,9 @@ class _Question:
         tol = self.tol or _AIM_WHEN_EXACT
         if self.kind == "delta_max" and self.at is None:
             shortfall = shortfall_of(lambda: enclose(draft, self.eps, tol, budget, save), budget)
+            shown = self.bounds(draft.known)
+            if shown.lo == 0 < shown.hi:
+                add_positivity(draft, budget)
             if draft.is_empty and not draft.accepts({"rule": "termwise"}):
                 raise empty_handed(budget.cause if budget.spent else shortfall or NO_RULE, budget)
             return shortfall
@@ -87,11 +91,13 @@ class _Question:
         """What the draft proves. Rounding never widens the ends that were stated earlier."""
         shown = self.bounds(draft.known)
         ends = Interval(*numbers.outward(shown.lo, shown.hi, self.tol)) & earlier
-        stated = {
+        stated: dict[str, Json] = {
             "lower": str(ends.lo) if is_finite(ends.lo) or ends.lo is INF else None,
             "upper": str(ends.hi) if is_finite(ends.hi) else None,
         }
         is_infimum = self.kind == "delta_max" and self.at is None
+        if is_infimum and ends.lo <= 0 and is_positive(draft):
+            stated["positive"] = True
         witness = Witness.best(draft.known, self.eps) if is_infimum else None
         return Enclosure(certify(self.subject | stated, draft), witness, None, None)
 

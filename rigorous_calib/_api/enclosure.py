@@ -96,11 +96,17 @@ class Enclosure:
         stated = self.certificate.statement["upper"]
         return inf if stated is None else Fraction(stated)
 
+    @property
+    def positive(self) -> bool:
+        """Whether the value is certified to be over 0, for each K. `lower` may still be 0."""
+        return self.lower > 0 or "positive" in self.certificate.statement
+
     def to_json(self) -> dict[str, Json]:
         checked, exact = self.certificate.checked, self.lower == self.upper
         return {
             "lower": numbers.text(self.lower, exact),
             "upper": numbers.text(self.upper, exact),
+            "positive": self.positive,
             "eps": checked.statement["eps"],
             "classes": checked.statement["classes"],
             "loss": checked.loss,

@@ -103,7 +103,7 @@ def prove(
             found = guarded(lambda: _decide(problem, asked.name, inequality, budget), budget)
         except Stopped as stop:
             found = Finding("undecided", reason=str(stop))
-        reason = budget.explain(found.reason)
+        reason = found.reason if found.advice else budget.explain(found.reason)
     certificate = counterexample = None
     if found.draft:
         details = {"verdict": found.verdict, "failure": found.failure, "instead": found.instead}
@@ -112,4 +112,6 @@ def prove(
         if found.failure:
             counterexample = Counterexample.of(found.failure, found.draft)
     words = claim_in_words(subject, problem.classes, largest)
-    return Verdict(words, certificate, counterexample, reason, problem)
+    return Verdict(
+        words, certificate, counterexample, reason, problem, found.unchecked, found.advice
+    )

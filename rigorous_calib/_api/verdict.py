@@ -107,6 +107,8 @@ class Verdict:
     counterexample: Counterexample | None
     reason: str | None  # why the claim is undecided
     _problem: Problem
+    unchecked: str | None = None  # what the search believes of an undecided claim
+    advice: str | None = None  # what to ask instead
 
     @property
     def verdict(self) -> str:
@@ -146,6 +148,8 @@ class Verdict:
             "rules": list(self.certificate.checked.rules) if self.certificate else [],
             "reason": self.reason,
             "instead": self.instead,
+            "unchecked": self.unchecked,
+            "advice": self.advice,
         } | found
 
     def _report(self) -> tuple[str, report.Rows]:
@@ -156,6 +160,8 @@ class Verdict:
             *([("read as", self.read_as)] if self.read_as else ()),
             *(self.counterexample._rows() if self.counterexample else ()),
             *([("reason", self.reason)] if self.reason else ()),
+            *([("unchecked", self.unchecked)] if self.unchecked else ()),
+            *([("try", self.advice)] if self.advice else ()),
         ]
         if self.certificate is None:
             return f"Undecided: {self.claim}.", rows

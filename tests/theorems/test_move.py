@@ -60,8 +60,8 @@ def test_calibrated_loss_is_proved(loss, classes):
     ("loss", "classes", "reason"),
     [
         ("ww(hinge)", 3, "kink at -1"),
-        ("cs(logistic)", 3, "largest couples"),
-        ("softmax + max(q)/10", 3, "largest couples"),
+        ("cs(logistic)", 3, "max over the classes couples"),
+        ("softmax + max(q)/10", 3, "max over the classes couples"),
         ("softmax + sqrt(sum(s[k]^2 for k))/10", 3, "finite slope"),
         ("softmax on [-1,1]", 10, "leave the score set"),
         ("sum(q[k]^2 for k) - (q[y] - 1/3)^3", 3, r"falls strictly.*q\[y\] = 0.333"),

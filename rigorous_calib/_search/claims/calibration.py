@@ -1,5 +1,7 @@
 """Proves or refutes that delta_max is positive on all of (0, 1]."""
 
+from dataclasses import replace
+
 from gmpy2 import mpq
 
 from ..._trusted.checker.facts import Ceiling
@@ -11,24 +13,24 @@ from ..cover.goal import Fixed
 from ..cover.refinement import cover
 from ..draft import Draft, has_cover
 from ..fractions import rounded
+from ..guard import STAGE_GRACE, Stopped, guarded
 from ..methods import first_verdict, with_facts
 from ..pointwise.admissible import NO_RULE, admit
 from ..pointwise.witness import exact_zero_step
+from .advice import advice, belief, zeros_among
 from .bound import SMALL_CLASSES, least_eps, reach
 from .inequality import Inequality
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples
 
 _SCAN = [mpq(1, n) for n in (2, 3, 4, 6, 10, 20, 100, 1000)]
-_CONSOLATION_SECONDS = 30
+_CONSOLATION_SECONDS = 15
 _NO_RULE_NEAR_ZERO = "no rule for eps -> 0 applies to this loss, and no finite cover reaches there"
 
 
 def _refute(problem: Problem, samples: Samples, budget: Budget) -> Finding | None:
     """Look for an excess of exactly 0 where the samples vanish."""
-    noise = ZERO if samples.are_exact else mpq(1, 10**7)
-    zeros = [eps for eps, value in sorted(samples.values.items()) if value <= noise * eps]
-    for eps in zeros[::-1][:3]:
+    for eps in zeros_among(samples)[::-1][:3]:
         base = Draft.of(problem)
         if eps in samples.worst:
             admit(base, samples.problem.classes)
@@ -65,10 +67,10 @@ def _with_line(base: Draft, samples: Samples, budget: Budget) -> Finding | None:
     return None
 
 
-def _away_from_zero(base: Draft, samples: Samples, reason: str, budget: Budget) -> Finding:
+def _away_from_zero(base: Draft, samples: Samples, budget: Budget) -> Finding:
     """A positive constant under delta_max, from as small an eps as is quickly had."""
     problem = base.problem
-    found = Finding("undecided", reason=reason)
+    found = Finding("undecided")
     largest = problem.target.largest_regret
     places = {largest * n / 20 for n in (18, 10, 5, 2)} | {least_eps(problem)}
     samples.take(places, budget)
@@ -80,8 +82,28 @@ def _away_from_zero(base: Draft, samples: Samples, reason: str, budget: Budget) 
         shown = reach(claim, base, goal, budget, ())
         if shown.verdict != "proved":
             break
-        found = Finding("undecided", shown.draft, instead=claim.to_json(), reason=reason)
+        found = Finding("undecided", shown.draft, instead=claim.to_json())
     return found
+
+
+def _by_samples(base: Draft, scans: list[Samples], consoles: bool, budget: Budget) -> Finding:
+    """It keeps each scan in the list, for a search that is stopped."""
+    problem = base.problem
+    for classes in (*SMALL_CLASSES, "all") if problem.classes == "all" else (problem.classes,):
+        if has_cover(classes):
+            admit(base.fork(), classes)
+        scans.append(samples := Samples(problem.with_classes(classes)))
+        samples.take([share * problem.target.largest_regret for share in _SCAN], budget)
+        if found := _refute(problem, samples, budget):
+            return found
+    if not (base.is_admissible(problem.classes) and samples.values):
+        return Finding("undecided")
+    if samples.are_exact and (found := _with_line(base, samples, budget)):
+        return found
+    if not consoles:
+        return Finding("undecided")
+    seconds = min(_CONSOLATION_SECONDS, budget.remaining / 2)
+    return _away_from_zero(base, samples, budget.at_most(seconds))
 
 
 def decide_calibration(problem: Problem, budget: Budget, consoles: bool = True) -> Finding:
@@ -94,18 +116,16 @@ def decide_calibration(problem: Problem, budget: Budget, consoles: bool = True) 
     )
     if direct.verdict != "undecided":
         return direct
-    for classes in (*SMALL_CLASSES, "all") if problem.classes == "all" else (problem.classes,):
-        if has_cover(classes):
-            admit(base.fork(), classes)
-        samples = Samples(problem.with_classes(classes))
-        samples.take([share * problem.target.largest_regret for share in _SCAN], budget)
-        if found := _refute(problem, samples, budget):
-            return found
-    if not (admissible and samples.values):
-        return Finding("undecided", reason=direct.reason or NO_RULE)
-    if samples.are_exact and (found := _with_line(base, samples, budget)):
+    reasons = [budget.explain(direct.reason or (_NO_RULE_NEAR_ZERO if admissible else NO_RULE))]
+    scans: list[Samples] = []
+    try:
+        found = guarded(lambda: _by_samples(base, scans, consoles, budget), budget, STAGE_GRACE)
+    except Stopped as stop:
+        found = Finding("undecided")
+        reasons.insert(0, str(stop))
+    if found.verdict != "undecided":
         return found
-    reason = direct.reason or _NO_RULE_NEAR_ZERO
-    if not consoles:
-        return Finding("undecided", reason=reason)
-    return _away_from_zero(base, samples, reason, budget.at_most(_CONSOLATION_SECONDS))
+    reason = "; ".join(dict.fromkeys(filter(None, [budget.cause * budget.spent, *reasons])))
+    return replace(
+        found, reason=reason, unchecked=belief(scans), advice=advice(problem, found, budget)
+    )

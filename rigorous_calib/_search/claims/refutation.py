@@ -24,6 +24,8 @@ class Finding:
     failure: dict[str, Json] | None = None
     instead: dict[str, Json] | None = None
     reason: str | None = None
+    unchecked: str | None = None  # what the search believes
+    advice: str | None = None  # with it, the reason already says whether time ran out
 
 
 def simpler_distributions(worst: Worst, least_gap: mpq) -> Iterator[Worst]:

@@ -59,7 +59,7 @@ def _margin(claim: Above, at: Enclosures) -> End:
     return ZERO
 
 
-def _accepts(goal: Goal, entry: Json) -> bool:
+def accepts(goal: Goal, entry: Json) -> bool:
     with suppress(Rejected):
         return not reduced(goal, entry)
     return False
@@ -101,7 +101,7 @@ class _Search:
         if not hopeful:
             raise Unproved(at.sides, is_false=True)
         for i in hopeful:
-            if _accepts(goal, i):
+            if accepts(goal, i):
                 return [i]
         if self.rewrites and sum(cuts.values()) in _REWRITE_AT:
             for i in hopeful[:2]:
@@ -117,7 +117,7 @@ class _Search:
             return self._rewritten(goal)
         proof: list[Json] = [["case", i]]
         for part in reduced(goal, ["case", i]):
-            proof += [0] if _accepts(part, 0) else self._rewritten(part)
+            proof += [0] if accepts(part, 0) else self._rewritten(part)
         return proof
 
     def _rewritten(self, goal: Goal) -> list[Json]:
@@ -149,7 +149,7 @@ class _Search:
         if len(moving) == 1:
             return moving[0]
         on = Enclosures(box)
-        failing = [claim for claim in case if not _accepts(Goal(box, [[claim]]), 0)]
+        failing = [claim for claim in case if not accepts(Goal(box, [[claim]]), 0)]
 
         def smear(x: Node) -> End:
             with suppress(Rejected):

@@ -20,6 +20,11 @@ class Fact:
 
     replaces_earlier: ClassVar[bool] = False  # only the last of its kind is kept
 
+    @property
+    def is_calibration(self) -> bool:
+        """Whether it says that delta_max > 0 at every eps."""
+        return False
+
 
 @dataclass(frozen=True)
 class Respelled(Fact):

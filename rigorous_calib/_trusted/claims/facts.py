@@ -38,6 +38,10 @@ class Property(Fact):
     name: str
     holds: bool = True
 
+    @property
+    def is_calibration(self) -> bool:
+        return self.name == "calibrated" and self.holds
+
 
 @dataclass(frozen=True)
 class Zero(Fact):

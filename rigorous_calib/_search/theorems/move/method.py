@@ -24,7 +24,8 @@ def _coupled_step(problem: Problem, budget: Budget) -> Iterator[Json | str]:
     try:
         forms = list(readings(problem))
     except Rejected as reason:
-        yield f"the loss is not a function of one score and of sums over the classes: {reason}"
+        cause = str(reason).replace("largest", "a max over the classes")
+        yield f"the loss is not a function of one score and of sums over the classes ({cause})"
         return
     for keys, form in forms:
         reasons = []

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 
 from ...._trusted.errors import Rejected
 from ...._trusted.formulas.graph import Node
+from ...._trusted.inequalities.goals import Goal
 from ...._trusted.inequalities.spans import Span
 from ...._trusted.reading import Json
 from ...._trusted.theorems.move.hypotheses import Hypothesis
 from ...budget import Budget
-from ...inequalities.boxes import Unproved, prove
+from ...inequalities.boxes import Unproved, accepts, prove
 
 MOST_BOXES = 300
 # Their inequalities come in the order of a graph, so a proof may not take them one by one.
@@ -19,7 +20,8 @@ class Unmet(Rejected):
     def __init__(
         self, hypothesis: Hypothesis, failure: Unproved, names: Mapping[Node, str]
     ) -> None:
-        used = {n for case in hypothesis.goal.cases for c in case for n in c.node.variables}
+        doubts = [c for c in hypothesis.goal.cases[0] if not accepts(Goal(failure.box, [[c]]), 0)]
+        used = {n for claim in doubts for n in claim.node.variables}
         sides = [_side(name, failure.box[x]) for x, name in names.items() if x.number in used]
         where = " and ".join(dict.fromkeys(sides))
         outcome = "it seems to fail" if failure.is_false else "the search gave up"

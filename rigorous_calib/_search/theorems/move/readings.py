@@ -41,7 +41,7 @@ def readings(problem: Problem) -> Iterator[tuple[Json, Coupled]]:
         raise refusal
     # A loss that ignores a common shift has no hope in the scores, which then run free.
     on_simplex = [x for x in found if x[0] and not SHIFT.variables <= x[1].loss.variables]
-    yield from on_simplex or found
+    yield from on_simplex[:1] or found
 
 
 def names_in(keys: Json) -> dict[Node, str]:
