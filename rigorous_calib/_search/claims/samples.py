@@ -14,6 +14,7 @@ from ..cover.estimate import worst_points
 from ..cover.goal import Worst
 from ..draft import Draft, has_cover
 from ..pointwise.witness import witness_step
+from ..separable.bounds import witness_separable
 from ..upper import add_witnesses
 
 WITNESS_TOL = mpq(1, 10**10)
@@ -58,7 +59,9 @@ class Samples:
             return
         for eps in new:
             trial = Draft.of(self.problem)
-            if not budget.spent:
+            if self.width and not budget.spent and trial.form is not None:
+                trial.add(witness_separable(self.problem, eps, WITNESS_TOL, budget, is_rough=True))
+            if trial.is_empty and not budget.spent:
                 add_witnesses(trial, eps, WITNESS_TOL, budget)
             if is_finite(value := trial.known.upper(eps)):
                 self.values[eps], self.steps[eps] = value, trial.steps

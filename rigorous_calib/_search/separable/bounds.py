@@ -79,12 +79,14 @@ def admissible_separable(problem: Problem) -> list[Json] | None:
     return proof.steps if proof else None
 
 
-def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
+def witness_separable(
+    problem: Problem, eps: mpq, tol: mpq, budget: Budget, is_rough: bool = False
+) -> Attempt | None:
     """Admissibility, and the best upper bound found."""
     if proof := _start(problem):
         with suppress(*_FAILURES):
             found = proof.two_classes_are_worst(eps, float(tol) / 2)
-            turns = 0 if budget.spent else 30
+            turns = 0 if is_rough or budget.spent else 30
             found = found or worst(proof.terms, problem.classes, float(eps), turns)
             proof.add_witness(eps, tol, found)
             return Attempt(proof.steps)

@@ -93,7 +93,10 @@ def two_classes(terms: FloatTerms, classes: Classes, gap: float) -> Spread:
 
 
 def worst(terms: FloatTerms, classes: Classes, gap: float, turns: int) -> Spread:
-    """A local search over the second probability and the number of classes that hold the rest."""
+    """A local search over the second probability and the number of classes that hold the rest.
+
+    With no `turns`, only the likeliest numbers are tried.
+    """
     found = {0: two_classes(terms, classes, gap)}
     most = (_MOST_CLASSES if classes == "all" else classes) - 2
 
@@ -114,11 +117,12 @@ def worst(terms: FloatTerms, classes: Classes, gap: float, turns: int) -> Spread
         ties = (2 * (1 - gap) / gap, (1 - gap) / gap)
         for n in {1, most, *(min(math.ceil(x - 1e-9), most) for x in ties)}:
             try_holders(max(n, 1), 4)
-        for stride in [2**j for j in reversed(range(min(most, round(2 / gap)).bit_length()))] + [1]:
+        strides = [2**j for j in reversed(range(min(most, round(2 / gap)).bit_length()))]
+        for stride in [*strides, 1] if turns else ():
             centre = best().holders
             for n in (centre - stride, centre + stride):
                 if centre and 0 < n <= most and n not in found:
                     try_holders(n, 4)
-        if best().holders:
+        if best().holders and turns:
             try_holders(best().holders, turns)
     return best()
