@@ -25,5 +25,10 @@ def test_fails_only_at_a_huge_class_count():
     assert verdict.counterexample.classes > 10**4 and rc.verify(verdict.certificate, "mpfr")
 
 
+def test_fails_only_at_many_classes_without_a_separable_form():
+    found = rc.prove("delta_max >= eps^2/10^4", "ww(squared_hinge)/K", "all").counterexample
+    assert found.classes >= 1000
+
+
 def test_the_range_of_the_claim_is_kept():
     assert rc.prove("delta_max >= eps^(3/2)/100", "softmax", 3, "1/100..1")

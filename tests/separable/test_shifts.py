@@ -121,6 +121,11 @@ def test_values(loss, eps, true, classes):
     assert bound.stopped is None and abs(bound.lower - Fraction(true)) < 2e-9
 
 
+@pytest.mark.parametrize("a", ["3/2", "7/4"])
+def test_bound_down_to_zero_for_every_k(a):
+    assert rc.prove("delta_max >= eps^2/4", f"entmax({a})", "all")
+
+
 def test_counterexample_at_many_classes_has_its_risk():
     found = rc.prove("delta_max >= eps^2/3", "sparsemax", 1000).counterexample
     assert (found.eps, found.risk, found.excess) == (1, Fraction(1, 4), Fraction(1, 4))

@@ -259,6 +259,10 @@ def _refute_by_samples(
     for classes in tried if problem.classes == "all" else (problem.classes,):
         if has_cover(classes):
             admit(base, classes)
+        # Without a separable form, a few witnesses far out cost less than samples at a large K.
+        is_slow = not has_cover(classes) and classes == problem.classes and base.form is None
+        if is_slow and (found := _refute_far_out(claim, claim.start(problem), budget)):
+            return found, Samples(problem)
         samples = Samples(problem.with_classes(classes))
         samples.take(places, budget)
         if found := _refute(claim, base.fork(), samples, budget):
@@ -328,7 +332,8 @@ def decide_bound(
         return direct
     if not samples.values:
         return replace(direct, reason=direct.reason or "no sample of delta_max was found")
-    if refuted := _refute_far_out(claim, claim.start(problem), budget):
+    was_tried = base.form is None and not has_cover(problem.classes)
+    if not was_tried and (refuted := _refute_far_out(claim, claim.start(problem), budget)):
         return refuted
     found = _by_floors(claim, base, direct, samples, budget)
     if found.verdict != "undecided":

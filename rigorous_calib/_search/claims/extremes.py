@@ -85,6 +85,7 @@ def far_candidates(
         except (Rejected, Stuck, ArithmeticError):
             places = _places(lo, hi, _COUPLED_DIGITS)
             if is_first:
-                yield from _coupled(each, places[-3::2], claimed, budget)
+                chosen = list(dict.fromkeys([*places[1:2], *places[-3::2]]))
+                yield from _coupled(each, chosen, claimed, budget)
             elif classes in (1000, 10**6):
                 yield from _coupled(each, places[1:2] or places, claimed, budget)

@@ -59,6 +59,15 @@ def _inverse(q: Function) -> Formula | None:
     return ("*", 1 / rate, ("+", line, -offset))
 
 
+def _inverse_of_power(form: Separable) -> Formula | None:
+    """For phi = a multiple of (c t)_+^p, where c^p is irrational and q may be (c t)^(p - 1)."""
+    terms = [term for _, term in form.phi.parts[1]]
+    if len(terms) != 1 or not isinstance(power := terms[0].atom, Power):
+        return None
+    weights = [weight for weight, _ in terms[0].args[0].parts[1]]
+    return ("*", 1 / weights[0], ("^", "t", 1 / (power.p - 1)))
+
+
 def _kinks(bound: Node, lo: mpq, hi: mpq) -> list[str]:
     """Where an affine argument of a max or a power in the bound changes sign."""
     switches = [x.args[0] for x in walk([bound]) if isinstance(x.atom, Unary)]
@@ -76,7 +85,7 @@ def _steps(draft: Draft, name: str, bound: Formula, lo: mpq, hi: mpq) -> Iterato
     for ends in cores(form):
         core, score = list(map(stated, ends)), None
         with suppress(Rejected):
-            score = _inverse(read_core(core, form).q)
+            score = _inverse(read_core(core, form).q) or _inverse_of_power(form)
         if score is not None:
             step = {"rule": "closed_form", "form": name, "core": core, "score": tree.to_json(score)}
             claim = {"bound": tree.to_json(bound), "eps": [stated(lo), stated(hi)], "cuts": cuts}

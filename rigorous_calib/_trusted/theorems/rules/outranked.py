@@ -26,6 +26,6 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     target = known.problem.target
     right = [i for i in target.actions(model.size) if regret_of(target, p, i) < eps]
     for i, proof in zip(right, reading.array(step["right"], len(right)), strict=True):
-        require(model.counts[i] == 1, "a right class is in a group")
+        require(max(model.counts) == 1 or model.counts[i] == 1, "a right class is in a group")
         require(risk < model.least(p, proof, i), "a right class was not shown to cost more")
     yield Zero(model.classes, eps)
