@@ -43,6 +43,8 @@ class Method:
     # Puts a piecewise-linear floor under delta_max, for claims, curves and risk bounds.
     floor: Callable[[Draft, Goal, Budget], str | None] | None = None
     enclosure: Callable[[Draft, Width, Budget], str | None] | None = None
+    # Its verdict on calibration is had sooner than all the facts, so it is asked first.
+    is_quick: bool = False
     # An unfinished floor of it is worth little, so a costly one should follow coarser ones.
     is_costly: Callable[[Draft], bool] = lambda _: False
     # Its floor reaches wherever it is asked to, so other facts would only lengthen the proof.

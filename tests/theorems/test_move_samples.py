@@ -56,6 +56,7 @@ def random_loss(rng):
         lambda: f"{of(OF_S, '-s[y]')} + {weight}*{total(OF_S, 's[k]')}",
         lambda: f"{of(OF_S, '-s[y]')}/9 + {total(OF_S, 's[k]')} on sum-zero",
         lambda: f"softmax + {weight}*{total(OF_S, 's[k]')}",
+        lambda: f"{own()} + {weight}*{total(OF_S, 's[k]')} + {total(OF_S, '-s[k]')}",
         lambda: of(OUTER, f"sum({of(OF_S, 's[k] - s[y]')} for k != y)"),
     ]
     return rng.choice(kinds)()

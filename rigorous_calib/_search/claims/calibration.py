@@ -14,6 +14,7 @@ from ..cover.refinement import cover
 from ..draft import Draft, has_cover
 from ..fractions import rounded
 from ..guard import STAGE_GRACE, Stopped, guarded
+from ..method import Method
 from ..methods import first_verdict, with_facts
 from ..pointwise.admissible import NO_RULE, admit
 from ..pointwise.witness import exact_zero_step
@@ -106,17 +107,28 @@ def _by_samples(base: Draft, scans: list[Samples], consoles: bool, budget: Budge
     return _away_from_zero(base, samples, budget.at_most(seconds))
 
 
+def _by_methods(base: Draft, quick: bool, budget: Budget) -> Finding:
+    def attempt(method: Method) -> Finding | None:
+        is_asked = method.is_quick == quick
+        return method.calibration(base, budget) if method.calibration and is_asked else None
+
+    return first_verdict(base, "calibration", attempt)
+
+
 def decide_calibration(problem: Problem, budget: Budget, consoles: bool = True) -> Finding:
     base = Draft.of(problem)
     admissible = admit(base, problem.classes)
+    quick = _by_methods(base, True, budget)
+    if quick.verdict != "undecided":
+        return quick
     if is_calibrated((draft := with_facts(base, budget)).known):
         return Finding("proved", draft)
-    direct = first_verdict(
-        base, "calibration", lambda x: x.calibration and x.calibration(base, budget)
-    )
+    direct = _by_methods(base, False, budget)
     if direct.verdict != "undecided":
         return direct
-    reasons = [budget.explain(direct.reason or (_NO_RULE_NEAR_ZERO if admissible else NO_RULE))]
+    reasons = [quick.reason, direct.reason]
+    if not any(reasons):
+        reasons = [budget.explain(_NO_RULE_NEAR_ZERO if admissible else NO_RULE)]
     scans: list[Samples] = []
     try:
         found = guarded(lambda: _by_samples(base, scans, consoles, budget), budget, STAGE_GRACE)

@@ -75,4 +75,4 @@ def _objection(draft: Draft, purpose: Purpose) -> str | None:
     return None if draft.problem.is_zero_one else "the two-class move is for the 0-1 target"
 
 
-MOVE = Method(_objection, calibration=_calibration)
+MOVE = Method(_objection, calibration=_calibration, is_quick=True)

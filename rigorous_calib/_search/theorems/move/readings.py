@@ -29,6 +29,10 @@ def _sharpnesses(problem: Problem) -> list[mpq]:
     return list(dict.fromkeys(rates))[:2] if problem.scores.ignores_shifts else []
 
 
+def _ignores_shifts(form: Coupled) -> bool:
+    return not (SHIFT.variables <= form.loss.variables or form.has_shifted_terms)
+
+
 def readings(problem: Problem) -> Iterator[tuple[Json, Coupled]]:
     """The keys of a step, with the form that they give. Raises Rejected if there is none."""
     found, refusal = [], None
@@ -40,7 +44,7 @@ def readings(problem: Problem) -> Iterator[tuple[Json, Coupled]]:
     if refusal and not found:
         raise refusal
     # A loss that ignores a common shift has no hope in the scores, which then run free.
-    on_simplex = [x for x in found if x[0] and not SHIFT.variables <= x[1].loss.variables]
+    on_simplex = [(keys, form) for keys, form in found if keys and _ignores_shifts(form)]
     yield from on_simplex[:1] or found
 
 

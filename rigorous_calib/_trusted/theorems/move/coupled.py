@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from ... import reading
 from ...calculus.univariate import T
-from ...errors import require
+from ...errors import Rejected, require
 from ...formulas import tree
 from ...formulas.algebra import as_multiple
 from ...formulas.atoms.exp import Exp
@@ -42,6 +42,10 @@ class Coupled(NamedTuple):
         """The total, if no coordinate can be negative."""
         return self.total.rational if self.total and self.lo == 0 else None
 
+    @property
+    def has_shifted_terms(self) -> bool:
+        return any(SHIFT.variables <= term.variables for term in self.sums.values())
+
 
 class _Positive(Standard):
     """Takes factors that are known to be positive out of a log, and their logs out of an exp."""
@@ -69,6 +73,17 @@ class _Positive(Standard):
     def _is_positive(self, x: Node) -> bool:
         base = x.args[0] if isinstance(x.atom, Power) else x
         return base in self.positive or isinstance(x.atom, Exp)
+
+
+def _is_whole(term: Node) -> bool:
+    """Whether it is a function of T and K, or of the shift too if that does not split off."""
+    if term.variables - COUNT.variables != T.variables | SHIFT.variables:
+        return term.variables - COUNT.variables == T.variables
+    try:
+        split(term, T)
+    except Rejected:
+        return True
+    return False
 
 
 class _Reader(Sums):
@@ -114,10 +129,9 @@ class _Reader(Sums):
         return super()._reduce(formula, bound)
 
     def _over_all(self, term: Node) -> Node:
-        """The part in T and K alone is kept whole, for the sake of its range."""
-        alone = (T.variables, T.variables | COUNT.variables)
+        """The part in T and constants is kept whole, for the sake of its range."""
         offset, parts = term.parts
-        kept = [(w, x) for w, x in parts if x.variables in alone and x is not T]
+        kept = [(w, x) for w, x in parts if x is not T and _is_whole(x)]
         whole = linear(kept, offset if kept else 0)
         weight, function = as_multiple(whole)
         pieces = [(function, constant(weight)), *split(subtract(term, whole), T).items()]
@@ -141,7 +155,7 @@ def coupled(problem: Problem, step: Json) -> Coupled:
     reader = _Reader(problem, sharpness, tree.from_json(step.get("origin", "0"), "K"))
     loss = reader.loss(problem.loss)
     require(len(reader.sums) <= MOST_SUMS, "the loss has too many sums")
-    is_shifted = SHIFT.variables <= loss.variables
+    is_shifted = any(SHIFT.variables <= x.variables for x in (loss, *reader.sums))
     require(scores.total is None or not is_shifted, "the fixed sum ties the shift to q")
     lo, hi = (ZERO, ONE) if sharpness else (scores.lo, scores.hi)
     if lo == 0 and scores.total is not None and not sharpness:

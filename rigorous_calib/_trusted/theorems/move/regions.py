@@ -19,6 +19,8 @@ from ...separable.sums import COUNT, SHIFT, Y
 from .coupled import MOST_SUMS, Coupled
 from .hypotheses import Hypothesis, count_less, signs
 
+ANY, FINITE = Span(NEG_INF, INF), Span.open(NEG_INF, INF)
+
 
 def others(total: Node) -> Node:
     """The variable for what the other classes add to a sum."""
@@ -63,7 +65,9 @@ def _keeps_sign(values: Span) -> bool:
 class Region:
     """Sequences of score vectors, whose coordinates tend into `each` and the top one into `top`."""
 
-    def __init__(self, form: Coupled, each: Span, top: Span, is_single: bool = False) -> None:
+    line = ANY
+
+    def __init__(self, form: Coupled, each: Span, top: Span, shift: Span = ANY) -> None:
         self.form = form
         self.each = each
         self.top = top
@@ -71,8 +75,7 @@ class Region:
         if form.simplex is not None:
             self.top = top._replace(lo_open=True)
             self.second = each._replace(hi=form.simplex / 2, hi_open=False)
-        self.is_single = is_single  # the sequences are constant
-        self.constants = {COUNT: count_less(form.problem.classes, 0)}
+        self.constants = {COUNT: count_less(form.problem.classes, 0), SHIFT: shift}
 
     def values(self, term: Node, side: Span) -> Span:
         return Enclosures(self.constants | {T: side}).span(term)
@@ -89,16 +92,15 @@ class Region:
         return max(rate, ZERO) * self.form.simplex
 
     def box(self, own: Span, is_between: bool) -> dict[Node, Span]:
-        line = Span(NEG_INF, INF, self.is_single, self.is_single)
-        box = self.constants | {T: own, Y: own, SHIFT: line}
+        box = self.constants | {T: own, Y: own}
         for total, term in self.form.sums.items():
             pair = self.values(term, self.top).plus(self.values(term, self.second))
             box[total] = pair.plus(self.rest(term)).under(most := self._most(term))
             box[share(total)] = Span(ZERO, ONE)
             if exponent(self.form, total):
-                box[others(total)] = line._replace(lo=ZERO)
+                box[others(total)] = self.line._replace(lo=ZERO)
             elif is_between and not _keeps_sign(self.values(partial(term, T), self.each)):
-                box[others(total)] = line
+                box[others(total)] = self.line
             else:
                 box[others(total)] = self.values(term, self.each).plus(self.rest(term)).under(most)
         return box
@@ -127,9 +129,15 @@ class Region:
         return [[c._replace(node=apart(self.form, c.node)) for c in case] for case in cases]
 
 
+class _Vectors(Region):
+    """Constant sequences, along which nothing tends to an end."""
+
+    line = FINITE
+
+
 def vectors(form: Coupled) -> Region:
     inside = Span.open(form.lo, form.hi)
-    return Region(form, inside, inside, is_single=True)
+    return _Vectors(form, inside, inside, FINITE)
 
 
 def defined(form: Coupled) -> Hypothesis:

@@ -11,10 +11,10 @@ from ...formulas.atoms.max import Max
 from ...formulas.atoms.product import Product
 from ...formulas.graph import Node, add
 from ...formulas.unary import Unary
-from ...inequalities.spans import Enclosures, Span
+from ...inequalities.spans import Box, Enclosures, Span
 from ...intervals.ends import INF, NEG_INF, ZERO, is_finite
 from ...rewrites.standard import replace
-from ...separable.sums import Y
+from ...separable.sums import SHIFT, Y
 from .coupled import Coupled
 from .regions import Region, apart, exponent, others
 
@@ -42,17 +42,29 @@ def _divergence(node: Node, on: Enclosures, runs: Mapping[Node, int]) -> int:
     return int(isinstance(node.atom, Max | LogSumExp) and 1 in ways)
 
 
-def is_coercive(form: Coupled, way: int) -> bool:
-    """T is the top coordinate, and Y that of a class which is no higher."""
-    anywhere = Span(form.lo, form.hi)
-    region = Region(form, anywhere, anywhere)
-    far = _FAR if way > 0 else -_FAR
-    box = region.box(far, is_between=False) | {Y: anywhere if way > 0 else far}
+def _diverges(region: Region, box: Box, runs: Mapping[Node, int]) -> bool:
+    """T is the top coordinate, and Y that of another class."""
+    form, sides = region.form, dict(box)
     loss = apart(form, form.loss)
     for total, term in form.sums.items():
         if not exponent(form, total):
             loss = replace(loss, {others(total): add(term, others(total))})
-            box[others(total)] = region.rest(term)
+            sides[others(total)] = region.rest(term)
+    return _divergence(loss, Enclosures(sides), runs) > 0
+
+
+def is_coercive(form: Coupled, way: int) -> bool:
+    """As the top coordinate tends to that infinity."""
+    anywhere = Span(form.lo, form.hi)
+    region = Region(form, anywhere, anywhere)
+    far = _FAR if way > 0 else -_FAR
+    box = region.box(far, is_between=False) | {Y: anywhere if way > 0 else far}
     runs = {T: 1} if way > 0 else {T: -1, Y: -1}
-    is_unbounded = not is_finite(form.hi if way > 0 else form.lo)
-    return is_unbounded and _divergence(loss, Enclosures(box), runs) > 0
+    return not is_finite(form.hi if way > 0 else form.lo) and _diverges(region, box, runs)
+
+
+def is_coercive_in_shift(form: Coupled, way: int) -> bool:
+    anywhere = Span(form.lo, form.hi)
+    region = Region(form, anywhere, anywhere, _FAR if way > 0 else -_FAR)
+    box = region.box(anywhere, is_between=False) | {T: region.top}
+    return _diverges(region, box, {SHIFT: way})

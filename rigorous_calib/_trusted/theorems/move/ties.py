@@ -19,7 +19,7 @@ from ...separable.sums import COUNT, Y
 from .coupled import Coupled
 from .hypotheses import Hypothesis
 from .regions import exponent, others, vectors
-from .tails import is_coercive
+from .tails import is_coercive, is_coercive_in_shift
 
 _UNDER_LOG_2 = mpq(2, 3)
 _TOP, _BOTTOM = (f"a tie may lie at the {end} of the band" for end in ("top", "bottom"))
@@ -102,5 +102,7 @@ def _over_bottom(form: Coupled, band: Span, step: Json) -> Iterator[Hypothesis]:
 
 
 def ties_inside(form: Coupled, band: Span, step: Json) -> Iterator[Hypothesis]:
+    is_held = not form.has_shifted_terms or all(is_coercive_in_shift(form, w) for w in (1, -1))
+    require(is_held, "the loss was not shown to grow with a common shift of the scores")
     yield from _under_top(form, band, step)
     yield from _over_bottom(form, band, step)

@@ -15,10 +15,10 @@ from ...inequalities.spans import Span
 from ...intervals.ends import finite
 from ...reading import Json
 from ...rewrites.standard import replace
-from ...separable.sums import COUNT, Y
+from ...separable.sums import COUNT, SHIFT, Y
 from ..move.coupled import Coupled, coupled
 from ..move.hypotheses import Hypothesis, bounded, non_zero, require_all
-from ..move.regions import Region, defined, vectors
+from ..move.regions import ANY, FINITE, Region, defined, vectors
 from ..move.ties import ties_inside
 
 SCOPE = Scope(every_count=True)
@@ -38,7 +38,7 @@ def _outside(form: Coupled, band: Span, step: Json) -> Iterator[Hypothesis]:
 
 
 def _switches(form: Coupled, moving: frozenset[int], grade: int) -> set[Node]:
-    of_terms = (switches(term, T.variables, grade) for term in form.sums.values())
+    of_terms = (switches(term, T.variables | SHIFT.variables, grade) for term in form.sums.values())
     return switches(form.loss, moving, grade).union(*of_terms)
 
 
@@ -47,7 +47,8 @@ def hypotheses(form: Coupled, step: Json) -> Iterator[Hypothesis]:
     band = Span.open(*(end if x is None else reading.rational(x) for x, end in ends))
     require(form.lo <= band.lo < band.hi <= form.hi, "the band does not lie among the scores")
     single = vectors(form)
-    limits = Region(form, Span(form.lo, form.hi), Span(form.lo, form.hi))
+    anywhere = Span(form.lo, form.hi)
+    limits = Region(form, anywhere, anywhere, FINITE if form.has_shifted_terms else ANY)
     if form.simplex is None:
         limits = Region(form, Span(form.lo, form.hi, "floor" in step, True), single.each)
     slope = partial(form.loss, Y)
