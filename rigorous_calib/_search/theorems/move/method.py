@@ -22,7 +22,7 @@ _FOR_ANY_BAND = ("defined", "lipschitz")
 
 def _coupled_step(problem: Problem, budget: Budget) -> Iterator[Json | str]:
     try:
-        forms = list(readings(problem))
+        forms = list(readings(problem, moves=True))
     except Rejected as reason:
         cause = str(reason).replace("largest", "a max over the classes")
         yield f"the loss is not a function of one score and of sums over the classes ({cause})"

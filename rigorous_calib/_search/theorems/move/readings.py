@@ -10,6 +10,7 @@ from ...._trusted.errors import Rejected
 from ...._trusted.formulas.atoms.exp import Exp
 from ...._trusted.formulas.graph import Node
 from ...._trusted.inequalities.derivatives import partial
+from ...._trusted.intervals.ends import is_finite
 from ...._trusted.problem.problem import Problem
 from ...._trusted.reading import Json
 from ...._trusted.separable.sums import COUNT, SHIFT, Sums, Y
@@ -29,14 +30,21 @@ def _sharpnesses(problem: Problem) -> list[mpq]:
     return list(dict.fromkeys(rates))[:2] if problem.scores.ignores_shifts else []
 
 
+def _direct(problem: Problem, moves: bool) -> list[Json]:
+    """Scores with a least value and a fixed sum lie on a simplex, once that value is the origin."""
+    scores = problem.scores
+    is_simplex = scores.total is not None and is_finite(scores.lo) and problem.classes != "all"
+    return [{"origin": str(scores.lo)}] if moves and is_simplex and scores.lo != 0 else [{}]
+
+
 def _ignores_shifts(form: Coupled) -> bool:
     return not (SHIFT.variables <= form.loss.variables or form.has_shifted_terms)
 
 
-def readings(problem: Problem) -> Iterator[tuple[Json, Coupled]]:
+def readings(problem: Problem, moves: bool = False) -> Iterator[tuple[Json, Coupled]]:
     """The keys of a step, with the form that they give. Raises Rejected if there is none."""
     found, refusal = [], None
-    for keys in [*({"sharpness": str(b)} for b in _sharpnesses(problem)), {}]:
+    for keys in [*({"sharpness": str(b)} for b in _sharpnesses(problem)), *_direct(problem, moves)]:
         try:
             found.append((keys, coupled(problem, keys)))
         except Rejected as reason:

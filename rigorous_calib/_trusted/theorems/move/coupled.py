@@ -19,6 +19,7 @@ from ...formulas.graph import Node, add, constant, linear, scale, subtract, walk
 from ...formulas.tree import Formula, Operation
 from ...intervals.ends import ONE, ZERO, End
 from ...problem.problem import Problem
+from ...problem.scores import ScoreSet
 from ...reading import Json
 from ...rewrites.standard import Standard, replace
 from ...separable.sums import COUNT, SHIFT, Sums, Y, split
@@ -86,12 +87,19 @@ def _is_whole(term: Node) -> bool:
     return False
 
 
+def _ends(scores: ScoreSet, origin: Node) -> tuple[End, End]:
+    require(origin.rational is not None or scores.ignores_shifts, "an end would depend on K")
+    return scores.lo - (origin.rational or 0), scores.hi - (origin.rational or 0)
+
+
 class _Reader(Sums):
     """The coordinates are the scores less an origin, or softmax(b s) for a sharpness b."""
 
     def __init__(self, problem: Problem, sharpness: mpq | None, origin: Formula) -> None:
         super().__init__(problem.classes, None)
-        self.algebra = _Positive([T, Y] if sharpness or problem.scores.lo >= 0 else [])
+        start = self.loss(origin)
+        self.lo, self.hi = (ZERO, ONE) if sharpness else _ends(problem.scores, start)
+        self.algebra = _Positive([T, Y] if self.lo >= 0 else [])
         self.total: Node | None = None
         if sharpness:
             self.scores = [
@@ -99,7 +107,6 @@ class _Reader(Sums):
             ]
             self.total = constant(1)
             return
-        start = self.loss(origin)
         self.scores = [add(x, start) for x in (T, Y)]
         if problem.scores.total is not None:
             self.total = linear(
@@ -150,15 +157,13 @@ def coupled(problem: Problem, step: Json) -> Coupled:
     require(problem.has_room, "the sum leaves the scores no room for some K")
     sharpness = reading.rational(step["sharpness"]) if "sharpness" in step else None
     require(sharpness is None or sharpness > 0, "the sharpness is not positive")
-    is_direct = "sharpness" not in step and "origin" not in step
-    require(is_direct or scores.ignores_shifts, "other coordinates need scores with no finite end")
+    require(sharpness is None or scores.ignores_shifts, "softmax needs scores with no finite end")
     reader = _Reader(problem, sharpness, tree.from_json(step.get("origin", "0"), "K"))
     loss = reader.loss(problem.loss)
     require(len(reader.sums) <= MOST_SUMS, "the loss has too many sums")
     is_shifted = any(SHIFT.variables <= x.variables for x in (loss, *reader.sums))
     require(scores.total is None or not is_shifted, "the fixed sum ties the shift to q")
-    lo, hi = (ZERO, ONE) if sharpness else (scores.lo, scores.hi)
-    if lo == 0 and scores.total is not None and not sharpness:
-        hi = min(hi, scores.total)
     sums = {name: term for term, name in reader.sums.items()}
-    return Coupled(problem, loss, sums, [*reader.obligations.values()], lo, hi, reader.total)
+    obligations = [*reader.obligations.values()]
+    form = Coupled(problem, loss, sums, obligations, reader.lo, reader.hi, reader.total)
+    return form if form.simplex is None else form._replace(hi=min(form.hi, form.simplex))
