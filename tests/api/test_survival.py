@@ -127,7 +127,7 @@ def test_upper_bound_is_still_given_after_a_cover_is_cut_off(endless, monkeypatc
 
 
 def test_claim_that_is_cut_off_is_undecided(endless, monkeypatch):
-    monkeypatch.setattr("rigorous_calib._search.theorems.method.exact_steps", endless)
+    monkeypatch.setattr("rigorous_calib._search.theorems.move.method.calibrate", endless)
     result = rc.prove("calibrated", "softmax", 3)
     assert (result.verdict, result.reason) == ("undecided", "time ran out")
 

@@ -40,7 +40,7 @@ def belief(scans: Sequence[Samples]) -> str | None:
 
 def _options(problem: Problem, found: Finding, budget: Budget) -> Iterator[str]:
     if budget.spent:
-        yield "a longer --timeout"
+        yield "letting it run on" if budget.interrupted.is_set() else "a longer --timeout"
         return
     if problem.classes == "all":
         one = Draft.of(problem.with_classes(_SOME_CLASSES))

@@ -115,29 +115,32 @@ def _by_methods(base: Draft, quick: bool, budget: Budget) -> Finding:
     return first_verdict(base, "calibration", attempt)
 
 
+def _by_all_else(base: Draft, scans: list[Samples], consoles: bool, budget: Budget) -> Finding:
+    if is_calibrated((draft := with_facts(base, budget)).known):
+        return Finding("proved", draft)
+    direct = _by_methods(base, False, budget)
+    if direct.verdict != "undecided":
+        return direct
+    found = _by_samples(base, scans, consoles, budget)
+    return replace(found, reason=direct.reason) if found.verdict == "undecided" else found
+
+
 def decide_calibration(problem: Problem, budget: Budget, consoles: bool = True) -> Finding:
     base = Draft.of(problem)
     admissible = admit(base, problem.classes)
     quick = _by_methods(base, True, budget)
     if quick.verdict != "undecided":
         return quick
-    if is_calibrated((draft := with_facts(base, budget)).known):
-        return Finding("proved", draft)
-    direct = _by_methods(base, False, budget)
-    if direct.verdict != "undecided":
-        return direct
-    reasons = [quick.reason, direct.reason]
-    if not any(reasons):
-        reasons = [budget.explain(_NO_RULE_NEAR_ZERO if admissible else NO_RULE)]
+    obstacle = budget.explain(quick.reason)  # in time, or else it says nothing of the loss
     scans: list[Samples] = []
     try:
-        found = guarded(lambda: _by_samples(base, scans, consoles, budget), budget, STAGE_GRACE)
+        found = guarded(lambda: _by_all_else(base, scans, consoles, budget), budget, STAGE_GRACE)
     except Stopped as stop:
-        found = Finding("undecided")
-        reasons.insert(0, str(stop))
+        found = Finding("undecided", reason=str(stop))
     if found.verdict != "undecided":
         return found
-    reason = "; ".join(dict.fromkeys(filter(None, [budget.cause * budget.spent, *reasons])))
+    reasons = dict.fromkeys(filter(None, [budget.cause * budget.spent, obstacle, found.reason]))
+    reason = "; ".join(reasons) or (_NO_RULE_NEAR_ZERO if admissible else NO_RULE)
     return replace(
         found, reason=reason, unchecked=belief(scans), advice=advice(problem, found, budget)
     )
