@@ -36,6 +36,7 @@ TIERS = {
     "spelling": "another formula of the same function, in the place of the loss",
     "theorems": "reductions to those, for claims with no slack",
     "targets": "other costs, decoders and numbers of scores; moves of the scores",
+    "families": "claims for every value of a parameter",
     "paper": "the paper's conditions",
 }
 

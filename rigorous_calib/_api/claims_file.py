@@ -22,10 +22,10 @@ from .rate import read_relative_tol
 _COMMON = "name kind loss scores expect source note"
 # The further keys of each kind of entry.
 _KEYS = {
-    "prove": "claim classes eps target decode dim",
+    "prove": "claim classes eps target decode dim parameters",
     "delta_max": "classes eps tol at target decode dim",
     "delta_binary": "eps tol",
-    "rate": "classes shape tol target decode dim",
+    "rate": "classes shape tol target decode dim parameters",
     "conditions": "",
 }
 _VERDICTS = ("proved", "refuted")
@@ -105,6 +105,10 @@ class _Table:
     def optional(self, key: str, default: Any, reader: Callable[..., Any], *more: Any) -> Any:
         return self.read(key, reader, *more) if key in self.keys else default
 
+    @property
+    def ranges(self) -> Any:
+        return self.optional("parameters", (), language.read_parameters)
+
     def require_known(self, allowed: list[str]) -> None:
         for key in self.keys:
             if key not in allowed:
@@ -114,7 +118,7 @@ class _Table:
 
 
 def _claim_subject(table: _Table, largest: mpq) -> dict[str, Json]:
-    claim = table.read("claim", language.read_claim)
+    claim = table.read("claim", language.read_claim, table.ranges)
     subject: dict[str, Json] = {"kind": "claim", "claim": claim.name}
     if claim.name in ("bound", "calibrated"):
         subject["classes"] = table.read("classes", language.read_classes)
@@ -138,7 +142,7 @@ def _rate_subject(table: _Table) -> dict[str, Json]:
     table.optional("tol", None, read_relative_tol)
     subject = {"kind": "rate", "classes": table.read("classes", language.read_classes)}
     if "shape" in table.keys:
-        subject["shape"] = tree.to_json(table.read("shape", language.read_shape))
+        subject["shape"] = tree.to_json(table.read("shape", language.read_shape, table.ranges))
     return subject
 
 
@@ -160,13 +164,14 @@ def _entry(table: _Table) -> Entry:
 def _statement(table: _Table, kind: str) -> tuple[dict[str, Json], Any]:
     """What the entry is about, and the result that it expects."""
     table.optional("scores", None, language.read_scores)
+    table.optional("parameters", None, language.read_parameters)
     classes = table.optional(
         "classes", 2 if kind == "delta_binary" else "all", language.read_classes
     )
-    options = map(table.keys.get, ("scores", "target", "decode", "dim"))
+    options = map(table.keys.get, ("scores", "target", "decode", "dim", "parameters"))
     problem = table.read("loss", pose, classes, *options).problem
     largest = problem.target.largest_regret
-    subject = {"target": None} | problem.to_json()
+    subject = {"target": None, "parameters": None} | problem.to_json()
     del subject["classes"]
     if kind == "prove":
         subject |= _claim_subject(table, largest)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .._language import Posed, read_classes, read_problem
+from .._language import Posed, read_classes, read_loss, read_parameters, read_problem
 from .._language.targets import Spreadsheet
 from .._search.targets.actions import never_best, never_chosen
 from .._trusted.errors import InputError
@@ -14,6 +14,7 @@ from .._trusted.targets.problem import TargetProblem
 from .files import read_bytes
 
 Target = Any  # text, the path of a .csv file, a nested list or an array
+Parameters = Any  # such as {"gamma": [0, 5]}, or "gamma in [0,5]"
 Decoder = str | Callable | None
 
 ONLY_ZERO_ONE = "delta_binary is defined only for the 0-1 target with argmax, and this is another"
@@ -44,7 +45,14 @@ def pose(
     target: Target = None,
     decode: Decoder = None,
     dim: int | str | None = None,
+    parameters: Parameters = None,
 ) -> Posed:
+    if ranges := read_parameters(parameters):
+        if any(x is not None for x in (target, decode, dim)):
+            raise InputError("a range of a parameter needs the 0-1 target with argmax")
+        read = read_loss(loss, scores, ranges)
+        problem = Problem(read.formula, read.scores, read_classes(classes), parameters=ranges)
+        return Posed(read.name, problem, read.warnings)
     return read_problem(loss, read_classes(classes), scores, _loaded(target), decode, dim)
 
 

@@ -4,7 +4,8 @@ import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 
-from .._language import read_claim, read_classes, read_eps_range
+from .._language import read_claim, read_classes, read_eps_range, read_parameters
+from .._language.parameters import require_defined_throughout
 from .._search.budget import Budget
 from .._search.claims.bound import decide_bound
 from .._search.claims.calibration import decide_calibration
@@ -24,7 +25,8 @@ from .._trusted.intervals.ends import ZERO
 from .._trusted.problem.problem import Problem
 from .bounds import Number
 from .certificate import certify
-from .posing import ONLY_ZERO_ONE, Decoder, Target, pose, warn_about
+from .families import prove_for_family, require_used
+from .posing import ONLY_ZERO_ONE, Decoder, Parameters, Target, pose, warn_about
 from .session import TIMEOUT, session
 from .verdict import Counterexample, Verdict
 
@@ -48,6 +50,7 @@ def _decide(problem: Problem, name: str, inequality: Inequality, budget: Budget)
 def require_meaning(problem: Problem, claim: Inequality) -> None:
     if tree.mentions(claim.bound, "delta_binary") and not problem.is_zero_one:
         raise InputError(ONLY_ZERO_ONE)
+    require_defined_throughout(claim.bound, problem.parameters)
     try:
         require_signs(Facts(problem), claim.bound, problem.classes, claim.lo, claim.hi)
     except Rejected as reason:
@@ -64,6 +67,7 @@ def prove(
     target: Target = None,
     decode: Decoder = None,
     dim: int | None = None,
+    parameters: Parameters = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -75,15 +79,19 @@ def prove(
     A bound is claimed at one `eps`, on a range such as "1/100..1", or by default up to the
     largest regret, which is 1 for the 0-1 target.
     `classes` is a number or "all"; the two conditions need none. The result is true only if proved.
+    With `parameters`, such as {"gamma": [0, 5]}, the claim is for every value in each closed range.
     """
-    asked = read_claim(claim)
+    asked = read_claim(claim, ranges := read_parameters(parameters))
     is_condition = asked.name.startswith("condition")
     if classes is None and not is_condition:
         raise InputError("this claim needs the number of classes, such as K = 3 or K = all")
     count = "all" if classes is None else read_classes(classes)
     if is_condition and any(x is not None for x in (target, decode, dim)):
         raise InputError(f"{asked.name} is about the 0-1 target with argmax, and takes no other")
-    posed = pose(loss, "all" if is_condition else count, scores, target, decode, dim)
+    if ranges and asked.name not in ("bound", "calibrated"):
+        raise InputError("on a range of a parameter, claim `calibrated` or delta_max >= a bound")
+    posed = pose(loss, "all" if is_condition else count, scores, target, decode, dim, parameters)
+    require_used(posed, asked.bound)
     problem = posed.problem
     largest = problem.target.largest_regret
     inequality = Inequality(asked.bound or ZERO, *read_eps_range(eps, largest))
@@ -99,6 +107,9 @@ def prove(
         )
     warn_about(posed)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
+        if ranges:
+            bound = inequality if asked.name == "bound" else None
+            return prove_for_family(problem, bound, subject, budget)
         try:
             found = guarded(lambda: _decide(problem, asked.name, inequality, budget), budget)
         except Stopped as stop:

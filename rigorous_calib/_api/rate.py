@@ -9,20 +9,27 @@ from math import inf
 from gmpy2 import mpq
 
 from .._language import read_shape
+from .._search.budget import Budget
 from .._search.claims.inequality import Inequality
+from .._search.families.boxes import values_of
+from .._search.families.rate import best_for_family
 from .._search.rates.best import best_constant
 from .._search.spelling.plain import plainly
+from .._trusted.checker.conclusion import problem_of
 from .._trusted.claims.bound import read_bound
 from .._trusted.errors import InputError
 from .._trusted.formulas import tree
 from .._trusted.formulas.text import show
+from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO, is_finite
+from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report
 from .bounds import Number, read_tol
 from .certificate import Certificate, certify
 from .enclosure import Witness
-from .posing import Decoder, Target, pose, warn_about
+from .families import require_used
+from .posing import Decoder, Parameters, Target, pose, warn_about
 from .prove import require_meaning
 from .session import TIMEOUT, session
 
@@ -47,7 +54,14 @@ class Rate:
 
     @property
     def shape(self) -> str:
-        return show(read_bound(self.certificate.statement["shape"]))
+        statement = self.certificate.statement
+        return show(read_bound(statement["shape"], problem_of(statement).leaves))
+
+    @property
+    def values(self) -> dict[str, Fraction]:
+        """Those of any parameters at which the upper bound was found."""
+        values = self.certificate.statement.get("worst", {}).get("values", {})
+        return {name: Fraction(x) for name, x in values.items()}
 
     @property
     def eps(self) -> Fraction | None:
@@ -74,6 +88,7 @@ class Rate:
             "statement": checked.conclusion,
             "rules": list(checked.rules),
             "eps": None if self.eps is None else str(self.eps),
+            **({"values": {k: str(x) for k, x in self.values.items()}} if self.values else {}),
             "witness": self.witness.to_json() if self.witness else None,
             "instead": self.instead,
             "shortfall": self.shortfall,
@@ -104,6 +119,22 @@ def read_relative_tol(value: object) -> mpq:
     return tol
 
 
+def _for_family(problem: Problem, shape: Formula | None, tol: mpq, budget: Budget) -> Rate:
+    found = best_for_family(problem, shape, tol, budget)
+    ends, shortfall = found.ends, budget.explain(found.shortfall)
+    statement = {
+        "kind": "rate",
+        "shape": tree.to_json(found.shape),
+        "lower": str(found.lower),
+        "upper": str(ends.upper) if is_finite(ends.upper) else None,
+    }
+    witness = None
+    if ends.worst:
+        statement["worst"] = {"values": values_of(found.point)} | ends.worst
+        witness = Witness.best(ends.proof().known, mpq(ends.worst["eps"]))
+    return Rate(certify(statement, found.proof()), witness, shortfall, shape is None)
+
+
 def rate(
     loss: str | Callable,
     classes: int | str,
@@ -114,6 +145,7 @@ def rate(
     target: Target = None,
     decode: Decoder = None,
     dim: int | None = None,
+    parameters: Parameters = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -123,16 +155,20 @@ def rate(
     """Enclose the best c with delta_max >= c * shape at every eps, for one K or for "all".
 
     The shape is a formula in eps and K; by default it is eps or eps^2, whichever fits.
-    The search ends once lower >= (1 - tol) * upper.
+    The search ends once lower >= (1 - tol) * upper. With `parameters`, such as
+    {"gamma": [0, 5]}, the one c serves every value in each closed range.
     """
-    posed = pose(loss, classes, scores, target, decode, dim)
+    posed = pose(loss, classes, scores, target, decode, dim, parameters)
     problem = posed.problem
     width = read_relative_tol(tol)
-    formula = None if shape is None else read_shape(shape)
+    formula = None if shape is None else read_shape(shape, problem.parameters)
+    require_used(posed, formula)
     if formula is not None:
         require_meaning(problem, Inequality(formula, ZERO, problem.target.largest_regret))
     warn_about(posed)
     with session(timeout, jobs, executor, scheduler, progress) as budget:
+        if problem.parameters:
+            return _for_family(problem, formula, width, budget)
         ends, shortfall = best_constant(plainly(problem), formula, width, budget)
         shortfall = budget.explain(shortfall)
     statement = {

@@ -20,7 +20,9 @@ def problem_rows(checked: Checked) -> Rows:
 
 
 def setting(statement: dict[str, Json]) -> dict[str, Json]:
-    """The keys that another target adds to the JSON of a result."""
+    """The keys that another target, or a parameter, adds to the JSON of a result."""
+    if "parameters" in statement:
+        return {"parameters": statement["parameters"]}
     words = problem_of({"kind": None} | statement).setting
     return words and words | {key: statement[key] for key in ("target", "dim")}
 

@@ -1,6 +1,6 @@
 """The result of `prove`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from gmpy2 import mpq
@@ -11,6 +11,7 @@ from .._search.pointwise.models import model_of
 from .._trusted.checker import facts
 from .._trusted.claims.bound import read_bound, read_range
 from .._trusted.claims.statements.claim import bound_in_words
+from .._trusted.families.ranges import in_words, read_ranges
 from .._trusted.formulas.text import show
 from .._trusted.intervals.ends import INF, finite
 from .._trusted.pointwise.model import expected
@@ -29,6 +30,7 @@ class Counterexample(Witness):
     risk: Fraction  # at least the risk of the scores
     excess: Fraction  # at least that risk less the least one
     claimed: Fraction | None  # at most the claimed bound; None for "calibrated"
+    values: dict[str, Fraction] = field(default_factory=dict, hash=False)  # of any parameters
     _is_on_border: bool = False  # another action of the decoder is predicted too
 
     @staticmethod
@@ -78,6 +80,7 @@ class Counterexample(Witness):
         sides = {"risk": self.risk, "excess": self.excess, "claimed": self.claimed}
         return (
             {"eps": str(self.eps)}
+            | ({"values": {k: str(x) for k, x in self.values.items()}} if self.values else {})
             | super().to_json()
             | {key: numbers.text(x) for key, x in sides.items() if x is not None}
             | {"relies_on": list(self.relies_on)}
@@ -87,6 +90,7 @@ class Counterexample(Witness):
         (_, p), (_, scores), *_ = super()._rows()
         risk, excess = numbers.text(self.risk), numbers.text(self.excess)
         return [
+            *((name, str(value)) for name, value in self.values.items()),
             ("p", p),
             ("s", scores),
             ("gap" if self.better is None else "regret", self._regret()),
@@ -117,12 +121,23 @@ class Verdict:
 
     @property
     def instead(self) -> str | None:
-        """The weaker statement that was certified, if the claim is undecided."""
+        """The weaker statement that was certified, if the claim is undecided. For a family, see
+        `holds_on` as well.
+        """
+        if self.certificate and self.holds_on:
+            boxes = map(read_ranges, self.certificate.statement["holds_on"])
+            return f"the claim for {', and for '.join(map(in_words, boxes))}"
         weaker = self.certificate.statement.get("instead") if self.certificate else None
         if weaker is None:
             return None
         bound, (lo, hi) = read_bound(weaker["bound"]), read_range(weaker["eps"], INF)
         return bound_in_words(bound, lo, hi, self._problem.classes)
+
+    @property
+    def holds_on(self) -> list[dict[str, tuple[Fraction, Fraction]]]:
+        """The parts of the parameters' ranges on which a claim that was not proved does hold."""
+        boxes = self.certificate.statement.get("holds_on", []) if self.certificate else []
+        return [{k: (Fraction(lo), Fraction(hi)) for k, (lo, hi) in box.items()} for box in boxes]
 
     @property
     def read_as(self) -> str | None:
@@ -136,6 +151,8 @@ class Verdict:
         found: dict[str, Json] = (
             {"counterexample": self.counterexample.to_json()} if self.counterexample else {}
         )
+        if self._problem.parameters:
+            found["holds_on"] = self.certificate and self.certificate.statement.get("holds_on")
         found |= {"read_as": self.read_as} if self.read_as else {}
         return {
             "verdict": self.verdict,

@@ -60,6 +60,11 @@ def _add_target(command: _Parser) -> None:
     add("--dim", metavar="N", help="the number of scores (default K)")
 
 
+def _add_parameters(command: _Parser) -> None:
+    what = 'for every value of a parameter, as in "gamma in [0,5]"; may be repeated'
+    command.add_argument("--for", dest="parameters", action="append", metavar="RANGE", help=what)
+
+
 def _add_effort(command: _Parser, timeout: str) -> None:
     add = command.add_argument
     add("--timeout", type=float, default=300, metavar="SECONDS", help=f"{timeout} (default 300)")
@@ -110,6 +115,7 @@ def _parser() -> _Parser:
     prove.add_argument("--eps", help="one value, or a range such as 1/100..1 (default: (0,1])")
     _add_search(prove)
     _add_target(prove)
+    _add_parameters(prove)
 
     rate = command("rate", "enclose the best c with delta_max >= c * shape at every eps")
     add = rate.add_argument
@@ -119,6 +125,7 @@ def _parser() -> _Parser:
     add("--tol", default="1/10", help="stop at lower >= (1 - TOL) upper (default 1/10)")
     _add_search(rate)
     _add_target(rate)
+    _add_parameters(rate)
 
     verify = command("verify", "recheck certificates, and print what they prove")
     add = verify.add_argument

@@ -16,7 +16,7 @@ _STATUS = {"proved": OK, "refuted": FAILED, "undecided": UNDECIDED}
 
 
 def _options(given: Namespace) -> dict[str, Any]:
-    keys = ("scores", "target", "decode", "dim", "timeout", "jobs", "scheduler")
+    keys = ("scores", "target", "decode", "dim", "parameters", "timeout", "jobs", "scheduler")
     return {key: getattr(given, key) for key in keys if key in given}
 
 

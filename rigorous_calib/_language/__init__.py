@@ -6,6 +6,7 @@ Nothing here is trusted: a certificate states the formula itself, and the checke
 from .claims import Claim, read_claim, read_shape
 from .entries import Entry, catalogue
 from .losses import Loss, read_loss
+from .parameters import read_parameters
 from .problems import Posed, read_problem
 from .refusals import Withdrawn
 from .values import (
@@ -31,6 +32,7 @@ __all__ = [
     "read_eps_range",
     "read_loss",
     "read_number",
+    "read_parameters",
     "read_problem",
     "read_scores",
     "read_shape",

@@ -1,6 +1,6 @@
 """Builds formula trees: folds rational constants, and keeps within the checker's limits."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -117,7 +117,7 @@ def _is_rational(formula: Formula) -> bool:
     """Whether the value is a rational number once K and the classes are known."""
     if type(formula) is not tuple:
         return is_number(formula) or bool(formula == "K")
-    exact = formula[0] in ("+", "*", "max", "min", "abs", "step", "same", "entry")
+    exact = formula[0] in ("+", "*", "max", "min", "abs", "step", "same", "entry", "parameter")
     exact = exact or (formula[0] == "^" and _is_integer(formula[2]))
     return exact and all(map(_is_rational, tree.operands(formula)))
 
@@ -215,18 +215,20 @@ def uses(formula: Formula, index: str) -> bool:
 
 
 def rename(formula: Formula, names: Mapping[str, Index]) -> Formula:
-    if type(formula) is not tuple:
+    if type(formula) is not tuple or formula[0] == "parameter":
         return formula
     head = [names.get(i, i) if type(i) is str else i for i in tree.indices(formula)]
     return (formula[0], *head, *(rename(operand, names) for operand in tree.operands(formula)))
 
 
-def name_indices(formula: Formula, depth: int = 0) -> Formula:
+def name_indices(formula: Formula, depth: int = 0, taken: Container[str] = ()) -> Formula:
     """Calls the indices k, j, i, ... from the outside in, so that one loss has one tree."""
     if type(formula) is tuple and formula[0] in tree.REDUCTIONS:
-        formula = rename(formula, {str(formula[1]): _INDEX_NAMES[depth]})
+        formula = rename(
+            formula, {str(formula[1]): [x for x in _INDEX_NAMES if x not in taken][depth]}
+        )
         depth += 1
-    return tree.map_operands(formula, lambda operand: name_indices(operand, depth))
+    return tree.map_operands(formula, lambda operand: name_indices(operand, depth, taken))
 
 
 def compose(function: Formula, argument: Formula) -> Formula:

@@ -28,6 +28,7 @@ class Reads(Protocol):
     """What a call needs of the reader in expressions.py."""
 
     uses: list[Use]
+    needs: list[tuple[str, Formula]]
 
     def of(self, text: str) -> "Reads": ...
     def whole(self, scope: Scope) -> Formula: ...
@@ -109,8 +110,9 @@ def expand(
     inner = _parameters(reader, scope, entry, matched.given, implied or {})
     needs = entry.needs | (entry.weight_needs if matched.weight else {})
     for words, condition in needs.items():
-        if _inside(reader, f"[{condition}]", inner) == 0:
+        if (holds := _inside(reader, f"[{condition}]", inner)) == 0:
             raise InputError(f"{entry.name} needs {words}")
+        reader.needs.append((f"{entry.name} needs {words}", holds))
     if entry.is_loss:
         reader.uses.append(Use(entry, inner.functions, inner.values))
     formula = _inside(reader, entry.formula, inner)

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from .._trusted.errors import InputError
+from .._trusted.families.ranges import Ranges
 from .._trusted.formulas.tree import Formula
 from .expressions import Reader
+from .parameters import leaves_of
 from .refusals import Misread
 from .scope import Scope
 from .syntax import Syntax, parse, pointing_into, start
@@ -30,7 +32,7 @@ def _is_delta_max(node: Syntax) -> bool:
     return True
 
 
-def _bound(text: str) -> Formula:
+def _bound(text: str, ranges: Ranges) -> Formula:
     left, relation, right = parse(text)
     if relation in ("<=", "<"):
         left, right = right, left
@@ -44,10 +46,10 @@ def _bound(text: str) -> Formula:
         raise Misread(reason, start(relation))
     if relation not in (">=", "<="):
         raise Misread(_FORM, start(relation))
-    return Reader(text).read(right, Scope.of("bound"))
+    return Reader(text, leaves_of(ranges)).read(right, Scope.of("bound"))
 
 
-def read_claim(text: str) -> Claim:
+def read_claim(text: str, ranges: Ranges = ()) -> Claim:
     if not isinstance(text, str):
         raise InputError(_FORM)
     name = "".join(text.lower().replace("_", "").split())
@@ -58,14 +60,14 @@ def read_claim(text: str) -> Claim:
             raise Misread(f"did you mean {close[0]}? In general, {_FORM}", 0)
         if not name or len(parse(text)) == 1:
             raise Misread(_FORM, 0)
-        return Claim("bound", _bound(text), " ".join(text.split()))
+        return Claim("bound", _bound(text, ranges), " ".join(text.split()))
 
 
-def read_shape(text: str) -> Formula:
+def read_shape(text: str, ranges: Ranges = ()) -> Formula:
     """A bound without its constant, such as eps^2."""
     if not isinstance(text, str) or not text.strip():
         raise InputError('a shape is a formula in eps and K, such as "eps^2" or "eps/K"')
     with pointing_into(text, "the shape"):
         if len(sides := parse(text)) > 1:
             raise Misread("a shape is only the right side, such as eps^2", start(sides[1]))
-        return Reader(text).read(sides[0], Scope.of("bound"))
+        return Reader(text, leaves_of(ranges)).read(sides[0], Scope.of("bound"))

@@ -1,5 +1,6 @@
 """Turns a syntax tree into a formula. Each method reads the grammar rule of its name."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from gmpy2 import mpq
@@ -33,8 +34,10 @@ _TWO_COUNTS = (
 
 
 class Reader:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, parameters: Mapping[str, Formula] | None = None) -> None:
         self.typed = text
+        self.parameters = parameters or {}
+        self.needs: list[tuple[str, Formula]] = []  # of the catalogue, where a parameter decides
         self.text = readable(text)
         self.counts_from: set[int] = set()  # 1 after a sum from 1 to K, 0 after a class number
         self.uses: list[calls.Use] = []
@@ -45,7 +48,9 @@ class Reader:
 
     def of(self, text: str) -> "Reader":
         """A reader for the catalogue's own text."""
-        return Reader(text)
+        reader = Reader(text)
+        reader.needs = self.needs
+        return reader
 
     def read(self, node: Syntax, scope: Scope) -> Formula:
         try:
@@ -69,6 +74,8 @@ class Reader:
             return numbered.number_of(scope.indices[name])
         if name in scope.values:
             return scope.values[name]
+        if name in self.parameters:
+            return self.parameters[name]
         if name in ("s", "q") and scope.element:
             return (str(name), scope.element)
         raise InputError(scope.unknown(name))
@@ -76,6 +83,8 @@ class Reader:
     def _name(self, scope: Scope, name: Token) -> Formula:
         if name in scope.values:
             return scope.values[name]
+        if name in self.parameters:
+            return self.parameters[name]
         if name.lower() == "delta_binary" and scope.kind == "bound":
             return ("delta_binary", "eps")
         entry = calls.find(scope, name, ())

@@ -7,6 +7,7 @@ from typing import Any
 from gmpy2 import mpq
 
 from .._trusted.errors import InputError, Rejected
+from .._trusted.families.ranges import Ranges
 from .._trusted.formulas import tree
 from .._trusted.formulas.expansion import Expansion
 from .._trusted.formulas.graph import constant, variable
@@ -19,6 +20,7 @@ from .._trusted.targets.problem import Decreasing
 from . import build, numbered, symbols
 from .calls import Use
 from .expressions import Reader
+from .parameters import leaves_of, require_defined_throughout, require_needs
 from .scope import Scope
 from .syntax import pointing_into
 from .values import read_scores
@@ -69,39 +71,42 @@ def _default_scores(uses: list[Use]) -> str:
     return defaults[0]
 
 
-def checked(formula: Formula) -> Formula:
+def checked(formula: Formula, ranges: Ranges = ()) -> Formula:
     """The formula, if a statement can hold it."""
     if numbered.is_numbered(formula):
         raise InputError(numbered.NEEDS_A_COUNT)
     try:
-        tree.from_json(tree.to_json(formula), "K y")
+        tree.from_json(tree.to_json(formula), "K y", leaves_of(ranges))
     except Rejected as error:
         raise InputError(f"cannot use the loss: {error}") from None
     return formula
 
 
-def read_loss(loss: str | Callable[..., Any], scores: str | None = None) -> Loss:
+def read_loss(
+    loss: str | Callable[..., Any], scores: str | None = None, ranges: Ranges = ()
+) -> Loss:
     """A loss for the 0-1 target with argmax, at any class count."""
-    read = as_typed(loss, scores)
+    read = as_typed(loss, scores, ranges)
     for entry in (use.entry for use in read.uses if use.entry.decode or use.entry.target):
         raise InputError(f"{entry.name} has its own target or decoder, and this needs the 0-1 one")
     if isinstance(read.scores, Decreasing):
         raise InputError("decreasing scores need a decoder, and this needs argmax on its own")
-    checked(read.formula)
+    require_defined_throughout(checked(read.formula, ranges), ranges)
     return read
 
 
-def as_typed(loss: str | Callable[..., Any], scores: str | None) -> Loss:
+def as_typed(loss: str | Callable[..., Any], scores: str | None, ranges: Ranges = ()) -> Loss:
     """Its formula may still hold the operations of numbered.py."""
     uses: list[Use] = []
-    sums_to_k = False
+    sums_to_k, leaves = False, leaves_of(ranges)
     if callable(loss):
-        formula = build.name_indices(symbols.trace_loss(loss))
+        formula = build.name_indices(symbols.trace_loss(loss, leaves), taken=leaves)
         name = "the Python function" if numbered.is_numbered(formula) else show(formula)
     elif isinstance(loss, str) and loss.strip():
         with pointing_into(loss, "the loss"):
-            reader = Reader(loss)
-            formula = build.name_indices(reader.whole(Scope.of("loss")))
+            reader = Reader(loss, leaves)
+            formula = build.name_indices(reader.whole(Scope.of("loss")), taken=leaves)
+        require_needs(reader.needs, ranges)
         name, uses = " ".join(loss.split()), reader.uses
         sums_to_k = reader.sums_to_k
     else:

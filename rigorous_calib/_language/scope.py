@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from .._trusted.families.ranges import RESERVED
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from . import build, entries
@@ -49,8 +50,12 @@ class Scope:
         if name == "k" and self.kind != "number":
             return f"the number of classes is the capital K; {_VARIABLES[self.kind]}"
         if len(name) <= 2 or name in _RESERVED or self.kind == "number":
-            return self.refusal(name)
+            return self.refusal(name) + self._range_advice(name)
         if meant := entries.meant(name, [*_OPERATIONS, *self.values]):
             return f"unknown name '{name}'; did you mean {meant}?"
         listed = "; `rigorous-calib losses` lists the names" * (self.kind in ("loss", "phi"))
-        return f"unknown name '{name}': {_VARIABLES[self.kind]}{listed}"
+        return f"unknown name '{name}': {_VARIABLES[self.kind]}{listed}{self._range_advice(name)}"
+
+    def _range_advice(self, name: str) -> str:
+        is_free = self.kind != "number" and name not in (*RESERVED, *_RESERVED) and len(name) < 12
+        return f'. If it is a parameter, give its range: --for "{name} in [0,1]"' * is_free

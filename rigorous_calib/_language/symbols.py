@@ -1,7 +1,8 @@
 """Python objects that record the arithmetic done on them, so that a function becomes a formula."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
 from numbers import Integral
 from typing import Any, NoReturn
 
@@ -147,7 +148,11 @@ def _trace(function: Callable[..., Any], arguments: dict[int, list[object]], usa
         ) from error
 
 
-def trace_loss(function: Callable[..., Any]) -> Formula:
+def trace_loss(function: Callable[..., Any], leaves: Mapping[str, Formula] = {}) -> Formula:
+    """A parameter is passed to the argument that has its name."""
+    if leaves:
+        names = leaves.keys() & inspect.signature(function).parameters.keys()
+        function = partial(function, **{name: Symbol(leaves[name]) for name in names})
     s, y = Symbol(("s", COLUMN), 1), Class("y")
     usage = (
         "a loss takes (s, y) or (s, y, K). A function of t alone needs a family, as in "

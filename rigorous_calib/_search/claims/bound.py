@@ -304,6 +304,13 @@ def _weaker(
     return next(filter(None, (way() for way in ways)), Finding("undecided"))
 
 
+def refute_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding | None:
+    """A counterexample, with no attempt at a proof."""
+    admit(base := claim.start(problem), problem.classes)
+    found = _refute_by_samples(claim, base, budget)[0]
+    return found or _refute_far_out(claim, claim.start(problem), budget)
+
+
 def decide_bound(
     problem: Problem, claim: Inequality, budget: Budget, consoles: bool = True
 ) -> Finding:

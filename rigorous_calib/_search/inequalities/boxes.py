@@ -11,7 +11,7 @@ from ..._trusted.errors import Rejected
 from ..._trusted.formulas.atoms.power import Power
 from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.inequalities.derivatives import partial
-from ..._trusted.inequalities.goals import Above, Goal, reduced
+from ..._trusted.inequalities.goals import Above, Goal, lifted, reduced
 from ..._trusted.inequalities.spans import Box, Enclosures, Span
 from ..._trusted.intervals.ends import INF, ZERO, End, is_finite
 from ..._trusted.reading import Json
@@ -165,4 +165,4 @@ class _Search:
 
 def prove(goal: Goal, budget: Budget, most: int = 2000, rewrites: bool = True) -> list[Json]:
     """A proof that `check` accepts, found by looking at no more than `most` boxes."""
-    return _Search(budget, most, _MOST_REWRITES if rewrites else 0).close(goal, {})
+    return _Search(budget, most, _MOST_REWRITES if rewrites else 0).close(lifted(goal), {})

@@ -56,7 +56,7 @@ def _suggest(ends: Ends, shapes: list[Formula], ratios: Ratios, budget: Budget) 
             return
 
 
-def _enclose(ends: Ends, is_chosen: bool, budget: Budget) -> str | None:
+def _enclose(ends: Ends, is_chosen: bool, budget: Budget, is_upper: bool = False) -> str | None:
     ratios = Ratios(ends.base, budget.at_most(budget.remaining / 2))
     ratios.scan(ends.shape)
     if is_chosen and ratios.order() < 1.5:
@@ -70,7 +70,7 @@ def _enclose(ends: Ends, is_chosen: bool, budget: Budget) -> str | None:
     lower_upper_end(ends, ratios, budget)
     if ends.upper > 0 and ratios.may_vanish():
         refute_calibration(ends, budget.at_most(budget.remaining / 2))
-    if ends.upper == ZERO or not is_finite(ends.upper):
+    if ends.upper == ZERO or not is_finite(ends.upper) or is_upper:
         return "no witness was found"
     if shapes := _shapes_that_fit(ends.shape, ratios):
         _suggest(ends, shapes, ratios, budget)
@@ -81,13 +81,16 @@ def _enclose(ends: Ends, is_chosen: bool, budget: Budget) -> str | None:
 
 
 def best_constant(
-    problem: Problem, shape: Formula | None, tol: mpq, budget: Budget
+    problem: Problem, shape: Formula | None, tol: mpq, budget: Budget, is_upper: bool = False
 ) -> tuple[Ends, str | None]:
-    """The ends, and why they are too far apart if they are. No shape means eps or eps^2."""
+    """The ends, and why they are too far apart if they are. No shape means eps or eps^2.
+
+    With `is_upper`, no lower end is sought.
+    """
     base = Draft.of(problem)
     essential(lambda: require_admissible(base), budget)
     if shape is not None and tree.mentions(shape, "delta_binary"):
         essential(lambda: admit(base, 2), budget)
     ends = Ends(_power("eps", 2 * ONE) if shape is None else shape, tol, base)
-    shortfall = shortfall_of(lambda: _enclose(ends, shape is None, budget), budget)
+    shortfall = shortfall_of(lambda: _enclose(ends, shape is None, budget, is_upper), budget)
     return ends, None if ends.is_reached else shortfall

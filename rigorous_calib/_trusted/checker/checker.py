@@ -31,6 +31,10 @@ def compact(value: Json) -> str:
     return json.dumps(value, separators=(",", ":"))
 
 
+def _rules_in(step: Json) -> list[str]:
+    return [step["rule"], *(name for inner in step.get("steps", ()) for name in _rules_in(inner))]
+
+
 class Checker:
     """Steps, as text, with the facts that follow from them. It is a value, and never changes."""
 
@@ -51,7 +55,7 @@ class Checker:
         with rejecting():
             step = reading.parse(text)
             facts = after(self.facts, step)
-        rules = dict.fromkeys([*self.rules, step["rule"]])
+        rules = dict.fromkeys([*self.rules, *_rules_in(step)])
         return _checker(facts, (*self.steps, text), tuple(rules))
 
     def conclude(self, statement: Json) -> Checked:

@@ -56,10 +56,12 @@ def problem_of(statement: Json) -> Problem:
 
 
 def kind_of(statement: dict[str, Json]) -> str:
-    """The file that concludes it. Two variants need other tiers, so they have their own files."""
+    """The file that concludes it. Some variants need other tiers, so they have their own files."""
     kind = reading.choice(
-        statement["kind"], [x for x in STATEMENTS if x not in ("at", "condition")]
+        statement["kind"], [x for x in STATEMENTS if x not in ("at", "condition", "family")]
     )
+    if "parameters" in statement:
+        return "family"
     if kind == "claim" and statement.get("claim") in ("condition7", "condition8"):
         return "condition"
     return "at" if kind == "delta_max" and "at" in statement else kind

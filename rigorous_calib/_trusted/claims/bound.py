@@ -1,5 +1,6 @@
 """A bound is a formula in eps (variable 0), K (variable 1, unless it is fixed) and delta_binary."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from gmpy2 import mpq
@@ -25,8 +26,8 @@ class DeltaBinary(Atom):
     name = "delta_binary"
 
 
-def read_bound(value: Json) -> Formula:
-    return tree.from_json(value, "eps K delta_binary")
+def read_bound(value: Json, leaves: Mapping[str, Formula] | None = None) -> Formula:
+    return tree.from_json(value, "eps K delta_binary", leaves)
 
 
 def read_range(value: Json, largest: End = ONE) -> tuple[mpq, mpq]:

@@ -9,8 +9,8 @@ from .. import limits
 from ..errors import Rejected, require
 from .algebra import Algebra
 from .atoms.sparsemax import Sparsemax
-from .graph import ATOMS, Node, add, constant, linear, scale, subtract
-from .tree import REDUCTIONS, Formula, Operation, operands, unpacked
+from .graph import ATOMS, Node, add, constant, linear, make, scale, subtract
+from .tree import REDUCTIONS, Formula, Operation, mentions, operands, unpacked
 
 # A class is (group, member). The classes of one group share a score.
 Class = tuple[int, int]
@@ -72,7 +72,12 @@ class Expansion:
             return constant(int(self._class(rest[0], bound) == self._class(rest[1], bound)))
         if op in ("s", "q", "entry"):
             return self._of_class(formula, bound)
+        if op == "parameter":
+            return make(ATOMS[op](rest[1]), map(constant, rest[2:]))
         args = [self._node(operand, bound) for operand in operands(formula)]
+        if op == "^" and args[1].rational is None and mentions(rest[1], "parameter"):
+            self._needs(args[0], "positive", formula)
+            return self.algebra.exp(self.algebra.multiply(args[1], self.algebra.log(args[0])))
         if op == "^":
             return self._power(args[0], args[1].rational, formula)
         if op in ("abs", "max"):

@@ -36,6 +36,8 @@ def _text(formula: Formula) -> tuple[str, int]:
         return f"{_operand(args[0], _ATOM)}^{exponent}", _POWER
     if op in ("s", "q"):
         return f"{op}[{formula[1]}]", _ATOM
+    if op == "parameter":
+        return str(formula[1]), _ATOM
     if op == "same":
         return f"[{formula[1]} == {formula[2]}]", _ATOM
     if op in REDUCTIONS:

@@ -6,6 +6,7 @@ A formula is a rational, a variable ("K", "t" or "eps"), or a tuple that starts 
     ("^", a, b)                 b is rational once K is known; 0^0 = 1
     (f, a)                      f in FUNCTIONS; step(a) is 1 for a >= 0, else 0
     ("delta_binary", a)         in a claimed bound only
+    ("parameter", name, n, lo, hi)   the nth parameter, with its range; a file holds just the name
     ("s", i)  ("q", i)          a score; its softmax probability
     ("same", i, j)              1 if i = j, else 0
     ("entry", i, a0, a1, ...)   a_i: one formula for each class
@@ -17,7 +18,7 @@ The reduction "sparsemax" of a is the maximum over distributions u of u.a + (1 -
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -39,6 +40,7 @@ _VARIADIC = ("+", "*", "max", "min")
 # How many entries after the operation are indices rather than formulas.
 _INDICES = {"s": 1, "q": 1, "same": 2, "entry": 1} | dict.fromkeys(REDUCTIONS, 2)
 _OPERATIONS = (*_VARIADIC, *_ARITY, *_INDICES)
+_INDICES["parameter"] = 4  # no file can write this operation
 
 
 def need(operation: str) -> str | None:
@@ -92,11 +94,12 @@ def substitute(formula: Formula, variable: str, value: Formula) -> Formula:
 
 def to_json(formula: Formula) -> Json:
     if type(formula) is tuple:
-        return [formula[0], *indices(formula), *map(to_json, operands(formula))]
+        parts = [formula[0], *indices(formula), *map(to_json, operands(formula))]
+        return parts[1] if parts[0] == "parameter" else parts
     return str(formula)
 
 
-def from_json(value: Json, allowed: str) -> Formula:
+def from_json(value: Json, allowed: str, leaves: Mapping[str, Formula] | None = None) -> Formula:
     """Read a formula. `allowed` lists its variables, "y" for a loss, and maybe "delta_binary"."""
     names = allowed.split()
     size = 0
@@ -113,6 +116,8 @@ def from_json(value: Json, allowed: str) -> Formula:
         require(
             depth <= limits.FORMULA_DEPTH, f"the formula nests over {limits.FORMULA_DEPTH} deep"
         )
+        if leaves and type(entry) is str and entry in leaves:
+            return leaves[entry]
         if type(entry) is not list:
             is_variable = entry in ("K", "t", "eps") and entry in names
             return entry if is_variable else reading.rational(entry)
@@ -127,7 +132,10 @@ def from_json(value: Json, allowed: str) -> Formula:
             fits = (a > 1 and a.numerator <= limits.EXPONENT for a in map(reading.rational, order))
             require(all(fits), f"entmax needs a > 1, with terms of at most {limits.EXPONENT}")
             fresh = type(name) is str and re.fullmatch("[a-z][0-9]?", name) and name not in bound
-            require(bool(fresh), "a reduction needs a new one-letter index")
+            require(
+                bool(fresh) and name not in (leaves or ()),
+                "a reduction needs a new one-letter index",
+            )
             head = [name, None if skip is None else index(skip, bound)]
             bound = (*bound, name)
         else:

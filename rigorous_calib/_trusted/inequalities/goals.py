@@ -11,6 +11,7 @@ from ..reading import Json
 from ..rewrites.standard import replace
 from .bounds import first_order, has_exact_sign, is_regular, times_power
 from .derivatives import CONTINUOUS, LIPSCHITZ, partial
+from .parameters import parameters_in
 from .spans import Box, Enclosures, Span
 
 _LENGTHS = {"cut": 3, "case": 2, "rises": 2, "falls": 2, "times": 3, "exact": 1}
@@ -37,6 +38,16 @@ class Goal(NamedTuple):
 
     box: Box
     cases: Sequence[Sequence[Above]]
+
+
+def lifted(goal: Goal) -> Goal:
+    """The goal with a variable for each parameter, so that a proof can cut its range."""
+    found = parameters_in(claim.node for case in goal.cases for claim in case)
+    if not found:
+        return goal
+    changes = {node: x for node, (x, _) in found.items()}
+    cases = [[c._replace(node=replace(c.node, changes)) for c in case] for case in goal.cases]
+    return Goal({**goal.box, **dict(found.values())}, cases)
 
 
 def _variable(goal: Goal, number: Json) -> Node:
@@ -100,7 +111,7 @@ def reduced(goal: Goal, entry: Json) -> list[Goal]:
 
 def check(goal: Goal, proof: Json) -> None:
     """Raises Rejected unless the entries, taken depth first, close the goal and no more."""
-    pending = [(goal, 0)]
+    pending = [(lifted(goal), 0)]
     for entry in reading.array(proof):
         require(bool(pending), "a proof goes on after its last box")
         current, depth = pending.pop()

@@ -1,6 +1,7 @@
 """Everything that a rule may assume: a loss on a score set, its class counts and its target."""
 
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import pairwise, permutations
 from typing import Literal, NamedTuple
 
@@ -38,6 +39,12 @@ class Problem:
     @property
     def as_stated(self) -> "Problem":
         return self if self.stated is None else replace(self, loss=self.stated, stated=None)
+
+    @property
+    def leaves(self) -> dict[str, Formula]:
+        """What the name of each parameter stands for in a formula."""
+        numbered = enumerate(self.parameters)
+        return {name: ("parameter", name, mpq(n), lo, hi) for n, (name, lo, hi) in numbered}
 
     @property
     def is_zero_one(self) -> bool:
@@ -79,13 +86,17 @@ class Problem:
         return replace(self, classes=classes)
 
     def to_json(self) -> dict[str, Json]:
-        is_stated = (self.is_zero_one or bool(self.setting)) and not self.parameters
-        require(is_stated, "no format holds this target, this decoder or a parameter")
+        is_stated = self.is_zero_one or (bool(self.setting) and not self.parameters)
+        require(is_stated, "no format holds this target or this decoder")
         loss = tree.to_json(self.as_stated.loss)
-        return {"loss": loss, "scores": self.scores.to_json(), "classes": self.classes}
+        stated = {"loss": loss, "scores": self.scores.to_json(), "classes": self.classes}
+        ranges = {name: [str(lo), str(hi)] for name, lo, hi in self.parameters}
+        return stated | ({"parameters": ranges} if ranges else {})
 
     @staticmethod
     def from_json(value: dict[str, Json]) -> "Problem":
+        if "parameters" in value:
+            return import_module("..families.ranges", __package__).from_json(value)  # type: ignore[no-any-return]
         if "target" in value:
             return other_targets("problem").from_json(value)
         classes = value["classes"]

@@ -28,6 +28,7 @@ class Unmet(Rejected):
         place = f" ({outcome} {'at' if failure.is_false else 'near'} {where})" if where else ""
         super().__init__(f"it was not shown that {hypothesis.words}{place}")
         self.name = hypothesis.name
+        self.is_false = failure.is_false
 
 
 def _side(name: str, side: Span) -> str:

@@ -12,12 +12,12 @@ from ..bound import read_bound, read_range
 from ..comparison import Comparison
 from ..definition import require_defined
 
-SCOPE = Scope(every_count=True, any_target=True)
+SCOPE = Scope(every_count=True, any_target=True, parameters=True)
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule bound eps cuts")
-    bound = read_bound(step["bound"])
+    bound = read_bound(step["bound"], known.problem.leaves)
     lo, hi = read_range(step["eps"], known.problem.target.largest_regret)
     cuts = reading.rationals(step["cuts"])
     require(len(cuts) <= limits.KNOTS, f"a comparison has over {limits.KNOTS} cuts")

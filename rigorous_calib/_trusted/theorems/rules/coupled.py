@@ -13,7 +13,7 @@ from ..move.coupled import Coupled, coupled
 from ..move.hypotheses import Hypothesis, require_all
 from ..move.regions import Region, defined
 
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, parameters=True)
 
 
 def hypotheses(form: Coupled) -> Iterator[Hypothesis]:

@@ -21,7 +21,7 @@ from ...reading import Json
 from ...rewrites.standard import STANDARD as algebra
 from ...rewrites.standard import replace
 
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, parameters=True)
 
 
 def _with_plain_powers(node: Node) -> Node:
@@ -47,7 +47,7 @@ def goal(known: Facts, given: Formula, bound: Formula, lo: mpq, hi: mpq) -> Goal
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
     reading.record(step, "rule given bound eps proof")
-    given, bound = read_bound(step["given"]), read_bound(step["bound"])
+    given, bound = (read_bound(step[key], known.problem.leaves) for key in ("given", "bound"))
     lo, hi = read_range(step["eps"])
     shown = any(b == given and on.lo <= lo and hi <= on.hi for b, on in known.bounds)
     require(shown, "the given bound was not shown on the range")

@@ -21,7 +21,7 @@ from ..move.hypotheses import Hypothesis, bounded, non_zero, require_all
 from ..move.regions import ANY, FINITE, Region, defined, vectors
 from ..move.ties import ties_inside
 
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, parameters=True)
 
 
 def _outside(form: Coupled, band: Span, step: Json) -> Iterator[Hypothesis]:

@@ -20,7 +20,7 @@ from ...separable.sums import COUNT, SHIFT
 from ..move.differences import Pairwise, pairwise
 from ..move.hypotheses import Hypothesis, count_less, non_zero, require_all, signs
 
-SCOPE = Scope(every_count=True)
+SCOPE = Scope(every_count=True, parameters=True)
 _LINE = Span.open(NEG_INF, INF)
 _RISES, _TIE = "phi never falls", "phi has a positive slope at 0"
 # A name, its words, and inequalities on a side.

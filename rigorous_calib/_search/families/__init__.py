@@ -1,0 +1,1 @@
+"""Searches for claims about every value of a parameter."""

@@ -1,0 +1,138 @@
+"""Decides a claim for every value: cuts the ranges into parts, and tries single values."""
+
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from ..._trusted.checker.checker import Checker, compact
+from ..._trusted.errors import InputError, Rejected
+from ..._trusted.families.parts import fill
+from ..._trusted.families.ranges import Ranges, in_words, is_inside, narrowed
+from ..._trusted.problem.problem import Problem
+from ..._trusted.reading import Json
+from ..budget import Budget
+from ..claims.bound import refute_bound
+from ..claims.refutation import Finding
+from ..draft import Draft
+from ..guard import shortfall_of
+from ..spelling.plain import plainly
+from .boxes import Claim, claim_on, corners, halves, joined, to_json, values_of
+from .parts import on_range
+from .rescaling import decide, steps_of
+
+_MOST_CUTS = 7  # of each parameter
+_CUTS_AFTER_FAILURE = 5  # in all, for the part on which a refuted claim holds
+_SECONDS_AFTER_FAILURE = 8
+_PATIENCE = 20  # parts in a row that may fail
+_SAMPLED_DEPTH = 3  # to which the corners of each open part are tried
+
+
+def with_part(checker: Checker, ranges: Ranges, steps: list[Json]) -> Checker:
+    return checker.after(compact({"rule": "part", "parameters": to_json(ranges), "steps": steps}))
+
+
+def at_values(point: Ranges, error: InputError) -> InputError:
+    return InputError(f"With {in_words(point)}: {error}")
+
+
+@dataclass
+class Family:
+    """All that is checked so far. It is held by the caller, since a search may be cut off."""
+
+    problem: Problem
+    claim: Claim
+    checker: Checker
+    proved: list[Ranges] = field(default_factory=list)
+    tried: set[Ranges] = field(default_factory=set)
+    failure: tuple[Ranges, Finding] | None = None  # the values, and the refutation of that loss
+    reason: str | None = None
+
+    @property
+    def is_proved(self) -> bool:
+        return fill(self.proved, self.problem.parameters)
+
+    @property
+    def details(self) -> dict[str, Json]:
+        """The keys that the verdict adds to the statement."""
+        if self.is_proved:
+            return {"verdict": "proved"}
+        holds = {"holds_on": list(map(to_json, joined(self.proved)))} if self.proved else {}
+        if self.failure is None:
+            return {"verdict": "undecided"} | holds
+        point, found = self.failure
+        failure = {"values": values_of(point)} | (found.failure or {})
+        return {"verdict": "refuted", "failure": failure} | holds
+
+    @property
+    def draft(self) -> Draft | None:
+        return Draft(self.checker) if self.checker.steps else None
+
+    def proves(self, part: Ranges, budget: Budget) -> bool:
+        claim = claim_on(self.claim, self.problem, part)
+        found = on_range(narrowed(self.problem, part), claim, budget)
+        if found.draft is None:
+            if not budget.spent:
+                self.reason = f"for {in_words(part)}, {found.reason}"
+            return False
+        with budget.excused():
+            self.checker = with_part(self.checker, part, steps_of(found.draft))
+            self.proved.append(part)
+        return True
+
+    def _refutation(self, point: Ranges, budget: Budget) -> Finding | None:
+        member, claim = narrowed(self.problem, point), claim_on(self.claim, self.problem, point)
+        try:
+            if claim is None:
+                return decide(member, None, budget)
+            return refute_bound(plainly(member), claim, budget)
+        except InputError as error:
+            raise at_values(point, error) from None
+
+    def try_values(self, points: Iterable[Ranges], budget: Budget) -> None:
+        for point in points:
+            is_known = point in self.tried or any(is_inside(point, x) for x in self.proved)
+            if self.failure or is_known or budget.spent:
+                continue
+            self.tried.add(point)
+            with suppress(Rejected):  # such as for an exponent with long terms
+                found = self._refutation(point, budget.at_most(budget.remaining / 2))
+                if found and found.draft and found.verdict == "refuted":
+                    with budget.excused():
+                        self.checker = with_part(self.checker, point, steps_of(found.draft))
+                        self.failure = point, found
+
+
+def _by_parts(family: Family, budget: Budget) -> None:
+    """The widest parts first, until too many in a row have failed."""
+    whole = family.problem.parameters
+    pending, misses, is_consoling = deque((half, 1) for half in halves(whole, 0)), 0, False
+    while pending and misses < _PATIENCE * len(whole):
+        if family.failure and not is_consoling:
+            is_consoling = True
+            budget = budget.at_most(min(_SECONDS_AFTER_FAILURE, budget.remaining / 2))
+        part, depth = pending.popleft()
+        deepest = _CUTS_AFTER_FAILURE if is_consoling else _MOST_CUTS * len(whole)
+        if budget.spent or depth > deepest:
+            return
+        is_false = family.failure is not None and is_inside(family.failure[0], part)
+        if not is_false and family.proves(part, budget):
+            misses = 0
+            continue
+        misses += 1
+        if depth < _SAMPLED_DEPTH or depth == deepest:
+            family.try_values(corners(part), budget)
+        pending += [(half, depth + 1) for half in halves(part, depth)]
+
+
+def _search(family: Family, budget: Budget) -> None:
+    whole = family.problem.parameters
+    if not family.proves(whole, budget.at_most(budget.remaining / 2)):
+        family.try_values(corners(whole), budget)
+        _by_parts(family, budget)
+
+
+def decide_family(problem: Problem, claim: Claim, budget: Budget) -> Family:
+    family = Family(problem, claim, Checker(problem))
+    family.reason = shortfall_of(lambda: _search(family, budget), budget) or family.reason
+    return family

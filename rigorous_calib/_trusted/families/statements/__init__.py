@@ -1,0 +1,1 @@
+"""One file for each kind of statement, which `conclude` derives from the facts and words."""
