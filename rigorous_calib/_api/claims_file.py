@@ -120,9 +120,9 @@ class _Table:
 def _claim_subject(table: _Table, largest: mpq) -> dict[str, Json]:
     claim = table.read("claim", language.read_claim, table.ranges)
     subject: dict[str, Json] = {"kind": "claim", "claim": claim.name}
-    if claim.name in ("bound", "calibrated"):
+    if not claim.name.startswith("condition"):
         subject["classes"] = table.read("classes", language.read_classes)
-    if claim.name == "bound":
+    if claim.bound is not None:
         ends = table.optional("eps", (0, largest), language.read_eps_range, largest)
         return subject | {"bound": tree.to_json(claim.bound), "eps": list(map(str, ends))}
     if "eps" in table.keys:

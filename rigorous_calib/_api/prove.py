@@ -14,6 +14,7 @@ from .._search.claims.refutation import Finding
 from .._search.draft import Draft
 from .._search.guard import Stopped, guarded
 from .._search.paper.conditions import condition_steps
+from .._search.roofs.claims import decide_equality, decide_upper
 from .._search.spelling.plain import plainly
 from .._trusted.checker.facts import Facts
 from .._trusted.claims.definition import require_signs
@@ -28,7 +29,7 @@ from .certificate import certify
 from .families import prove_for_family, require_used
 from .posing import ONLY_ZERO_ONE, Decoder, Parameters, Target, pose, warn_about
 from .session import TIMEOUT, session
-from .verdict import Counterexample, Verdict
+from .verdict import Counterexample, Overshoot, Verdict
 
 
 def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
@@ -42,6 +43,10 @@ def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
 def _decide(problem: Problem, name: str, inequality: Inequality, budget: Budget) -> Finding:
     if name == "bound":
         return decide_bound(plainly(problem), inequality, budget)
+    if name == "upper_bound":
+        return decide_upper(plainly(problem), inequality, budget)
+    if name == "equality":
+        return decide_equality(plainly(problem), inequality, budget)
     if name == "calibrated":
         return decide_calibration(plainly(problem), budget)
     return _decide_condition(problem, name, budget)
@@ -74,7 +79,7 @@ def prove(
     scheduler: str | None = None,
     progress: bool | None = None,
 ) -> Verdict:
-    """Decide "delta_max >= BOUND", "calibrated", "condition7" or "condition8".
+    """Decide "delta_max >= BOUND" (or <=, ==), "calibrated", "condition7" or "condition8".
 
     A bound is claimed at one `eps`, on a range such as "1/100..1", or by default up to the
     largest regret, which is 1 for the 0-1 target.
@@ -96,7 +101,7 @@ def prove(
     largest = problem.target.largest_regret
     inequality = Inequality(asked.bound or ZERO, *read_eps_range(eps, largest))
     subject = {"kind": "claim", "claim": asked.name}
-    if asked.name == "bound":
+    if asked.bound is not None:
         require_meaning(problem, inequality)
         subject |= inequality.to_json()
         if tree.mentions(inequality.bound, "delta_binary") and tree.mentions(problem.loss, "K"):
@@ -115,12 +120,15 @@ def prove(
         except Stopped as stop:
             found = Finding("undecided", reason=str(stop))
         reason = found.reason if found.advice else budget.explain(found.reason)
-    certificate = counterexample = None
+    certificate = None
+    counterexample: Counterexample | Overshoot | None = None
     if found.draft:
         details = {"verdict": found.verdict, "failure": found.failure, "instead": found.instead}
         statement = subject | {key: value for key, value in details.items() if value}
         certificate = certify(statement, found.draft)
-        if found.failure:
+        if found.failure and "lower" in found.failure:
+            counterexample = Overshoot.of(found.failure)
+        elif found.failure:
             counterexample = Counterexample.of(found.failure, found.draft)
     words = claim_in_words(subject, problem.classes, largest)
     return Verdict(

@@ -47,7 +47,10 @@ class Finding:
 def _fault(entry: Entry, checked: Checked) -> str | None:
     """Why this is not the statement that the entry expects. Proofs differ between machines."""
     stated = checked.statement
-    for key, value in entry.subject.items():
+    subject = entry.subject
+    if subject.get("classes") == "all" and "lower" in stated.get("failure", ()):
+        subject = subject | {"classes": stated["classes"]}  # one K refutes it for every K
+    for key, value in subject.items():
         if stated.get(key) != value:
             return f"is about another statement ('{key}' differs): {checked.conclusion}"
     if entry.kind == "prove":

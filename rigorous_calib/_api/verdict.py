@@ -102,13 +102,36 @@ class Counterexample(Witness):
         ]
 
 
+@dataclass(frozen=True)
+class Overshoot:
+    """delta_max lies over an upper bound. That is about all scores, so it has no witness."""
+
+    eps: Fraction
+    classes: int
+    lower: Fraction  # at most delta_max
+    claimed: Fraction  # at least the claimed bound
+
+    @staticmethod
+    def of(failure: dict[str, Json]) -> "Overshoot":
+        eps, lower, claimed = (Fraction(failure[key]) for key in ("eps", "lower", "claimed"))
+        return Overshoot(eps, failure["classes"], lower, claimed)
+
+    def to_json(self) -> dict[str, Json]:
+        sides = {"lower": numbers.text(self.lower), "claimed": numbers.text(self.claimed)}
+        return {"eps": str(self.eps), "classes": self.classes} | sides
+
+    def _rows(self) -> report.Rows:
+        cost = f"every prediction with a regret of {self.eps} or more costs at least"
+        return [("excess", f"{cost} {numbers.text(self.lower)} over the least risk")]
+
+
 @dataclass(frozen=True, repr=False)
 class Verdict:
     """The answer to a claim. It is true only if the claim was proved."""
 
     claim: str
     certificate: Certificate | None  # if undecided, it shows `instead` and no more
-    counterexample: Counterexample | None
+    counterexample: Counterexample | Overshoot | None
     reason: str | None  # why the claim is undecided
     _problem: Problem
     unchecked: str | None = None  # what the search believes of an undecided claim
@@ -131,7 +154,7 @@ class Verdict:
         if weaker is None:
             return None
         bound, (lo, hi) = read_bound(weaker["bound"]), read_range(weaker["eps"], INF)
-        return bound_in_words(bound, lo, hi, self._problem.classes)
+        return bound_in_words(bound, lo, hi, self._problem.classes, weaker.get("claim", "bound"))
 
     @property
     def holds_on(self) -> list[dict[str, tuple[Fraction, Fraction]]]:
@@ -183,6 +206,8 @@ class Verdict:
         if self.certificate is None:
             return f"Undecided: {self.claim}.", rows
         checked = self.certificate.checked
+        if checked.statement["classes"] != self._problem.classes:
+            rows.append(("every K", "the claim fails at this K, so it does not hold for every K"))
         return checked.conclusion, [*rows, ("checked", f"by the rules {', '.join(checked.rules)}")]
 
     def __repr__(self) -> str:

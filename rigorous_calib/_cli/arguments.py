@@ -108,7 +108,7 @@ def _parser() -> _Parser:
     _add_enclosure(command("binary", "enclose delta_binary(eps), which takes the loss at K = 2"))
 
     prove = command("prove", "prove or refute a claim")
-    claims = '"delta_max >= delta_binary", "delta_max >= eps^2/2", calibrated, condition7, ...'
+    claims = '"delta_max >= eps^2/2", the same with <= or ==, calibrated, condition7, ...'
     prove.add_argument("claim", metavar="CLAIM", help=claims)
     prove.add_argument("--loss", required=True, help=_LOSS)
     _add_classes(prove, required=False)

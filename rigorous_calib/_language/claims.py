@@ -1,8 +1,9 @@
-"""Claims: a lower bound on delta_max, or a property by name."""
+"""Claims: a bound on delta_max, or a property by name."""
 
 from dataclasses import dataclass
 from difflib import get_close_matches
 
+from .._trusted.claims.statements.claim import RELATIONS
 from .._trusted.errors import InputError
 from .._trusted.families.ranges import Ranges
 from .._trusted.formulas.tree import Formula
@@ -18,7 +19,7 @@ _FORM = f"a claim is a bound such as delta_max >= eps^2/2, or one of {', '.join(
 
 @dataclass(frozen=True)
 class Claim:
-    name: str  # "bound", or one of the properties
+    name: str  # "bound" (from below), "upper_bound", "equality", or one of the properties
     bound: Formula | None
     text: str
 
@@ -32,21 +33,23 @@ def _is_delta_max(node: Syntax) -> bool:
     return True
 
 
-def _bound(text: str, ranges: Ranges) -> Formula:
+def _bound(text: str, ranges: Ranges) -> tuple[str, Formula]:
+    """The name of the relation, and the side that is not delta_max."""
     left, relation, right = parse(text)
-    if relation in ("<=", "<"):
-        left, right = right, left
+    names = {sign: name for name, sign in RELATIONS.items()}
     if not _is_delta_max(left):
-        if _is_delta_max(right) and relation not in ("==", "!="):
-            reason = "only lower bounds are claims, as in delta_max >= eps^2/2"
-            raise Misread(f"{reason}; `bound` encloses delta_max from both sides", start(relation))
-        raise Misread("delta_max stands alone, as in delta_max >= eps^2/2", start(left))
+        if not _is_delta_max(right):
+            raise Misread("delta_max stands alone, as in delta_max >= eps^2/2", start(left))
+        right = left
+        names[">="], names["<="] = names["<="], names[">="]
     if relation in (">", "<"):
-        reason = "a strict bound cannot be claimed: write >=, or `calibrated` for delta_max > 0"
+        reason = (
+            "a strict bound cannot be claimed: write >= or <=, or `calibrated` for delta_max > 0"
+        )
         raise Misread(reason, start(relation))
-    if relation not in (">=", "<="):
+    if relation not in names:
         raise Misread(_FORM, start(relation))
-    return Reader(text, leaves_of(ranges)).read(right, Scope.of("bound"))
+    return names[relation], Reader(text, leaves_of(ranges)).read(right, Scope.of("bound"))
 
 
 def read_claim(text: str, ranges: Ranges = ()) -> Claim:
@@ -60,7 +63,7 @@ def read_claim(text: str, ranges: Ranges = ()) -> Claim:
             raise Misread(f"did you mean {close[0]}? In general, {_FORM}", 0)
         if not name or len(parse(text)) == 1:
             raise Misread(_FORM, 0)
-        return Claim("bound", _bound(text, ranges), " ".join(text.split()))
+        return Claim(*_bound(text, ranges), " ".join(text.split()))
 
 
 def read_shape(text: str, ranges: Ranges = ()) -> Formula:

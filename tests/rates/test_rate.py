@@ -38,7 +38,7 @@ def test_a_loss_that_is_not_calibrated_has_the_constant_zero():
 
 def test_a_shape_that_is_too_steep_gets_another():
     found = rc.rate("softmax", 3, "eps")
-    assert found.lower == 0 and found.upper < Fraction(1, 1000)
+    assert found.lower == 0 and found.upper == 0 and found.shortfall is None
     assert found.instead == "delta_max >= eps^2/2"
 
 

@@ -95,7 +95,7 @@ def _joined(left: list[Json], centre: list[Json], right: list[Json]) -> list[Jso
     return [*first, step | {"points": left[-1]["points"] + right[-1]["points"]}]
 
 
-class _Ceilings:
+class Ceilings:
     """For each piece of eps, the best witness found, and the line that it gives there."""
 
     def __init__(self, base: Draft, samples: Samples, tol: mpq, budget: Budget) -> None:
@@ -127,7 +127,7 @@ class _Ceilings:
 
 def _find_chords(found: Chords, draft: Draft, samples: Samples, tol: mpq, budget: Budget) -> None:
     """Halves each piece until its witness is within a quarter of the width of the samples."""
-    ceilings = _Ceilings(draft.fork(), samples, tol, budget)
+    ceilings = Ceilings(draft.fork(), samples, tol, budget)
     problem = draft.problem
     largest, bridges = problem.target.largest_regret, _bridges(problem)
     ends = [*(largest * n / 20 for n in range(20)), *(eps for bridge in bridges for eps in bridge)]

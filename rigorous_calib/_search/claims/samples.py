@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from gmpy2 import mpq
 
 from ..._trusted.checker.knots import Knots
+from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ZERO, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
+from ..._trusted.separable.terms import recognised
 from ..budget import Budget
 from ..cover.estimate import worst_points
 from ..cover.goal import Worst
@@ -27,6 +29,7 @@ class Samples:
     values: dict[mpq, mpq] = field(default_factory=dict)
     worst: dict[mpq, Worst] = field(default_factory=dict)  # where a cover is possible
     steps: dict[mpq, list[Json]] = field(default_factory=dict)  # elsewhere: proofs of the values
+    by_terms: bool = False  # use the witnesses of a separable loss, even where a cover is possible
 
     @property
     def are_exact(self) -> bool:
@@ -51,7 +54,7 @@ class Samples:
         new = sorted(set(places) - {ZERO} - set(self.values))
         if not new:
             return
-        if has_cover(self.problem.classes):
+        if has_cover(self.problem.classes) and not self.by_terms:
             for eps, found in zip(
                 new, worst_points(self.problem, new, budget, self.width), strict=False
             ):
@@ -71,6 +74,15 @@ class Samples:
         if eps not in self.worst:
             return self.steps.get(eps, [])
         return witness(self.problem, self.worst[eps], budget, tol)
+
+
+def quick_samples(problem: Problem) -> Samples:
+    """Terms that are not convex are searched far sooner one by one."""
+    try:
+        is_convex = recognised(Draft.of(problem).known, problem.classes).convex
+    except Rejected:
+        return Samples(problem)
+    return Samples(problem, by_terms=not is_convex)
 
 
 def witness(problem: Problem, worst: Worst, budget: Budget, tol: mpq = WITNESS_TOL) -> list[Json]:

@@ -1,12 +1,14 @@
 """Chooses a shape, encloses its best constant, and looks for another shape if that is 0."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from gmpy2 import mpq
 
 from ..._trusted.claims.bound import expand
 from ..._trusted.claims.powers import exponent
-from ..._trusted.errors import InputError
+from ..._trusted.claims.statements.rate import require_vanishing
+from ..._trusted.errors import InputError, Rejected
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.text import show
 from ..._trusted.formulas.tree import Formula
@@ -17,6 +19,7 @@ from ..draft import Draft
 from ..fractions import simplest_between
 from ..guard import essential, shortfall_of
 from ..pointwise.admissible import admit, require_admissible
+from ..roofs.exact import add_idle, add_parabola, class_counts
 from .ends import Ends, lower_upper_end, raise_lower_end, refute_calibration
 from .ratios import Ratios
 
@@ -43,6 +46,17 @@ def _shapes_that_fit(shape: Formula, ratios: Ratios) -> list[Formula]:
             shapes.append(("*", each, ("^", "K", -decay)))
             shapes = [x for x in shapes if x != each]
     return shapes
+
+
+def _show_vanishing(ends: Ends, budget: Budget) -> None:
+    """c = 0, if delta_max lies under a parabola and the shape is steeper at 0."""
+    trial, classes = ends.base.fork(), ends.base.problem.classes
+    add_idle(trial, budget)
+    count = 2 if classes == "all" else classes
+    if any(add_parabola(trial, n, None, budget) for n in class_counts(trial, count)):
+        with suppress(Rejected):
+            require_vanishing(trial.known, ends.shape, count)
+            ends.upper, ends.worst, ends.above = ZERO, {"eps": "0", "classes": count}, trial.steps
 
 
 def _suggest(ends: Ends, shapes: list[Formula], ratios: Ratios, budget: Budget) -> None:
@@ -73,6 +87,7 @@ def _enclose(ends: Ends, is_chosen: bool, budget: Budget, is_upper: bool = False
     if ends.upper == ZERO or not is_finite(ends.upper) or is_upper:
         return "no witness was found"
     if shapes := _shapes_that_fit(ends.shape, ratios):
+        _show_vanishing(ends, budget)
         _suggest(ends, shapes, ratios, budget)
         hint = "" if ends.instead else f"; try the shape {show(shapes[0])}"
         return f"c seems to be 0, but only this upper end is certified{hint}"

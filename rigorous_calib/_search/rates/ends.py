@@ -1,6 +1,5 @@
 """Proposes both ends of the best constant: a witness above it, and a proved claim under it."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -27,7 +26,9 @@ from ..methods import first_verdict, serving, with_facts
 from ..pointwise.admissible import admit
 from .ratios import Ratios
 
-_FALLBACKS = (mpq(3, 4), mpq(1, 2), mpq(1, 10), mpq(1, 1000))  # as shares of the upper end
+_EASY_TOLS = (mpq(1, 10), mpq(1, 30), mpq(1, 100), mpq(1, 1000))
+_FALLBACK_TOLS = (mpq(1, 4), mpq(1, 2), mpq(9, 10))
+_FINEST_TOL = mpq(1, 10**6)  # that floats can steer a proof to
 _ROUND_DENOMINATOR = 20
 _ROUND_SECONDS = 3
 _MOST_REFUTATIONS = 12
@@ -141,19 +142,22 @@ def _attempt(ends: Ends, constant: mpq, budget: Budget) -> str:
     return found.verdict
 
 
-def _goal(ends: Ends) -> mpq:
+def _goal(ends: Ends, tol: mpq) -> mpq:
     """A short number just over the least that meets the tolerance."""
     top = finite(ends.upper)
-    least, most = top * (1 - ends.tol), top * (1 - ends.tol * mpq(9, 10))
+    least, most = top * (1 - tol), top * (1 - tol * mpq(9, 10))
     decimals = (-(-least * 10**n // 1) / mpq(10**n) for n in range(40))
     return next((x for x in decimals if x <= most), least)
 
 
-def _fallbacks(ends: Ends) -> Iterator[mpq]:
-    for share in _FALLBACKS:
-        constant = rounded(mpq(float(finite(ends.upper) * share)), digits=2)
-        if ends.lower < constant < _goal(ends):
-            yield constant
+def _reach(ends: Ends, tol: mpq, budget: Budget) -> bool:
+    """Whether the ends come that close. A refutation lowers the upper end, and so the goal."""
+    for _ in range(_MOST_REFUTATIONS):
+        if ends.lower >= (1 - tol) * finite(ends.upper):
+            return True
+        if budget.spent or _attempt(ends, _goal(ends, tol), budget) == "undecided":
+            break
+    return False
 
 
 def raise_lower_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
@@ -161,11 +165,12 @@ def raise_lower_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
     _by_tilting(ends, ratios, budget)
     if not ends.is_reached:
         _by_round_number(ends, budget)
-    for _ in range(_MOST_REFUTATIONS):
-        # A share of the time is kept for a smaller constant.
-        share = budget.at_most(budget.remaining * 0.75)
-        if ends.is_reached or budget.spent or _attempt(ends, _goal(ends), share) != "refuted":
+    is_exact = all(samples.are_exact for samples in ratios.samples.values())
+    finest = ends.tol if is_exact else max(ends.tol, _FINEST_TOL)
+    # An easy width is secured first, and a share of the time is kept for an easier one.
+    for tol in (*(x for x in _EASY_TOLS if x > finest), finest):
+        if not _reach(ends, tol, budget if ends.lower else budget.at_most(budget.remaining * 0.7)):
             break
-    for constant in _fallbacks(ends):
-        if not (ends.is_reached or budget.spent):
-            _attempt(ends, constant, budget.at_most(budget.remaining / 2))
+    for tol in (x for x in _FALLBACK_TOLS if x > ends.tol):
+        if _reach(ends, tol, budget.at_most(budget.remaining / 2)):
+            break

@@ -18,7 +18,7 @@ from ..budget import Budget
 from ..claims.binary import values_at
 from ..claims.bound import SMALL_CLASSES
 from ..claims.pieces import middle
-from ..claims.samples import Samples
+from ..claims.samples import Samples, quick_samples
 from ..draft import Draft, has_cover
 from ..pointwise.admissible import admit
 from ..upper import add_witnesses
@@ -52,7 +52,7 @@ class Ratios:
         if classes not in self.samples:
             if has_cover(classes):
                 admit(self.scratch, classes)
-            self.samples[classes] = Samples(self.problem.with_classes(classes))
+            self.samples[classes] = quick_samples(self.problem.with_classes(classes))
         self.samples[classes].take(places, self.budget)
 
     def scan(self, shape: Formula) -> None:
@@ -92,7 +92,7 @@ class Ratios:
             ratios = self._ratios(shape, classes)
             below = max((x for x in ratios if x < eps), default=None)
             above = min((x for x in ratios if x > eps), default=None)
-            steep = [x for x in (below, above) if x and ratios[x] - least > least * tol / 4]
+            steep = [x for x in (below, above) if x and ratios[x] - least > least * tol / 10]
             new = [middle(*sorted((x, eps))) for x in steep]
             if below is None:  # the least ratio may be a limit, which a smaller eps comes nearer
                 new = [eps / 10] * bool(steep and self._is_clear(classes, eps, mpq(10**3)))

@@ -79,7 +79,8 @@ def _kinks(bound: Node, lo: mpq, hi: mpq) -> list[str]:
     return [str(root) for root in sorted(roots) if lo < root < hi]
 
 
-def _steps(draft: Draft, name: str, bound: Formula, lo: mpq, hi: mpq) -> Iterator[Json]:
+def closed_forms(draft: Draft, name: str, bound: Formula, lo: mpq, hi: mpq) -> Iterator[Json]:
+    """A step that lacks only its given bound, if the best score has a formula."""
     form: Separable = margin(draft.known) if name == "margin" else decoupled(draft.known, 2)
     cuts = _kinks(expand(bound, draft.problem.classes)[0], lo, hi)
     for ends in cores(form):
@@ -89,9 +90,13 @@ def _steps(draft: Draft, name: str, bound: Formula, lo: mpq, hi: mpq) -> Iterato
         if score is not None:
             step = {"rule": "closed_form", "form": name, "core": core, "score": tree.to_json(score)}
             claim = {"bound": tree.to_json(bound), "eps": [stated(lo), stated(hi)], "cuts": cuts}
-            for given, _ in draft.known.bounds[::-1]:
-                yield step | {"given": tree.to_json(given)} | claim
+            yield step | claim
             return
+
+
+def _steps(draft: Draft, name: str, bound: Formula, lo: mpq, hi: mpq) -> Iterator[Json]:
+    for step in closed_forms(draft, name, bound, lo, hi):
+        yield from (step | {"given": tree.to_json(x)} for x, _ in draft.known.bounds[::-1])
 
 
 def compare_binary(

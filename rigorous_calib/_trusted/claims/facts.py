@@ -7,8 +7,10 @@ from gmpy2 import mpq
 from ..checker.facts import Fact, Facts
 from ..checker.knots import Knots, interpolate, lower_hull
 from ..errors import require
+from ..formulas.tree import Formula
 from ..intervals.ends import INF, NEG_INF, ZERO, End
 from ..intervals.interval import REALS, Interval
+from ..problem.problem import Classes
 from ..problem.target import Point
 
 # A name, and the eps and p that the quantity is taken at.
@@ -49,6 +51,21 @@ class Zero(Fact):
 
     classes: int
     eps: mpq
+
+
+@dataclass(frozen=True)
+class Roof(Fact):
+    """delta_max <= a formula, for each eps > 0 from lo to hi, and for these class counts."""
+
+    formula: Formula
+    lo: mpq
+    hi: mpq
+    classes: Classes
+
+
+@dataclass(frozen=True)
+class Idle(Fact):
+    """At every eps, delta_max is at most its value for K = 2."""
 
 
 @dataclass(frozen=True)

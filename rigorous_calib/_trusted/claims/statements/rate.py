@@ -6,7 +6,7 @@ from ... import limits, reading
 from ...checker.enclosure import in_words, numeral, stated_around
 from ...checker.facts import Facts
 from ...checker.scope import Scope
-from ...errors import require
+from ...errors import Rejected, require
 from ...formulas import tree
 from ...formulas.text import show
 from ...formulas.tree import Formula
@@ -14,10 +14,11 @@ from ...intervals.ends import INF, ZERO, End, finite, is_finite
 from ...intervals.interval import Interval
 from ...reading import Json
 from ..bands import Bands, Binary
-from ..bound import read_bound
+from ..bound import expand, read_bound
 from ..definition import require_defined
-from ..facts import Zero
+from ..facts import Roof, Zero
 from ..powers import exponent
+from ..roofs import serves
 from .claim import classes_in_words, require_bound
 
 SCOPE = Scope(every_count=True, any_target=True)
@@ -32,12 +33,27 @@ def ratio(known: Facts, shape: Formula, classes: int, eps: mpq) -> End:
     return top / finite(least) if is_finite(top) else INF
 
 
+def require_vanishing(known: Facts, shape: Formula, classes: int) -> None:
+    """That delta_max / shape tends to 0 with eps, at this class count."""
+    largest = known.problem.target.largest_regret
+    node = require_defined(known, shape, classes, ZERO, largest)
+    is_positive = Bands(Binary(known), largest, largest)[node].whole.lo > 0
+    if (power := exponent(node)) is None or not is_positive:
+        raise Rejected("the shape is not a positive multiple of a power of eps")
+    usable = [x for x in known.every(Roof) if x.classes == classes or serves(known, x.classes)]
+    others = [exponent(expand(x.formula, x.classes)[0]) for x in usable if x.lo == 0]
+    require(any(x is not None and x > power for x in others), "no roof is a higher power of eps")
+
+
 def _worst(value: Json, shape: Formula, known: Facts) -> tuple[End, str]:
     reading.record(value, "eps classes")
     eps = reading.rational(value["eps"])
     classes = reading.integer(value["classes"], 2, limits.CLASSES)
     require(known.problem.classes in ("all", classes), "the worst case has another class count")
-    require(0 < eps <= known.problem.target.largest_regret, "the worst eps is out of range")
+    require(0 <= eps <= known.problem.target.largest_regret, "the worst eps is out of range")
+    if eps == 0:
+        require_vanishing(known, shape, classes)
+        return ZERO, f"At K = {classes}, the ratio of delta_max to the shape tends to 0 with eps."
     top = ratio(known, shape, classes, eps)
     if top == 0:
         return top, f"At K = {classes}, delta_max({eps}) = 0, so the loss is not calibrated."

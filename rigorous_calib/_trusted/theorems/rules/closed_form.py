@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
+from gmpy2 import mpq
+
 from ... import reading
 from ...calculus.univariate import T
 from ...checker.facts import Bound, Fact, Facts
@@ -14,6 +16,7 @@ from ...errors import require
 from ...formulas import tree
 from ...formulas.expansion import Expansion
 from ...formulas.graph import Node, add, constant, linear, scale, subtract, walk
+from ...formulas.tree import Formula
 from ...inequalities.signs.conversion import functions
 from ...inequalities.signs.prover import is_non_negative, is_positive
 from ...intervals.ends import HALF, ONE, ZERO, is_finite
@@ -62,23 +65,19 @@ def _delta_binary(step: Json, known: Facts) -> Node:
     return scale(HALF, gap) if is_margin else gap
 
 
-def apply(step: Json, known: Facts) -> Iterator[Fact]:
+def read_comparison(step: Json) -> tuple[Formula, Formula, mpq, mpq]:
+    """The given bound, the new one, and the range."""
     reading.record(step, "rule form core score given bound eps cuts")
-    given, bound, (lo, hi) = (
-        read_bound(step["given"]),
-        read_bound(step["bound"]),
-        read_range(step["eps"]),
-    )
-    shown = any(b == given and on.lo <= lo and hi <= on.hi for b, on in known.bounds)
-    require(shown, "the given bound was not shown on the range")
+    given, bound = read_bound(step["given"]), read_bound(step["bound"])
     require(not any(tree.mentions(b, "step") for b in (given, bound)), "a bound may jump")
+    return given, bound, *read_range(step["eps"])
+
+
+def require_non_negative(difference: Node, step: Json, known: Facts, lo: mpq, hi: mpq) -> None:
     cuts = reading.rationals(step["cuts"])
     require(len(cuts) <= _MOST_CUTS, f"a comparison has over {_MOST_CUTS} cuts")
     known.require_admissible(2)
-    sides = [require_defined(known, b, known.problem.classes, lo, hi) for b in (given, bound)]
-    sides[1] = Bands(Binary(known), lo, hi).majorant(sides[1])
-    difference, binary = subtract(*sides), _delta_binary(step, known)
-
+    binary = _delta_binary(step, known)
     explicit: dict[Node, Node] = {}
     rooms = []
     for node in walk([difference]):
@@ -90,4 +89,13 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
         slack, *room = functions([replace(difference, explicit), *rooms], a, b)
         require(all(map(is_positive, room)), "an argument of delta_binary may reach 1")
         require(is_non_negative(slack), f"the bound does not follow for eps from {a} to {b}")
+
+
+def apply(step: Json, known: Facts) -> Iterator[Fact]:
+    given, bound, lo, hi = read_comparison(step)
+    shown = any(b == given and on.lo <= lo and hi <= on.hi for b, on in known.bounds)
+    require(shown, "the given bound was not shown on the range")
+    sides = [require_defined(known, b, known.problem.classes, lo, hi) for b in (given, bound)]
+    sides[1] = Bands(Binary(known), lo, hi).majorant(sides[1])
+    require_non_negative(subtract(*sides), step, known, lo, hi)
     yield Bound(bound, lo, hi)

@@ -1,0 +1,1 @@
+"""Upper bounds on delta_max over a whole range of eps."""
