@@ -11,11 +11,12 @@ from ...._trusted.calculus.univariate import inner_point
 from ...._trusted.errors import Rejected
 from ...._trusted.formulas import tree
 from ...._trusted.formulas.tree import Formula
-from ...._trusted.intervals.ends import NEG_INF, ZERO, is_finite
+from ...._trusted.intervals.ends import INF, NEG_INF, ZERO, is_finite
 from ...._trusted.problem.problem import Problem
 from ...._trusted.reading import Json
 from ...._trusted.theorems.move.coupled import Coupled, coupled
 from ...._trusted.theorems.move.tails import is_coercive
+from ...._trusted.theorems.move.ties import turning
 from ...._trusted.theorems.rules.move import hypotheses
 from ...budget import Budget
 from .proofs import MOST_BOXES, proofs_of
@@ -23,6 +24,7 @@ from .readings import names_in
 
 _MARGIN = mpq(1, 16)
 _FEW_BOXES = 4
+_MOST_STEPS = 2**14  # of one margin each, up to the highest ceiling
 _LEVELS = [-(mpq(2) ** j) * n for j in range(30, -8, -1) for n in (3, 2)]
 
 
@@ -66,6 +68,20 @@ def _turning_points(form: Coupled) -> Iterator[Json]:
             yield {"band": [None, None]} | levels
 
 
+def _ceilings(form: Coupled, budget: Budget) -> Iterator[Json]:
+    """For a loss under which a score can be too high even for its own class, as with squares."""
+
+    def turns(n: int) -> bool:
+        with suppress(Rejected):
+            high = turning(form, {"high": str(n * _MARGIN)}, "high")
+            return bool(proofs_of([high], {}, budget, 1))
+        return False
+
+    if form.hi is INF and turns(_MOST_STEPS):
+        n = bisect_left(range(_MOST_STEPS), True, key=turns)
+        yield {"band": [None, str((2 * n + 1) * _MARGIN / 2)], "high": str(n * _MARGIN)}
+
+
 def choices(form: Coupled, budget: Budget) -> Iterator[Json]:
     """The plainest first. The last has the narrowest band, so its failure says the most."""
     classes, total = form.problem.classes, form.problem.scores.total
@@ -78,6 +94,7 @@ def choices(form: Coupled, budget: Budget) -> Iterator[Json]:
     elif total is None:
         yield from _turning_points(form)
         yield from _floors(form, budget)
+        yield from _ceilings(form, budget)
     else:
         if classes == "all" and form.lo is NEG_INF:
             for origin in islice(_origins(form.problem), 2):

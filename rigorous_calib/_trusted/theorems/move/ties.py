@@ -56,7 +56,7 @@ def _raising(form: Coupled, floor: mpq) -> Hypothesis:
     return Hypothesis("floor", "no class pays for a rise of a low score", Goal(box, [falls]))
 
 
-def _turning(form: Coupled, step: Json, key: str) -> Hypothesis:
+def turning(form: Coupled, step: Json, key: str) -> Hypothesis:
     """The risk rises with a high score of class 2, and falls with a low score of class 1."""
     level, (own, cross) = _level(form, step, key), _rates(form)
     is_alone = own.variables | cross.variables <= T.variables | COUNT.variables
@@ -75,11 +75,11 @@ def _turning(form: Coupled, step: Json, key: str) -> Hypothesis:
 def _under_top(form: Coupled, band: Span, step: Json) -> Iterator[Hypothesis]:
     if form.simplex is not None:
         require(band.hi > form.simplex / 2, _TOP)
-        return
-    require(band.hi == form.hi, _TOP)
-    if "high" in step:
-        yield _turning(form, step, "high")
+    elif "high" in step:
+        require(band.hi > _level(form, step, "high"), _TOP)
+        yield turning(form, step, "high")
     else:
+        require(band.hi == form.hi, _TOP)
         require(form.hi is INF, "a step may leave the score set, which has a largest score")
         require(is_coercive(form, 1), "the loss was not shown to grow as a wrong score rises")
 
@@ -92,7 +92,7 @@ def _over_bottom(form: Coupled, band: Span, step: Json) -> Iterator[Hypothesis]:
     elif form.total is None:
         require(band.lo == form.lo, _BOTTOM)
         if "low" in step:
-            yield _turning(form, step, "low")
+            yield turning(form, step, "low")
         else:
             require(is_coercive(form, -1), "the loss was not shown to grow as all scores fall")
     elif band.lo > form.lo:

@@ -27,7 +27,9 @@ SCOPE = Scope(every_count=True, parameters=True)
 def _outside(form: Coupled, band: Span, step: Json) -> Iterator[Hypothesis]:
     """What lies outside the band takes nothing from the gain of a swap."""
     falls = [Above(scale(-1, partial(form.loss, Y)))]
-    sides = [("above", Span(band.hi, form.hi, hi_open=True), band.hi, -1)]
+    sides = []
+    if form.simplex is not None:
+        sides.append(("above", Span(band.hi, form.hi, hi_open=True), band.hi, -1))
     if "floor" not in step:
         sides.append(("below", Span(form.lo, band.lo, lo_open=True), band.lo, 1))
     for name, side, end, sign in sides:
