@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint certificates
+.PHONY: demo test lint certificates coq
 
 demo: .venv/.installed
 	mkdir -p build
@@ -11,7 +11,7 @@ demo: .venv/.installed
 	$(BIN)/rigorous-calib prove "delta_max >= delta_binary" --loss softmax -K all
 
 test: .venv/.installed-test
-	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4
 
 lint: .venv/.installed-test
 	$(BIN)/ruff check .
@@ -22,6 +22,11 @@ certificates: .venv/.installed
 	$(BIN)/rigorous-calib verify certificates --arithmetic arb
 	$(BIN)/rigorous-calib verify certificates --arithmetic mpfr
 	$(BIN)/rigorous-calib regenerate certificates/claims.toml --check --jobs 2
+
+# This alone needs Coq: docs/coq.md says how to install it.
+coq: .venv/.installed-test
+	coqc --version
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4 tests/coq/headlines.py
 
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -9,19 +9,23 @@ if TYPE_CHECKING:
     from ._api.certificate import Certificate, verify
     from ._api.conditions import conditions
     from ._api.curve import curve
+    from ._api.export import export
     from ._api.prove import prove
     from ._api.rate import rate
     from ._api.risk import risk_bound
+    from ._coq.errors import Unexportable
     from ._trusted.errors import InputError, Rejected
 
 __all__ = [
     "Certificate",
     "InputError",
     "Rejected",
+    "Unexportable",
     "conditions",
     "curve",
     "delta_binary",
     "delta_max",
+    "export",
     "prove",
     "rate",
     "risk_bound",
@@ -34,10 +38,12 @@ _HOMES = {
     "Certificate": "_api.certificate",
     "InputError": "_trusted.errors",
     "Rejected": "_trusted.errors",
+    "Unexportable": "_coq.errors",
     "conditions": "_api.conditions",
     "curve": "_api.curve",
     "delta_binary": "_api.bounds",
     "delta_max": "_api.bounds",
+    "export": "_api.export",
     "prove": "_api.prove",
     "rate": "_api.rate",
     "risk_bound": "_api.risk",

@@ -22,7 +22,8 @@ MAY_IMPORT = {
     "_format": ["_trusted", "_format"],
     "_language": ["_trusted", "_language"],
     "_search": ["_trusted", "_format", "_search"],
-    "_api": ["_trusted", "_format", "_language", "_search", "_api"],
+    "_coq": ["_trusted", "_coq"],
+    "_api": ["_trusted", "_format", "_language", "_search", "_coq", "_api"],
 }
 
 
@@ -85,6 +86,7 @@ def test_verify_loads_no_search(tmp_path):
     loaded = modules_after("verify", str(tmp_path))
     assert "gmpy2" in loaded
     assert not loaded & {"numpy", "lark", "rigorous_calib._search", "rigorous_calib._language"}
+    assert "rigorous_calib._coq" not in loaded
 
 
 def tiers_in(modules):

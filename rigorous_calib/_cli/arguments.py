@@ -135,6 +135,10 @@ def _parser() -> _Parser:
     )
     add("--expect", choices=["proved", "refuted"], help="fail on any other verdict")
 
+    export = command("export", "write a certificate as a proof that Coq checks")
+    export.add_argument("certificate", metavar="CERTIFICATE")
+    export.add_argument("--coq", required=True, metavar="FILE.v", help="the file to write")
+
     curve = command("curve", "bound delta_max at every eps, for a figure or a table")
     curve.add_argument("losses", nargs="+", metavar="LOSS", help=_LOSS)
     _add_classes(curve)

@@ -26,6 +26,10 @@ def _run(given: Namespace) -> Outcome:
         from .verify import verify
 
         return verify(given)
+    if given.command == "export":
+        from .export import export
+
+        return export(given)
     from .commands import run
 
     return run(given)

@@ -1,0 +1,107 @@
+"""From a certificate that the checker accepts to the text of a Coq file."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from .._trusted.checker.checker import Checker
+from .._trusted.checker.conclusion import Checked, kind_of, problem_of
+from .._trusted.formulas import tree
+from .._trusted.intervals.ends import is_finite
+from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
+from . import condition, move
+from .errors import Shortfall, Undefined, Unexportable
+from .formulas import definitions
+from .script import Blocks, Script
+from .statements import KINDS, bound_of
+from .steps import Proof, replayed
+
+RULES = (
+    *("graph", "rewrite", "simplex", "probabilities", "admissible"),
+    *("witness", "subgradient", "cover", "refine", "at", "binary", "compare"),
+)
+_KEYS = (
+    "kind loss scores classes target decoder dim read_as eps lower upper at "
+    "claim verdict bound failure instead"
+)
+_BITS = (40, 70, 110)  # short numbers check faster, and are enough for most statements
+_INTERIOR = "The loss is continuous and may be infinite on the border, so scores are taken inside."
+
+Parts = Sequence[tuple[str, list[str]]]  # the conjuncts of a theorem, each with its proof
+
+
+def _file(checked: Checked, script: Script, meaning: Blocks, parts: Parts, *notes: str) -> str:
+    proof = []
+    for i, (_, steps) in enumerate(parts, 1):
+        proof += ["split."] * (i < len(parts)) + ["{", *steps, "}"]
+    about = [checked.conclusion, f"L(s,y) = {checked.loss}", f"Scores: {checked.scores}.", *notes]
+    theorem = " /\\\n  ".join(claim for claim, _ in parts)
+    return script.text("\n".join(about), meaning, theorem or "True", proof or ["exact I."])
+
+
+def _precise_enough(attempt: Callable[[Script], str]) -> str:
+    for bits in _BITS[:-1]:
+        with suppress(Shortfall):
+            return attempt(Script(bits))
+    return attempt(Script(_BITS[-1]))
+
+
+def _by_steps(checked: Checked, problem: Problem, entries: list[Json]) -> str:
+    steps, statement = replayed(problem, entries), checked.statement
+
+    def attempt(is_inside: bool, script: Script) -> str:
+        is_open = problem.scores.open or is_inside
+        meaning = definitions(problem, is_open, bound_of(statement))
+        parts = KINDS[kind_of(statement)](Proof(script, steps, is_open), statement)
+        return _file(checked, script, meaning, parts, *[_INTERIOR] * is_inside)
+
+    try:
+        return _precise_enough(partial(attempt, False))
+    except Undefined:
+        has_border = is_finite(problem.scores.lo) or is_finite(problem.scores.hi)
+        if problem.scores.open or not has_border or tree.mentions(problem.loss, "step"):
+            raise
+    return _precise_enough(partial(attempt, True))
+
+
+def _by_move(checked: Checked, problem: Problem) -> str:
+    script = Script(_BITS[0])
+    return _file(checked, script, definitions(problem, False), [move.calibrated(script, problem)])
+
+
+def _against_condition7(checked: Checked, problem: Problem, step: Json, script: Script) -> str:
+    phi = condition.margin(problem)
+    meaning = definitions(problem, False, phi=phi)
+    return _file(checked, script, meaning, condition.refuted(script, phi, step))
+
+
+def _require_known(statement: Json) -> None:
+    """A key that the theorem left out would make it say less than the statement."""
+    kind, claim = kind_of(statement), statement.get("claim", "bound")
+    if unknown := sorted(statement.keys() - _KEYS.split()):
+        raise Unexportable(f"a statement with {', '.join(unknown)} has no Coq proof")
+    if kind not in (*KINDS, "condition") or claim not in ("bound", "calibrated", "condition7"):
+        raise Unexportable(f"a statement of kind {statement.get('claim', kind)} has no Coq proof")
+
+
+def coq_text(checked: Checked, checker: Checker) -> str:
+    """Raises Unexportable, which names what has no Coq proof."""
+    problem, entries = problem_of(checked.statement), list(map(json.loads, checker.steps))
+    missing = [rule for rule in checker.rules if rule not in RULES]
+    if not missing:
+        _require_known(checked.statement)
+        return _by_steps(checked, problem, entries)
+    names = f"rule {missing[0]} has" if len(missing) == 1 else f"rules {', '.join(missing)} have"
+    claim = checked.statement.get("claim"), checked.verdict
+    ties = [step for step in entries if step["rule"] == "against_condition7"]
+    try:
+        if claim == ("calibrated", "proved"):
+            _require_known(checked.statement)
+            return _by_move(checked, problem)
+        if claim == ("condition7", "refuted") and ties:
+            return _precise_enough(partial(_against_condition7, checked, problem, ties[0]))
+    except Unexportable as reason:
+        raise Unexportable(f"the {names} no Coq proof for this loss: {reason}") from None
+    raise Unexportable(f"the {names} no Coq proof")

@@ -1,0 +1,317 @@
+"""Proves that a formula, as it is printed, equals its graph. It follows formulas/expansion.py."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from .._trusted.formulas import tree
+from .._trusted.formulas.algebra import Algebra, plain
+from .._trusted.formulas.atoms.power import Power
+from .._trusted.formulas.graph import ATOMS, Atom, Node, add, constant, scale, variable
+from .._trusted.formulas.tree import Formula, operands, unpacked
+from .._trusted.intervals.ends import finite
+from . import formulas, unary
+from .errors import Undefined, Unexportable
+from .formulas import nested
+from .nodes import function
+from .script import Fact, listed, real
+from .terms import Terms
+
+Indices = Mapping[str, int]
+
+
+class Linked(NamedTuple):
+    """The fact says source = node. There is none if Coq takes the two for the same term."""
+
+    source: str
+    node: Node
+    fact: Fact | None = None
+
+    @property
+    def proof(self) -> str:
+        return self.fact.name if self.fact else f"(eq_refl {self.source})"
+
+    @property
+    def facts(self) -> tuple[Fact, ...]:
+        return (self.fact,) if self.fact else ()
+
+
+class _Noting(Algebra):
+    """Keeps the node that the last operation built, at which an identity may apply."""
+
+    built: Node | None = None
+
+    def rewritten(self, node: Node, args: Sequence[Node]) -> Node:
+        self.built = node
+        return node
+
+
+def _to_the_right(function: str, entries: Sequence[Linked]) -> tuple[str, str]:
+    """A term in the sources, and the proof that it is the same term in the nodes."""
+    source = nested(function, [x.source for x in entries])
+    return f"({source})", f"({nested(f'f_equal2 {function}', [x.proof for x in entries])})"
+
+
+def _to_the_left(function: str, entries: Sequence[Linked]) -> tuple[str, str]:
+    source = reduce(lambda a, b: f"({function} {a} {b})", (x.source for x in entries))
+    return source, reduce(lambda a, b: f"(f_equal2 {function} {a} {b})", (x.proof for x in entries))
+
+
+class Linker:
+    """`identity` gives the equation for a node that the certificate rewrites, or else None.
+
+    If no class count is given, K is variable 1. Any other variable of a formula is variable 0.
+    """
+
+    def __init__(
+        self,
+        terms: Terms,
+        classes: int | None,
+        dim: int,
+        identity: Callable[["Linker", Node], Linked | None] = lambda *_: None,
+        on_simplex: bool = False,
+    ) -> None:
+        self.terms, self.script, self.nodes = terms, terms.script, terms.nodes
+        self.classes, self.dim, self.on_simplex = classes, dim, on_simplex
+        self._identity = identity
+        self._done: dict[str, Linked] = {}
+        self._rewritten: dict[Node, Linked | None] = {}
+
+    def leaf(self, node: Node) -> Linked:
+        return Linked(self.nodes.text(node), node)
+
+    def number(self, value: mpq | int) -> Linked:
+        return self.leaf(constant(value))
+
+    def equal(self, source: str, node: Node, tactic: str, needs: Sequence[Fact] = ()) -> Linked:
+        fact = self.script.fact(f"{source} = {self.nodes.text(node)}", tactic, needs)
+        return Linked(source, node, fact)
+
+    def through(
+        self, source: str, other: Linked, tactic: str, needs: Sequence[Fact] = ()
+    ) -> Linked:
+        """The tactic shows that the source is the other one's."""
+        tactic = f"refine (eq_trans _ {other.proof}); {tactic}"
+        return self.equal(source, other.node, tactic, [*needs, *other.facts])
+
+    def _step(
+        self,
+        term: tuple[str, str],
+        args: Sequence[Linked],
+        build: Callable[[Algebra], Node],
+        tactic: Callable[[Node], str],
+    ) -> Linked:
+        """The tactic shows that the operation, at the nodes of its arguments, is the built node."""
+        source, congruence = term
+        if source not in self._done:
+            algebra = _Noting()
+            node = build(algebra)
+            needs = [fact for x in args for fact in x.facts]
+            steps = f"refine (eq_trans {congruence} _); " * bool(needs) + tactic(node)
+            self._done[source] = self._rewrite(
+                self.equal(source, node, steps, needs), algebra.built
+            )
+        return self._done[source]
+
+    def _rewrite(self, linked: Linked, built: Node | None) -> Linked:
+        if built is not None and built not in self._rewritten:
+            self._rewritten[built] = self._identity(self, built)
+        if built is None or (found := self._rewritten[built]) is None or not linked.node.parts[1]:
+            return linked
+        node = scale(linked.node.parts[1][0][0], found.node)
+        tactic = f"refine (eq_trans {linked.proof} _); rewrite {found.proof}; field"
+        return self.equal(linked.source, node, tactic, [*linked.facts, *found.facts])
+
+    def sum(self, *entries: Linked, closed: bool = False) -> Linked:
+        """A sum over classes is closed: it is nested to the right, and ends in 0."""
+        entries += (self.number(0),) * closed
+        term = (_to_the_right if closed else _to_the_left)("Rplus", entries)
+        return self._step(
+            term, entries, lambda _: add(*(x.node for x in entries)), lambda _: "field"
+        )
+
+    def negative(self, x: Linked) -> Linked:
+        term = f"(- {x.source})", f"(f_equal Ropp {x.proof})"
+        return self._step(term, [x], lambda _: scale(-1, x.node), lambda _: "field")
+
+    def scaled(self, weight: mpq | int, x: Linked) -> Linked:
+        factors = [self.number(weight), x]
+        term = _to_the_left("Rmult", factors)
+        return self._step(term, factors, lambda _: scale(weight, x.node), lambda _: "field")
+
+    def _unfold(self, atom: str, nodes: Sequence[Node]) -> str:
+        tops = [x for node in nodes for _, x in node.parts[1] if x.atom.name == atom]
+        return self.nodes.unfold(*tops)
+
+    def product(self, *factors: Linked) -> Linked:
+        nodes = [x.node for x in factors]
+        return self._step(
+            _to_the_left("Rmult", factors),
+            factors,
+            lambda algebra: algebra.multiply(*nodes),
+            lambda node: f"{self._unfold('product', [node, *nodes])}; field",
+        )
+
+    def maximum(self, *entries: Linked) -> Linked:
+        nodes = [x.node for x in entries]
+        return self._step(
+            _to_the_right("Rmax", entries),
+            entries,
+            lambda algebra: algebra.maximum(nodes),
+            lambda node: f"{self._unfold('max', [node, *nodes])}; clear; same_maximum",
+        )
+
+    def logsumexp(self, *entries: Linked) -> Linked:
+        proofs = nested("f_equal2 cons", [*(x.proof for x in entries), "(eq_refl [])"])
+        source = f"(logsumexp {listed(x.source for x in entries)})"
+        return self._step(
+            (source, f"(f_equal logsumexp ({proofs}))"),
+            entries,
+            lambda algebra: algebra.logsumexp([x.node for x in entries]),
+            lambda node: (
+                f"{self.nodes.unfold(node)}; same_logsumexp"
+                if len(entries) > 1
+                else "apply logsumexp_one"
+            ),
+        )
+
+    def call(self, atom: Atom, x: Linked, rewrites: bool = True) -> Linked:
+        name = function(atom)
+        return self._step(
+            (
+                f"({name} {x.source})" if rewrites else f"(({name} {x.source}))",
+                f"(f_equal ({name}) {x.proof})",
+            ),
+            [x],
+            lambda algebra: algebra.call(atom, x.node) if rewrites else plain(atom, x.node),
+            lambda node: "reflexivity" if node.rational is None else self._constant(atom, x.node),
+        )
+
+    def _constant(self, atom: Atom, u: Node) -> str:
+        """The tactic for an atom whose value at a constant is rational."""
+        t = finite(self.terms.range(u).lo)
+        if not isinstance(atom, Power):
+            known = "?exp_0, ?ln_1, ?sigmoid_zero"
+            return f"cbv [step xlogx]; rewrite {known}; try destruct Rle_dec; lra"
+        (lemma,) = unary.power_value(self.script, abs(t), atom.p).lemmas
+        if t >= 0:
+            return f"rewrite signed_right, {lemma}; lra"
+        mirror = f"replace (- {real(t)}) with {real(-t)} by lra"
+        return f"rewrite signed_left by lra; {mirror}; rewrite {lemma}; lra"
+
+    def signed_power(self, x: Linked, p: mpq) -> Linked:
+        if p == 1:
+            return self.through(f"(signed_power (-1) 1 {x.source})", x, "apply signed_one")
+        return self.call(Power.of(p), x)
+
+    def _power(self, x: Linked, p: mpq) -> Linked:
+        source = f"({formulas.power(x.source, p)})"
+        if p == 0:
+            return Linked(source, constant(1))
+        lemma = "fractional_power" if p.denominator != 1 else "reciprocal" if p == -1 else None
+        whole = f"apply ({'whole' if p > 0 else 'inverse'}_power {abs(p) - 1}); numbers; clear; lra"
+        return self.through(source, self.signed_power(x, p), f"apply {lemma}" if lemma else whole)
+
+    def _minimum(self, entries: Sequence[Linked]) -> Linked:
+        source = f"({nested('Rmin', [x.source for x in entries])})"
+        other = self.scaled(-1, self.maximum(*(self.scaled(-1, x) for x in entries)))
+        return self.through(source, other, "rewrite <- ?min_as_max; field")
+
+    def _softmax(self, i: int) -> Linked:
+        if self.on_simplex:
+            return self.leaf(variable(i))
+        scores = [self.leaf(variable(k)) for k in range(self.dim)]
+        gaps = [self.sum(x, self.scaled(-1, scores[i])) for x in scores]
+        other = self.call(ATOMS["exp"](), self.scaled(-1, self.logsumexp(*gaps)))
+        at = f"{self.nodes.at} {i}"
+        return self.through(f"(q {self.dim} {at})", other, f"exact (q_as_exp {self.dim - 1} {at})")
+
+    def _members(self, formula: Formula, bound: Indices) -> list[Indices]:
+        """The indices for each term of a reduction."""
+        name, skip = unpacked(formula)[1:3]
+        skipped = bound.get(skip, skip)
+        return [{**bound, name: k} for k in range(self.dim) if k != skipped]
+
+    def formula(self, formula: Formula, bound: Indices) -> Linked:
+        if isinstance(formula, str):
+            is_known = formula == "K" and self.classes is not None
+            return (
+                self.number(self.classes or 0) if is_known else self.leaf(variable(formula == "K"))
+            )
+        if not isinstance(formula, tuple):
+            return self.number(formula)
+        op, *rest = unpacked(formula)
+        if op in tree.REDUCTIONS:
+            entries = [self.formula(rest[2], inner) for inner in self._members(formula, bound)]
+            if op == "sum":
+                return self.sum(*entries, closed=True)
+            return self.maximum(*entries) if op == "largest" else self.logsumexp(*entries)
+        if op in ("s", "q", "same", "entry"):
+            return self._of_class(op, rest, bound)
+        if (inner := formulas.negated(formula)) is not None:
+            return self.negative(self.formula(inner, bound))
+        if op == "^":
+            return self._power(self.formula(rest[0], bound), formulas.exponent(formula))
+        return self._operation(op, [self.formula(x, bound) for x in rest])
+
+    def _of_class(self, op: str, rest: list, bound: Indices) -> Linked:
+        i = bound.get(rest[0], rest[0])
+        if op == "same":
+            return self.number(int(i == bound.get(rest[1], rest[1])))
+        if op == "entry":
+            return self.formula(rest[1 + i], bound)
+        return self.leaf(variable(i)) if op == "s" else self._softmax(i)
+
+    def _operation(self, op: str, args: list[Linked]) -> Linked:
+        if op == "abs":
+            other = self.maximum(args[0], self.scaled(-1, args[0]))
+            return self.through(f"(Rabs {args[0].source})", other, "apply abs_as_max")
+        if op == "min":
+            return self._minimum(args)
+        several = {"+": self.sum, "*": self.product, "max": self.maximum}
+        return several[op](*args) if op in several else self.call(ATOMS[op](), args[0])
+
+    def positive(self, *nodes: Node) -> list[Fact]:
+        found = list(map(self.terms.positive, nodes))
+        if None in found:
+            raise Undefined("no Coq proof was found that each log, root and division is defined")
+        return [fact for facts in found for fact in facts or ()]
+
+    def _sign(self, x: Linked, need: str) -> Fact:
+        low = self.terms.least(x.node)
+        if need == "non-negative" and low.value >= 0:
+            needs = list(low.facts)
+        else:
+            is_negative = need == "non-zero" and self.terms.range(x.node).hi <= 0
+            needs = self.positive(scale(-1, x.node) if is_negative else x.node)
+        shown = formulas.SIGNS[need].format(self.nodes.text(x.node))
+        tactic = f"refine (eq_ind_r (fun t => {formulas.SIGNS[need].format('t')}) (_ : {shown}) "
+        claim = formulas.SIGNS[need].format(x.source)
+        return self.script.fact(claim, f"{tactic}{x.proof}); lra", [*needs, *x.facts])
+
+    def defined(self, formula: Formula, bound: Indices) -> tuple[str, list[Fact]]:
+        """A proof of what Printer.needs writes, and the facts that it names."""
+        if not formulas.may_be_undefined(formula):
+            return "I", []
+        op, inner = unpacked(formula)[0], operands(formula)
+        if op == "entry":
+            index = unpacked(formula)[1]
+            return self.defined(inner[bound.get(index, index)], bound)
+        if op in tree.REDUCTIONS:
+            parts = [self.defined(inner[-1], x) for x in self._members(formula, bound)] + [
+                ("I", [])
+            ]
+        else:
+            parts = [self.defined(x, bound) for x in inner if formulas.may_be_undefined(x)]
+        if need := formulas.need(formula):
+            fact = self._sign(self.formula(inner[0], bound), need)
+            parts.append((fact.name, [fact]))
+        proof = nested("conj", [name for name, _ in parts])
+        return f"({proof})", [fact for _, facts in parts for fact in facts]
+
+
+def require_same(linked: Sequence[Linked], nodes: Sequence[Node]) -> None:
+    if [x.node for x in linked] != list(nodes):
+        raise Unexportable("the rule rewrite has no Coq proof for this graph")

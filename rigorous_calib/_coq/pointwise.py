@@ -1,0 +1,252 @@
+"""Lemmas about the risk at one distribution: the rules of docs/rules/boxes.md."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from .._trusted import reading
+from .._trusted.formulas import tree
+from .._trusted.formulas.graph import Node, subtract
+from .._trusted.intervals.ends import INF, ZERO, End, is_finite
+from .._trusted.pointwise.boxes import Box
+from .._trusted.pointwise.model import Model
+from .._trusted.pointwise.slopes import Risk, Split
+from .._trusted.problem.target import Point
+from .._trusted.reading import Json
+from .._trusted.targets.model import BEYOND, TargetModel
+from .._trusted.targets.regions import Walls
+from .errors import Shortfall, Unexportable
+from .identities import Identities
+from .linking import Linked, Linker, require_same
+from .nodes import Nodes, canonical
+from .script import Script, conjunction, lines, real, vector
+from .terms import Known, Terms, total
+
+
+class Least(NamedTuple):
+    """A lemma: for all s in the score set, and that predict the action if one is given,
+    value <= risk K s p."""
+
+    value: End
+    lemma: str
+
+
+def in_canonical_order(node: Node, slopes: Sequence[mpq]) -> tuple[Node, list[mpq]]:
+    pairs = zip(map(canonical, node.args), slopes or [ZERO] * len(node.args), strict=True)
+    return canonical(node), [a for _, a in sorted(pairs, key=lambda pair: pair[0].key)]
+
+
+def on_box(terms: Terms, box: Box, split: Split) -> Known:
+    """The slope rule."""
+    parts = [Known(box.difference(a, b).least(weight)) for weight, a, b in split.differences]
+    for listed, weight, slopes in split.terms:
+        node, in_order = in_canonical_order(listed, slopes)
+        parts.append(terms.term(node, weight, in_order))
+    return total(parts, split.constant)
+
+
+class View:
+    """A graph of the loss at one class count, with the lemma that it is the loss."""
+
+    def __init__(
+        self, script: Script, model: Model, step: Json, is_open: bool, in_scores: "View | None"
+    ) -> None:
+        self.in_scores = in_scores or self
+        self.script, self.model, self.graph = script, model, model.graph
+        self.problem, self.classes = model.problem, model.classes
+        self.dim = len(model.box().counts)
+        self.on_simplex = self.graph.view == "simplex"
+        if "wall" in step or (self.on_simplex and tree.mentions(self.problem.loss, "s")):
+            raise Unexportable(f"this form of the rule {step['rule']} has no Coq proof")
+        self.nodes = Nodes(script, f"(q {self.dim} s)" if self.on_simplex else "s")
+        self.whole = Terms(self.nodes, model.box(), is_open or self.on_simplex)
+        self.linker = Linker(self.whole, self.classes, self.dim, Identities(step), self.on_simplex)
+        self.losses = self.graph.sorted_losses[: self.classes]
+
+    def _orders(self, predicted: int) -> list[tuple[int, int]]:
+        """The pairs (a, b) with s_a <= s_b, if that action is predicted."""
+        if not isinstance(self.model, TargetModel):
+            return [(k, predicted) for k in range(self.dim)]
+        walls = () if self.decoders else self.model.walls(predicted)
+        forms = filter(None, map(self.model.box().as_difference, walls))
+        return [(a, b) for _, _, a, b in forms]
+
+    def hypotheses(self, predicted: int | None = None) -> list[str]:
+        """Lines that spell out S, and P if there is a prediction, for the variables of the view."""
+        found = []
+        if predicted is not None:
+            decoding = self if self.decoders else self.in_scores
+            found.append(f"spell_in P. {decoding.as_decoder()} in P.")
+        found.append("spell_in S.")
+        if self.on_simplex:
+            at, last = f"q {self.dim} s", self.dim - 1
+            found += [
+                f"assert (0 < {at} {k}) by exact (q_pos {last} s {k})." for k in range(self.dim)
+            ]
+            found.append(f"pose proof (q_total {last} s) as T. spell_in T.")
+            found += [
+                f"assert ({at} {a} <= {at} {b}) by (apply (q_le {last}); lra)."
+                for a, b in ([] if predicted is None else self._orders(predicted))
+            ]
+        return found
+
+    def _equation(self, kind: str, left: str, linked: Linked) -> str:
+        claim = f"s : scores {self.classes} s -> {left} = {self.nodes.text(linked.node)}"
+        proof = ["intros S.", *self.hypotheses(), *lines(linked.facts), f"exact {linked.proof}."]
+        return self.script.lemma(kind, claim, proof)
+
+    @cached_property
+    def equations(self) -> list[str]:
+        """For each y, the lemma that loss K s y is its node."""
+        linked = [self.linker.formula(self.problem.loss, {"y": y}) for y in range(self.classes)]
+        require_same(linked, self.losses)
+        return [
+            self._equation("graph", f"loss {self.classes} s {y}", x) for y, x in enumerate(linked)
+        ]
+
+    @cached_property
+    def decoders(self) -> list[str]:
+        """Likewise for each action, if the graph holds a decoder."""
+        nodes = self.graph.sorted_losses[self.classes :]
+        stated = self.problem.to_json()["decoder"] if nodes else []
+        linked = [self.linker.formula(tree.from_json(x, "K y"), {}) for x in stated]
+        require_same(linked, nodes)
+        return [
+            self._equation("graph", f"decoder {self.classes} s {a}", x)
+            for a, x in enumerate(linked)
+        ]
+
+    def as_decoder(self, at: str = "s", proof: str = "S") -> str:
+        """A tactic that writes the decoder's formulas as their nodes."""
+        equations = ", ".join(f"?({x} {at} {proof})" for x in self.decoders)
+        return f"rewrite {equations}" if equations else "unfold decoder"
+
+    def as_graph(self, at: str = "s", proof: str = "S") -> str:
+        """A line that writes each loss in the goal as its node."""
+        return f"spell. rewrite {', '.join(f'?({x} {at} {proof})' for x in self.equations)}."
+
+    def _boxes(self, box: Box, entries: Iterator[Json], leaf: Callable) -> tuple[End, list[str]]:
+        """The least bound in a tree of boxes, and the lines that prove it of a goal."""
+        if box.is_empty:
+            return INF, ["exfalso. lra."]
+        entry = next(entries)
+        if "cut" not in entry:
+            known = leaf(box, entry)
+            return known.value, [*lines(known.facts), "lra."]
+        (a, b), level = entry["cut"], reading.rational(entry["at"])
+        first, second = (f"{self.nodes.at} {k}%nat" if k < self.dim else "0" for k in (a, b))
+        proof = [f"destruct (Rlt_le_dec ({first} - {second}) {real(level)})."]
+        least: End = INF
+        for half in _halves(box, a, b, level):
+            value, part = self._boxes(half, entries, leaf)
+            least = min(least, value)
+            proof += ["{", *part, "}"]
+        return least, proof
+
+    def _leaf(self, risk: Risk, weights: Sequence[mpq], box: Box, entry: Json) -> Known:
+        terms = Terms(self.nodes, box, whole=self.whole)
+        return on_box(terms, box, risk.split(tuple(weights), box, risk.numbers(entry, box)))
+
+    def _behind(
+        self, model: TargetModel, walls: Walls, p: Point, proof: Json
+    ) -> tuple[End, list[str]]:
+        """As in targets/model.py. Each wall is a hypothesis."""
+
+        def leaf(box: Box, entry: Json) -> Known:
+            multipliers = reading.rationals(entry.get("walls", ["0"] * len(walls)))
+            slopes = {key: x for key, x in entry.items() if key not in ("walls", "empty")}
+            weights = (ZERO,) * len(p) if "empty" in entry else p
+            known = self._leaf(model.lagrangian(walls), (*weights, *multipliers), box, slopes)
+            return (
+                known._replace(value=INF if known.value > 0 else -INF)
+                if "empty" in entry
+                else known
+            )
+
+        if type(proof) is not dict:
+            return self._boxes(model.box(), iter(proof), leaf)
+        top = self.graph.nodes[proof["max"]]
+        text, unfold = self.nodes.text(canonical(top)), self.nodes.unfold(canonical(top))
+        cases = " \\/ ".join(f"{text} <= {self.nodes.text(canonical(u))}" for u in top.args)
+        pattern = "[? | " * (len(top.args) - 1) + "?" + "]" * (len(top.args) - 1)
+        steps = [f"assert ({cases}) as {pattern} by ({unfold}; clear; each_argument; lra)."]
+        least: End = INF
+        for u, case in zip(top.args, proof["cases"], strict=True):
+            value, part = self._behind(model, (*walls, subtract(top, u)), p, case)
+            least = min(least, value)
+            steps += ["{", *part, "}"]
+        return least, steps
+
+    def least(self, p: Point, proof: Json, predicted: int | None = None) -> Least:
+        if isinstance(self.model, TargetModel):
+            value, steps = self._behind(self.model, self.model.walls(predicted), p, proof)
+            value = min(value, BEYOND)
+        else:
+            leaf = partial(self._leaf, self.model.risk, p)
+            value, steps = self._boxes(self.model.box(predicted), iter(proof), leaf)
+        if not is_finite(value):
+            return Least(value, "")
+        size, is_wrong = self.classes, predicted is not None
+        premises = f"scores {size} s -> " + f"predicts {size} s {predicted} -> " * is_wrong
+        start = [f"intros S{' P' * is_wrong}.", self.as_graph(), *self.hypotheses(predicted)]
+        claim = f"s : {premises}{value} <= risk {size} s {vector(p)}"
+        return Least(value, self.script.lemma("least", claim, start + steps))
+
+    def defined(self) -> str:
+        """The lemma that each loss is defined on the score set."""
+        found = [self.linker.defined(self.problem.loss, {"y": y}) for y in range(self.classes)]
+        facts = lines(fact for _, facts in found for fact in facts)
+        claim = conjunction(f"defined {self.classes} s {y}" for y in range(self.classes))
+        shown = f"parts; [{' | '.join(f'exact {proof}' for proof, _ in found)}]."
+        proof = ["intros S.", *self.hypotheses(), *facts, shown]
+        return self.script.lemma("defined", f"s : scores {self.classes} s -> {claim}", proof)
+
+
+def _halves(box: Box, a: int, b: int, level: mpq) -> list[Box]:
+    """Both parts of a cut. The checker leaves out those that are empty."""
+    found = box.halves(a, b, level)
+    empty = copy(box)
+    empty.bounds = [[(-INF, 0)]]
+    if len(found) == 2:
+        return found
+    return (
+        [*found, empty]
+        if found and found[0].bounds[a][b] < (level, 0)
+        else [empty, *found, empty][:2]
+    )
+
+
+def centre(view: View) -> list[mpq]:
+    """Equal scores inside the score set."""
+    scores = view.problem.scores
+    ends = [x for x in (scores.lo + 1, scores.hi - 1) if is_finite(x)]
+    middle = sum(ends, ZERO) / max(len(ends), 1)
+    return [middle if scores.total is None else scores.total / view.dim] * view.dim
+
+
+def admissible(in_scores: View, view: View, step: Json) -> str:
+    """The lemma `admissible K`."""
+    size, defined = view.classes, in_scores.defined()
+    sure = [tuple(mpq(int(k == y)) for k in range(size)) for y in range(size)]
+    found = [view.least(p, proof) for p, proof in zip(sure, step["least"], strict=False)]
+    least = min(x.value for x in found)
+    if not is_finite(least):
+        raise Shortfall("the rule admissible has no Coq proof that this loss is bounded below")
+    proof = [
+        f"split; [exists {vector(centre(view))}; spell; lra|]. exists {real(least)}.",
+        *(
+            f"assert (B{y} : forall s, scores {size} s -> {least} <= loss {size} s {y})"
+            f" by (intros s S; generalize ({x.lemma} s S); spell; lra)."
+            for y, x in enumerate(found)
+        ),
+        *(
+            f"pose proof (first_class_suffices {size} _ {y} ltac:(lia) B0) as B{y}."
+            for y in range(len(found), size)
+        ),
+        f"intros s S. pose proof ({defined} s S).",
+        f"{' '.join(f'specialize (B{y} s S).' for y in range(size))} spell. tauto.",
+    ]
+    return view.script.lemma("admissible", f": admissible {size}", proof)

@@ -1,0 +1,273 @@
+"""Each statement of docs/certificate-format.md as a Coq theorem, with its proof."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from gmpy2 import mpq
+
+from .._trusted import reading
+from .._trusted.claims.bound import read_bound
+from .._trusted.formulas import tree
+from .._trusted.formulas.tree import Formula
+from .._trusted.intervals.ends import ONE, ZERO
+from .._trusted.reading import Json
+from .binary import Binary
+from .ceilings import at_most, mixed, upper
+from .comparison import Comparison
+from .covers import Cover, Line, covers
+from .errors import Shortfall, Unexportable
+from .script import real, vector
+from .steps import Proof
+from .witnesses import costs, support
+
+
+class Part(NamedTuple):
+    """One conjunct of a theorem."""
+
+    claim: str
+    proof: list[str]
+
+
+def _admissible(proof: Proof, *counts: int) -> list[Part]:
+    return [
+        Part(f"admissible {n}", [f"exact {proof.admissible(n)}."]) for n in dict.fromkeys(counts)
+    ]
+
+
+def _one_count(proof: Proof) -> int:
+    if proof.problem.classes == "all":
+        raise Unexportable("a lower bound for every K has no Coq proof by these rules")
+    return proof.problem.classes
+
+
+def _from_floors(proof: Proof, used: Sequence[Cover], eps: str) -> list[str]:
+    """Lines that leave a goal about one excess risk, with each floor as a hypothesis."""
+    steps = ["apply le_delta_max. intros p s D S W."]
+    steps.append(f"pose proof (least_risk_le _ _ _ {proof.admissible(_one_count(proof))} D S).")
+    for i, cover in enumerate(used):
+        claim = (
+            f"{cover.knots[0][0]} <= {eps} "
+            f"-> {cover.floor} {eps} (risk {cover.size} s p - least_risk {cover.size} p)"
+        )
+        steps.append(f"assert (C{i} : {claim}) by (intro; apply {cover.covered()}; trivial; lra).")
+        steps.append(f"unfold {cover.floor} in C{i}.")
+    return steps
+
+
+def _floor_at(proof: Proof, eps: mpq, stated: mpq) -> list[str]:
+    if stated <= 0:
+        return [f"apply (delta_max_nonneg _ _ _ {proof.admissible(_one_count(proof))}). lra."]
+    for cover in covers(proof):
+        if any(x.lo <= eps <= x.hi and x.offset + x.slope * eps >= stated for x in cover.lines):
+            return [*_from_floors(proof, [cover], real(eps)), "lra."]
+    raise Shortfall("the Coq proof of the rule cover misses this lower bound")
+
+
+def _ends(statement: Json) -> tuple[mpq | None, mpq | None]:
+    lower, upper = (statement[key] for key in ("lower", "upper"))
+    return None if lower in (None, "inf") else reading.rational(lower), upper and reading.rational(
+        upper
+    )
+
+
+def _over_all_counts(proof: Proof, eps: mpq, lower: mpq | None, stated: mpq | None) -> list[Part]:
+    """The infimum over those K at which the loss is admissible."""
+    parts = []
+    if lower is not None:
+        if lower > 0:
+            _one_count(proof)
+        claim = f"(forall K, admissible K -> Rbar_le {real(lower)} (delta_max K {real(eps)}))"
+        parts.append(Part(claim, ["intros K A. apply (delta_max_nonneg _ _ _ A). lra."]))
+    if stated is not None:
+        size, lemma = upper(proof, eps, stated, None)
+        claim = f"Rbar_le (delta_max {size} {real(eps)}) {real(stated)}"
+        parts += [*_admissible(proof, size), Part(claim, [f"exact {lemma}."])]
+    return parts
+
+
+def delta_max(proof: Proof, statement: Json) -> list[Part]:
+    eps, (lower, stated) = reading.rational(statement["eps"]), _ends(statement)
+    if proof.problem.classes == "all":
+        return _over_all_counts(proof, eps, lower, stated)
+    size = _one_count(proof)
+    value, parts = f"(delta_max {size} {real(eps)})", _admissible(proof, size)
+    if lower is not None:
+        parts.append(Part(f"Rbar_le {real(lower)} {value}", _floor_at(proof, eps, lower)))
+    if stated is not None:
+        lemma = upper(proof, eps, stated, size).lemma
+        parts.append(Part(f"Rbar_le {value} {real(stated)}", [f"exact {lemma}."]))
+    return parts
+
+
+def at(proof: Proof, statement: Json) -> list[Part]:
+    eps, p = reading.rational(statement["eps"]), reading.rationals(statement["at"])
+    size, (lower, stated), target = _one_count(proof), _ends(statement), proof.problem.target
+    step = [
+        x
+        for x in proof.each("at")
+        if reading.rationals(x.entries["p"]) == p and reading.rational(x.entries["eps"]) == eps
+    ][-1]
+    entries, actions, allowed = step.entries, target.actions(size), proof.admissible(size)
+    view, in_scores = proof.view(step, size), proof.view(step, size, "scores")
+    value, parts = f"(delta_max_at {size} {real(eps)} {vector(p)})", _admissible(proof, size)
+    start = f"assert (D : distribution {size} {vector(p)}) by (spell; lra)."
+    wrong = [a for a in actions if any(target.regret(p, a, b) >= eps for b in actions)]
+    pattern = "[<- | " * len(actions) + "[]" + "]" * len(actions)
+    if statement["lower"] is not None:
+        steps = [start, "apply le_inf. intros d (s & S & (a & b & A & B & P & G) & ->)."]
+        cases = dict.fromkeys(actions, f"exfalso; destruct B as {pattern}; spell_in G; lra")
+        if wrong and lower is not None:
+            right = costs(in_scores, in_scores.model.witness(entries["right"]), support([p]), None)
+            near = f"({right.lemma} _ D ltac:(spell; lra))"
+            steps.append(
+                f"generalize (least_risk_near _ _ _ _ {allowed} D {near}) (least_risk_le _ "
+                f"_ _ {allowed} D S)."
+            )
+            for a, boxes in zip(wrong, entries["wrong"], strict=True):
+                least = view.least(p, boxes, a)
+                if lower > 0 and not least.value - right.at(p) >= lower:
+                    raise Shortfall("the Coq proof of the rule at misses this lower bound")
+                cases[a] = (
+                    f"generalize ({least.lemma} s S P); " * (lower > 0)
+                    + "cbv [Rbar_le]; spell; lra"
+                )
+        steps.append(f"destruct A as {pattern}; [{' | '.join(cases.values())}].")
+        parts.append(Part(f"Rbar_le {'p_infty' if lower is None else real(lower)} {value}", steps))
+    if stated is not None:
+        a = entries["predicted"]
+        b = next(b for b in actions if target.regret(p, a, b) >= eps)
+        _, bayes, lemma = mixed(proof, size, [(ONE, p, view.least(p, entries["least"]))])
+        found = costs(in_scores, in_scores.model.witness(entries), support([p]), a)
+        if not found.at(p) - bayes <= stated:
+            raise Shortfall("the Coq proof of the rule at misses this upper bound")
+        shown = at_most(a, b, f"({found.lemma} _ D ltac:(spell; lra))")
+        parts.append(
+            Part(
+                f"Rbar_le {value} {real(stated)}",
+                [start, f"pose proof {lemma} as L. spell_in L.", shown],
+            )
+        )
+    return parts
+
+
+def delta_binary(proof: Proof, statement: Json) -> list[Part]:
+    eps, (lower, stated) = reading.rational(statement["eps"]), _ends(statement)
+    parts, binary = _admissible(proof, 2), Binary(proof)
+    for side, end in ((1, lower), (-1, stated)):
+        if end is None:
+            continue
+        found = binary.under(eps) if side > 0 else binary.over(eps, eps)
+        if found is None or side * (found[0].offset + found[0].slope * eps - end) < 0:
+            raise Shortfall("the Coq proof of the rule binary misses this bound")
+        claim = " <= ".join([str(end), f"delta_binary {real(eps)}"][::side])
+        parts.append(Part(claim, [f"pose proof ({found[1]} {real(eps)}). lra."]))
+    return parts
+
+
+def _counts(size: int, bound: Formula) -> list[int]:
+    return [size] + [2] * tree.mentions(bound, "delta_binary")
+
+
+def _range(lo: mpq, hi: mpq) -> str:
+    return f"{lo} {'<=' if lo else '<'} eps <= {hi}"
+
+
+def _proved_bound(proof: Proof, claim: Json) -> list[Part]:
+    bound, (lo, hi), size = (
+        read_bound(claim["bound"]),
+        reading.rationals(claim["eps"]),
+        _one_count(proof),
+    )
+    used = covers(proof)
+    lines = [line for cover in used for line in cover.lines] + [Line(ZERO, hi, ZERO, ZERO)]
+    cuts = sorted(
+        {x for step in proof.each("compare") for x in reading.rationals(step.entries["cuts"])}
+    )
+    pieces = Comparison(proof.script, bound, size, Binary(proof)).under(lines, lo, hi, cuts)
+    holds = f"(forall eps, {_range(lo, hi)} -> Rbar_le (bound {size} eps) (delta_max {size} eps))"
+    steps = ["intros eps E.", *_from_floors(proof, used, "eps"), *pieces]
+    return [*_admissible(proof, *_counts(size, bound)), Part(holds, steps)]
+
+
+def _refuted_bound(proof: Proof, statement: Json) -> list[Part]:
+    failure, bound = statement["failure"], read_bound(statement["bound"])
+    eps, stated, claimed = (reading.rational(failure[key]) for key in ("eps", "upper", "claimed"))
+    size, (lo, hi) = failure["classes"], reading.rationals(statement["eps"])
+    under = upper(proof, eps, stated, size).lemma
+    over = Comparison(proof.script, bound, size, Binary(proof)).on_piece(
+        Line(eps, eps, claimed, ZERO), -1
+    )
+    if over is None:
+        raise Shortfall("the value of the claimed bound has no Coq proof")
+    cited = f"pose proof ({over} {real(eps)} ltac:(lra))."
+    holds = f"forall eps, {_range(lo, hi)} -> Rbar_le (bound {size} eps) (delta_max {size} eps)"
+    clash = f"pose proof (Rbar_le_trans _ _ _ (B {real(eps)} ltac:(lra)) {under}) as C."
+    return [
+        *_admissible(proof, *_counts(size, bound)),
+        Part(f"Rbar_le (delta_max {size} {real(eps)}) {real(stated)}", [f"exact {under}."]),
+        Part(f"{stated} < {claimed} <= bound {size} {real(eps)}", [cited, "lra."]),
+        Part(f"~ ({holds})", [f"intros B. {cited}", clash, "unfold Rbar_le in C. lra."]),
+    ]
+
+
+def _positive(size: int | str, largest: mpq) -> str:
+    return f"forall eps, 0 < eps <= {largest} -> Rbar_lt 0 (delta_max {size} eps)"
+
+
+def _refuted_calibration(proof: Proof, failure: Json) -> list[Part]:
+    eps, size = reading.rational(failure["eps"]), failure["classes"]
+    under, allowed = upper(proof, eps, ZERO, size).lemma, proof.admissible(size)
+    zero = f"apply (Rbar_le_antisym _ _ {under}), (delta_max_nonneg _ _ _ {allowed}), Rle_refl."
+    clash = f"intros B. exact (Rbar_lt_not_le _ _ (B {real(eps)} ltac:(lra)) {under})."
+    return [
+        *_admissible(proof, size),
+        Part(f"delta_max {size} {real(eps)} = 0", [zero]),
+        Part(f"~ ({_positive(size, proof.problem.target.largest_regret)})", [clash]),
+    ]
+
+
+def _calibrated(proof: Proof) -> list[Part]:
+    """A floor that rises from 0 is over a line through 0, up to where that is cut off."""
+    size = _one_count(proof)
+    for cover in covers(proof):
+        first = cover.lines[0]
+        slope = first.slope if first.offset == 0 else first.offset / max(first.hi, ONE)
+        if first.lo == 0 and first.offset >= 0 and slope > 0:
+            low = f"{real(slope)} * Rmin eps {real(first.hi)}"
+            steps = [
+                f"intros eps E. apply Rbar_lt_le_trans with (Finite ({low})).",
+                "{ cbv [Rbar_lt]. apply Rmin_case; lra. }",
+                *_from_floors(proof, [cover], "eps"),
+                f"pose proof (Rmin_l eps {real(first.hi)}). "
+                f"pose proof (Rmin_r eps {real(first.hi)}). lra.",
+            ]
+            claim = f"({_positive(size, proof.problem.target.largest_regret)})"
+            return [*_admissible(proof, size), Part(claim, steps)]
+    raise Shortfall("the Coq proof of the rule cover does not stay over 0")
+
+
+def claim(proof: Proof, statement: Json) -> list[Part]:
+    name, verdict = statement["claim"], statement["verdict"]
+    if verdict == "undecided":
+        return _proved_bound(proof, statement["instead"])
+    if name == "bound":
+        return (_proved_bound if verdict == "proved" else _refuted_bound)(proof, statement)
+    return (
+        _calibrated(proof)
+        if verdict == "proved"
+        else _refuted_calibration(proof, statement["failure"])
+    )
+
+
+def bound_of(statement: Json) -> Formula | None:
+    """The bound that the theorem is about."""
+    stated = statement.get("instead", statement).get("bound")
+    return stated and read_bound(stated)
+
+
+KINDS: dict[str, Callable[[Proof, Json], list[Part]]] = {
+    "delta_max": delta_max,
+    "at": at,
+    "delta_binary": delta_binary,
+    "claim": claim,
+}

@@ -1,0 +1,63 @@
+"""The steps of a certificate, each with the graphs that it rests on."""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from .._trusted.checker.facts import Facts
+from .._trusted.checker.steps import after
+from .._trusted.pointwise.listing import Graph, one_each
+from .._trusted.pointwise.model import graph_for, model_for
+from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
+from .errors import Unexportable
+from .pointwise import View, admissible
+from .script import Script
+
+
+class Step(NamedTuple):
+    entries: Json
+    before: Facts
+    after: Facts
+
+
+def replayed(problem: Problem, steps: list[Json]) -> list[Step]:
+    found, known = [], Facts(problem)
+    for step in steps:
+        found.append(Step(step, known, after(known, step)))
+        known = found[-1].after
+    return found
+
+
+class Proof:
+    """With `is_open`, the score set has no border."""
+
+    def __init__(self, script: Script, steps: list[Step], is_open: bool) -> None:
+        self.script, self.steps, self.is_open = script, steps, is_open
+        self.problem = steps[0].before.problem
+        self.admissible = cache(self._admissible)
+        self._views: dict[Graph, View] = {}
+
+    def each(self, *rules: str) -> Iterator[Step]:
+        return (step for step in self.steps if step.entries["rule"] in rules)
+
+    def view(self, step: Step, classes: int, name: str | None = None) -> View:
+        """The step's own view, unless another is named."""
+        if max(step.entries.get("counts", [1])) > 1:
+            raise Unexportable("a witness with classes in groups has no Coq proof")
+        name = name or step.entries.get("view", "scores")
+        graph = graph_for(step.before, one_each(classes), name)
+        if graph not in self._views:
+            source = next(x.entries for x in self.steps if graph in x.after.every(Graph))
+            model = model_for(step.before, graph.counts, name)
+            in_scores = None if name == "scores" else self.view(step, classes, "scores")
+            self._views[graph] = View(self.script, model, source, self.is_open, in_scores)
+        return self._views[graph]
+
+    def _admissible(self, classes: int) -> str:
+        """The lemma `admissible K`."""
+        for step in self.each("admissible"):
+            if step.entries["classes"] == classes:
+                views = self.view(step, classes, "scores"), self.view(step, classes)
+                return admissible(*views, step.entries)
+        raise Unexportable(f"no step with a Coq proof shows the loss admissible for K = {classes}")

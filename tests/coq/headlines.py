@@ -1,0 +1,109 @@
+"""The results that Coq must accept, and the forgeries that it must reject. `make coq` runs this."""
+
+import re
+
+import pytest
+
+import rigorous_calib as rc
+
+from .running import coqc, exported, require_accepted, require_standard_axioms, theorem
+
+STORED = [
+    "theorem-5-19-squared",
+    "theorem-5-19-logistic",
+    "cs-logistic-is-not-calibrated",
+    "zzh-exp-is-not-calibrated",
+    "table-4-row-5-out-of-range",
+    "theorem-2-2-first-input",
+    "table-2-zero-one",
+    "table-2-exp-at-half",
+    "ww-hinge-bound",
+    "ww-sigmoid",
+]
+CLAIMS = [
+    ("calibrated", "focal(2)", "all", "proved"),
+    ("calibrated", "gce(1/2)", "all", "proved"),
+    ("calibrated", "brier", "all", "proved"),
+    ("delta_max >= eps^2", "gce(1/2)", "all", "refuted"),
+]
+ORDINAL = {"target": "abs(a - y)", "decode": "thresholds(1/2, 3/2)", "dim": 1}
+EXACT = [
+    ("llw(hinge)", 4, "1/4", {}),
+    ("entry(y, 1, 2, 1)*sum(max(0, 1 + s[k]) for k != y)", 3, "3/4", {"scores": "sum-zero"}),
+    ("abs(s[0] - y)", 3, "1/4", ORDINAL),
+]
+
+
+@pytest.mark.parametrize("name", STORED)
+def test_stored_result(name, tmp_path):
+    require_accepted(exported(name, tmp_path), tmp_path)
+
+
+@pytest.mark.parametrize(("claim", "loss", "classes", "verdict"), CLAIMS)
+def test_claim(claim, loss, classes, verdict, tmp_path):
+    result = rc.prove(claim, loss, classes)
+    assert result.verdict == verdict
+    require_accepted(exported(result, tmp_path), tmp_path)
+
+
+def test_conjecture_5_15_is_false(tmp_path):
+    text = exported(rc.prove("condition7", "llw((1+t)^2 + 10*t^4)"), tmp_path)
+    hypotheses = ("convex phi", "least <= phi t", "ex_derive phi t", "0 < Derive phi 0")
+    assert all(part in theorem(text) for part in (*hypotheses, "~ condition7"))
+    require_accepted(text, tmp_path)
+
+
+def test_smooth_cover_rests_on_standard_axioms(tmp_path):
+    result = rc.delta_max("llw(exp)", 3, "1/4", tol="1e-6")
+    require_standard_axioms(exported(result, tmp_path), tmp_path)
+
+
+@pytest.mark.parametrize(("loss", "classes", "eps", "options"), EXACT)
+def test_exact_value_stays_exact(loss, classes, eps, options, tmp_path):
+    result = rc.delta_max(loss, classes, eps, tol=0, **options)
+    text = exported(result, tmp_path)
+    assert result.lower == result.upper > 0 and theorem(text).count(f"({result.lower})") >= 2
+    require_accepted(text, tmp_path)
+
+
+def overstate_the_lower_bound(text):
+    return text.replace("Rbar_le (1/30) (", "Rbar_le (1/29) (").replace("1/30 + 0", "1/29 + 0")
+
+
+def understate_the_upper_bound(text):
+    return text.replace("(1/4)) (1/30)", "(1/4)) (1/31)")
+
+
+def drop_a_cell(text):
+    """The part over a cut is left to the cell under it."""
+    under, over = re.findall(r"exact \((cell_\d+) p D V\)\. \}", text)[:2]
+    return text.replace(f"exact ({over} p D V)", f"exact ({under} p D V)")
+
+
+def drop_a_vertex(text):
+    vertices = re.search(r"Lemma cell_\d+ .* inside 3 (\[\[.*\]\]) p", text)[1]
+    return text.replace(vertices, f"[{vertices.split(']; ', 1)[1]}")
+
+
+def alter_a_witness(text):
+    return re.sub(r"(Definition witness_\d+ := vector \[)", r"\g<1>1 + ", text, count=1)
+
+
+@pytest.mark.parametrize(
+    "forge",
+    [
+        lambda text: None,
+        overstate_the_lower_bound,
+        understate_the_upper_bound,
+        drop_a_cell,
+        drop_a_vertex,
+        alter_a_witness,
+    ],
+)
+def test_only_the_genuine_file_passes(forge, tmp_path):
+    text = exported("torch-multimarginloss-p-1", tmp_path)
+    forged = forge(text)
+    assert forged != text
+    done = coqc(forged or text, tmp_path)
+    assert (done.returncode == 0) == (forged is None), done.stderr
+    assert "Syntax" not in done.stderr

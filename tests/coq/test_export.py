@@ -1,0 +1,122 @@
+"""The command, and what an exported file says. Only the last tests need Coq."""
+
+import json
+import re
+
+import pytest
+
+import rigorous_calib as rc
+from rigorous_calib._cli.main import main
+from rigorous_calib._coq.identities import PROVED
+from rigorous_calib._coq.script import comment
+from rigorous_calib._trusted.rewrites.identities import IDENTITIES
+
+from .running import STORED, coqc, exported, needs_coq, require_accepted, theorem
+
+THEOREMS = {
+    "theorem-5-19-squared": (
+        "admissible 3 /\\ admissible 2 /\\ Rbar_le (delta_max 3 (1/2)) (1/5) /\\ "
+        "1/5 < 1/4 <= bound 3 (1/2) /\\ "
+        "~ (forall eps, 0 < eps <= 1 -> Rbar_le (bound 3 eps) (delta_max 3 eps))."
+    ),
+    "cs-hinge-is-not-calibrated": (
+        "admissible 3 /\\ delta_max 3 (1/2) = 0 /\\ "
+        "~ (forall eps, 0 < eps <= 1 -> Rbar_lt 0 (delta_max 3 eps))."
+    ),
+    "torch-multimarginloss-p-1": (
+        "admissible 3 /\\ Rbar_le (1/30) (delta_max 3 (1/4)) /\\ "
+        "Rbar_le (delta_max 3 (1/4)) (1/30)."
+    ),
+    "ww-hinge-bound": (
+        "admissible 3 /\\ (forall eps, 0 < eps <= 1 -> Rbar_le (bound 3 eps) (delta_max 3 eps))."
+    ),
+}
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_theorem_is_the_statement(name, tmp_path):
+    assert theorem(exported(name, tmp_path)) == THEOREMS[name]
+
+
+@pytest.mark.parametrize("name", THEOREMS)
+def test_file_opens_with_few_definitions_and_assumes_nothing(name, tmp_path):
+    text = exported(name, tmp_path)
+    opening = text.split("(* The definitions end here")[0]
+    assert len(opening.strip().splitlines()) <= 40
+    assert rc.verify(STORED / f"{name}.json").loss in opening
+    assert not re.search(r"\b(Admitted|admit|Axiom|Parameter|Hypothesis|Variable)\b", text)
+    assert text.count("Theorem") == 1 and text.endswith("Qed.\n")
+
+
+def test_loss_is_written_as_in_the_certificate(tmp_path):
+    text = exported("ww-hinge-bound", tmp_path)
+    assert "sum (others K y) (fun k => Rmax 0 (1 + s k - s y))." in text
+
+
+@pytest.mark.parametrize(
+    "text", ["*) Axiom no : False. (*", 'a " b', "(*(*)*))", "é\r\x00", "(", "*"]
+)
+def test_text_stays_inside_its_comment(text):
+    inside = comment(text)[2:-2]
+    assert inside.isascii() and not any(x in inside for x in ("(*", "*)", '"', "\r", "\x00"))
+
+
+def test_each_proved_identity_exists():
+    assert set(PROVED) <= set(IDENTITIES)
+
+
+def run(capsys, certificate, file):
+    status = main(["export", str(certificate), "--coq", str(file), "--json"])
+    return status, json.loads(capsys.readouterr().out)
+
+
+def test_command_writes_one_file(capsys, tmp_path):
+    status, answer = run(capsys, STORED / "theorem-5-19-exp.json", tmp_path / "a.v")
+    assert (status, answer["written"]) == (0, [str(tmp_path / "a.v")])
+    assert [file.name for file in tmp_path.iterdir()] == ["a.v"]
+
+
+def test_rule_without_a_proof_is_named_and_nothing_is_written(capsys, tmp_path):
+    (tmp_path / "a.v").write_text("older")
+    status, answer = run(capsys, STORED / "ww-exp.json", tmp_path / "a.v")
+    assert status == 3 and "power" in answer["error"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
+    with pytest.raises(rc.Unexportable, match="power"):
+        rc.export(STORED / "ww-exp.json", coq=tmp_path / "b.v")
+
+
+def test_false_certificate_is_not_exported(capsys, tmp_path):
+    false = tmp_path / "false.json"
+    false.write_text((STORED / "theorem-5-19-squared.json").read_text().replace("1/5", "1/6"))
+    assert run(capsys, false, tmp_path / "a.v")[0] == 1
+    assert list(tmp_path.iterdir()) == [false]
+
+
+def test_bad_paths_lose_nothing(capsys, tmp_path):
+    own = tmp_path / "own.json"
+    own.write_bytes(data := (STORED / "theorem-5-19-exp.json").read_bytes())
+    for certificate, file in [(own, own), (own, tmp_path / "no/a.v"), (tmp_path / "no", "a.v")]:
+        assert run(capsys, certificate, tmp_path / file)[0] == 2
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [data]
+
+
+def test_name_that_coqc_refuses_gets_a_warning(capsys, tmp_path):
+    assert main(["export", str(STORED / "cs-at-one-half.json"), "--coq", f"{tmp_path}/a-b.v"]) == 0
+    assert "letters, digits" in capsys.readouterr().err
+
+
+def test_move_refuses_a_loss_that_is_not_separable_in_q(tmp_path):
+    with pytest.raises(rc.Unexportable, match="no Coq proof for this loss"):
+        exported(rc.prove("calibrated", "ova(logistic)", "all"), tmp_path)
+
+
+@needs_coq
+def test_coq_accepts_a_counterexample(tmp_path):
+    require_accepted(exported("theorem-5-19-exp", tmp_path), tmp_path)
+
+
+@needs_coq
+def test_coq_rejects_an_altered_witness(tmp_path):
+    text = exported("cs-hinge-is-not-calibrated", tmp_path)
+    altered, count = re.subn(r"(Definition witness_\d+ := vector \[)", r"\g<1>1 + ", text)
+    assert count == 1 and "Error" in coqc(altered, tmp_path).stderr
