@@ -74,6 +74,8 @@ DEFINITIONS = {
     "sum([k < y]*c[y,k]*s_k for k)": ({}, lambda s, y: sum(s[:y])),
 }
 IN_OTHER_WORDS = {
+    "cumulative_logit": "entry(y, softplus(s[0]), -log(sigmoid(s[0]) - sigmoid(s[1])),"
+    " -log(sigmoid(s[1]) - sigmoid(s[2])), softplus(-s[2]))",
     "abstain_softmax(1/4)": "-log(q[y]) - (3/4)*log(q[4])",
     "defer_softmax": "-entry(y, log(q[0]), log(q[0]), log(q[1]), log(q[1])) - bit(y, 0)*log(q[2])",
 }
@@ -91,7 +93,8 @@ def test_loss(loss):
 @pytest.mark.parametrize("loss", IN_OTHER_WORDS)
 def test_smooth_loss(loss):
     named = pose(loss, 4).problem
-    typed = pose(IN_OTHER_WORDS[loss], 4, target=str(named.target), dim=named.dim).problem
+    options = {key: named.setting[key] for key in ("target", "dim")}
+    typed = pose(IN_OTHER_WORDS[loss], 4, decode=named.setting["decoder"], **options).problem
     assert model_of(named, (1,) * 4).graph.losses == model_of(typed, (1,) * 4).graph.losses
 
 

@@ -47,8 +47,8 @@ def test_exact_value(loss, classes, options, eps, value):
 @pytest.mark.parametrize(
     ("loss", "classes", "options", "eps", "value"),
     [
-        ("softmax", 3, CHOW, "1/8", divergence(5 / 8, 3 / 4)),
-        ("softmax", 5, CHOW, "1/8", divergence(5 / 8, 3 / 4)),
+        ("softmax", 4, CHOW, "1/8", divergence(5 / 8, 3 / 4)),
+        ("cumulative_logit", 3, {}, 1, divergence(3 / 4, 1 / 2)),
         ("all_threshold(logistic)", 3, {}, 1, 2 * divergence(3 / 4, 1 / 2)),
         ("defer_ova(logistic)", 4, {}, "1/4", 2 * divergence(5 / 8, 1 / 2)),
         ("simplex_squared", 4, {}, "1/2", 1 / 6),
@@ -66,7 +66,8 @@ def test_smooth_value(loss, classes, options, eps, value):
     [
         ("softmax", 3, {"target": ABSOLUTE}, "refuted"),
         ("llw(hinge)", 3, {"decode": "argmax(s[0] + 10, s[1], s[2])"}, "refuted"),
-        ("softmax", 3, {"target": "abstain(1/4)", "decode": "argmax(s, 0)"}, "refuted"),
+        ("all_threshold(logistic)", 3, {}, "proved"),
+        ("ova(logistic)", 2, {"target": "abstain(1/4)", "decode": "argmax(s, log(3))"}, "proved"),
         ("softmax", 3, {"target": ASYMMETRIC, "decode": "bayes"}, "proved"),
         ("abstain_softmax(1/4)", 3, {}, "proved"),
         ("defer_softmax", 4, {}, "proved"),
@@ -130,6 +131,11 @@ def test_curve_reaches_the_largest_regret_across_a_jump():
     assert curves.to_csv().splitlines()[-1].split(",")[2] == "2.00"
     (axes,) = curves.plot().axes
     assert axes.get_xlim() == (0, 2) and "regret" in axes.get_xlabel()
+
+
+def test_best_slope_is_exact():
+    found = rc.rate("abstain_cs(1/4)", 3, "eps", 0)
+    assert found.lower == found.upper == Fraction(1, 2) and "expected regret" in repr(found)
 
 
 def test_risk_bound_names_the_regret():

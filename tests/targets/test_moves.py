@@ -1,5 +1,8 @@
 """The rules `shift` and `direction`: each hypothesis, and certificates that only they reject."""
 
+import random
+from functools import partial
+
 import pytest
 from gmpy2 import mpq
 from proofs import accepted, extend, rejected, step
@@ -7,10 +10,12 @@ from proofs import accepted, extend, rejected, step
 from rigorous_calib._search.budget import Budget
 from rigorous_calib._search.pointwise.models import model_of
 from rigorous_calib._search.targets.directions import direction_step
-from rigorous_calib._trusted.checker.facts import Facts
+from rigorous_calib._trusted.checker.facts import Facts, Witness
 from rigorous_calib._trusted.claims.facts import properties
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.formulas.ranges import Limits
 from rigorous_calib._trusted.targets.moves import Moves, Region
+from rigorous_calib._trusted.targets.rules.shift import rise
 
 from .posed import ABSOLUTE, document, granted, problem, refused
 
@@ -63,7 +68,6 @@ def test_hypotheses_of_a_shift():
     refused("not a regret", SQUARES, shift() | {"eps": "0"})
     refused("not a regret", SQUARES, shift() | {"eps": "2"})
     refused("not shown to gain", SQUARES, shift(by=["-1"]))
-    refused("exponential has no bound", problem("exp((1 - 2*y)*s[0])", 2, **ROUNDING), shift())
 
 
 def test_hypotheses_of_a_direction():
@@ -101,6 +105,47 @@ def test_slopes_are_ordered_only_where_their_levels_are():
     kind = {str(term.number): term.kind for term in mixed.terms.values()}
     for name in (name for name in Region(mixed, 0).facts if "." in name):
         assert len({kind[part.split(".")[0]] for part in name.split(" >= ")}) == 1
+
+
+@pytest.mark.parametrize(
+    ("loss", "decode", "ratios"),
+    [
+        ("softmax", "argmax(s[0], s[1] + log(3), s[2] - log(2))", {mpq(1, 3), 2}),
+        ("log(exp(s[0]) + 2*exp(s[1]) + exp(s[2])/5) - s[y]", "argmax(s)", {2, mpq(1, 5)}),
+        ("softmax", "argmax(s[0], s[1] + 1, s[2] - 1)", {1}),
+    ],
+)
+def test_every_fact_holds_at_scores_of_the_region(loss, decode, ratios):
+    moves, rng = moves_of(problem(loss, target=ABSOLUTE, decode=decode)), random.Random(0)
+    facts = Region(moves, 0).facts
+    ordering = [fact for name, fact in facts.items() if "." in name]
+    assert {max(fact.atom.parameters) for fact in ordering} == ratios
+    samples = (Witness(tuple(mpq(rng.uniform(-2, 2)) for _ in range(3))) for _ in range(60))
+    inside = [x for x in samples if moves.model.predicts(x, 0)]
+    assert inside and all(Limits(*x)[fact].hi >= 0 for x in inside for fact in facts.values())
+
+
+def test_a_move_may_leave_decreasing_scores_only_if_sorting_helps():
+    """The same loss and decoder are calibrated on all real scores."""
+    reversed_labels = {"dim": 2, "target": ABSOLUTE, "decode": "argmax(0, s[1], s[0] + s[1])"}
+    loss = "(s[0] - [y > 1] + 1/2)^2 + (s[1] - [y > 0] + 1/2)^2"
+    free = direction_step(moves_of(problem(loss, **reversed_labels)), Budget())
+    refused("leaves the score set", problem(loss, scores="decreasing", **reversed_labels), free)
+    assert moves_of(problem("all_threshold(logistic)")).gains_by_sorting
+    assert not moves_of(problem("all_threshold(logistic)", scores="[0,inf]")).gains_by_sorting
+
+
+@pytest.mark.parametrize("loss", ["softmax", "ova(exp)", "ova(squared)", "ova(squared_hinge)"])
+def test_no_loss_rises_by_more_than_its_bound(loss):
+    moves, rng = moves_of(problem(loss, target=ABSOLUTE)), random.Random(0)
+    for _ in range(20):
+        s, d = ([mpq(rng.randint(-12, 12), 4) for _ in range(3)] for _ in range(2))
+        levels = {str(term.number): str(rng.randint(-2, 2)) for term in moves.terms.values()}
+        before, after = Limits(s), Limits([a + b for a, b in zip(s, d, strict=True)])
+        for f, most in zip(
+            moves.model.losses, moves.changes(d, partial(rise, levels)), strict=True
+        ):
+            assert (after[f] - before[f]).lo <= before[most].hi
 
 
 def test_a_damaged_shift_is_rejected():

@@ -1,5 +1,6 @@
 """Lower bounds behind walls, witnesses in a region, and the view in q."""
 
+import math
 import random
 
 import pytest
@@ -104,6 +105,15 @@ def test_a_witness_must_choose_its_action_and_keep_the_order():
     refused("not in the score set", posed, shown | {"predicted": 2, "scores": ["0", "1"]})
     ray = {"predicted": 2, "scores": ["0", "0"], "direction": ["1", "2"]}
     refused("leaves the score set", posed, shown | ray)
+
+
+def test_a_difference_of_sigmoids_keeps_its_value_and_its_domain():
+    (_, middle, _) = model_of(problem("cumulative_logit"), (1, 1, 1)).costs(witness(1, "-1/2"))
+    assert float(middle) == pytest.approx(
+        -math.log(1 / (1 + math.exp(-1)) - 1 / (1 + math.exp(0.5)))
+    )
+    domain = {"rule": "admissible", "classes": 3, "view": "scores", "domain": [{}], "least": []}
+    refused("not shown to be defined", problem("cumulative_logit", scores="real"), domain)
 
 
 def test_the_view_in_q_needs_a_loss_that_ignores_shifts_and_free_scores():

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..formulas.floats import Array
 
-_ITERATIONS = 150
-_DAMPING = 1e-8  # keeps a step short along a direction that changes nothing
+_ITERATIONS = 80
+_DAMPING = 1e-6  # keeps a step short along a direction that changes nothing
 _LONGEST = 2.0  # step of the argument of an exponential
 
 
@@ -45,7 +45,9 @@ def solve(problem: Conic, accuracy: float) -> tuple[Array, Array]:
     for _ in range(_ITERATIONS):
         value, slope, bend = problem.jets(x)
         jacobian = problem.rows + (problem.curved * slope) @ problem.arguments
-        primal = problem.rows @ x + problem.curved @ value - problem.bounds + slacks
+        room = problem.bounds - problem.rows @ x - problem.curved @ value
+        slacks = np.where(room > slacks / 10, room, slacks)  # a row that holds needs no mending
+        primal = slacks - room
         dual = problem.cost + duals @ jacobian + of_level @ level
         errors = duals @ slacks, *(np.abs(r).max(initial=0) for r in (primal, dual, level @ x))
         if not max(errors) > accuracy:

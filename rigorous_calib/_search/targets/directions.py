@@ -7,8 +7,8 @@ from gmpy2 import mpq
 from ..._trusted.formulas.graph import constant, linear, scale
 from ..._trusted.intervals.ends import INF, ONE, ZERO, End, is_finite
 from ..._trusted.reading import Json
-from ..._trusted.targets.moves import Moves, Pair, pairs, regions
-from ..._trusted.targets.rules.direction import constant_of, derivative
+from ..._trusted.targets.moves import Moves, Pair, derivative, pairs, regions
+from ..._trusted.targets.rules.direction import constant_of
 from ..budget import Budget
 from ..fractions import rounded, texts
 from .slopes import Slopes
@@ -30,8 +30,8 @@ def _move(slopes: Slopes, pair: Pair, name: str | None) -> Json:
     if d is None:
         return None
     excesses = (
-        linear([(ONE, moves.change(y, d, derivative)), (regret, factor)])
-        for y, regret in enumerate(pair.regrets)
+        linear([(ONE, fall), (regret, factor)])
+        for fall, regret in zip(moves.changes(d, derivative), pair.regrets, strict=True)
     )
     move = {"by": texts(d), "weights": list(map(slopes.weights, excesses))}
     return move | ({"factor": name} if name else {})

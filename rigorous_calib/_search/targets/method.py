@@ -37,10 +37,9 @@ def _objection(draft: Draft, purpose: Purpose) -> str | None:
     if problem.is_symmetric or problem.parameters or not has_cover(problem.classes):
         return ""
     is_left_to_others = purpose == "facts" or (purpose == "enclosure" and int(problem.classes) < 4)
-    if (problem.is_zero_one and is_left_to_others) or not (moves := _moves(draft)):
+    if (problem.is_zero_one and is_left_to_others) or not _moves(draft):
         return ""
-    has_exp = any(term.kind == "exp" for term in moves.terms.values())
-    return "" if purpose == "enclosure" and (has_exp or draft.cover) else None
+    return "" if purpose == "enclosure" and draft.cover else None
 
 
 def _add_directions(draft: Draft, budget: Budget) -> None:

@@ -37,12 +37,16 @@ class Regional(Oracle):
     def axes(self) -> list[list[mpq]]:
         """The risk sees p only through the weights of its terms, which may be fewer."""
         rows = [{x: w for w, x in loss.parts[1]} for loss in self.model.risk.losses]
-        found = [tuple(axis) for axis in super().axes]
+        found: list[tuple[mpq, ...]] = []
         for term in dict.fromkeys(x for row in rows for x in row):
             column = [row.get(term, mpq(0)) for row in rows]
             if (width := max(column) - min(column)) > 0:
                 axis = tuple((x - min(column)) / width for x in column)
                 found += [axis] * (tuple(1 - x for x in axis) not in found)
+        span = [[1] * self.model.size, *found]
+        for unit in super().axes:  # a cut across any other axis would change nothing
+            if _rank([*span, unit]) == _rank(span) and tuple(1 - x for x in unit) not in found:
+                found.append(tuple(unit))
         return list(map(list, dict.fromkeys(found)))
 
     def parts(self, action: int) -> dict[Piece, Oracle]:
@@ -133,6 +137,10 @@ class Regional(Oracle):
                 if self.model.predicts(found, predicted):
                     return found
         return found
+
+
+def _rank(rows: Sequence[Sequence[mpq | int]]) -> int:
+    return int(np.linalg.matrix_rank(np.array(rows, float)))
 
 
 def _within(oracle: Oracle, starts: Array | None) -> Array | None:

@@ -53,7 +53,7 @@ class _Program:
         self.unit = np.eye(self.size)
         arguments = [self._argument(j, u) for j, term in enumerate(self.terms) for u in term.args]
         self.arguments = np.array(arguments)
-        self.is_exp = np.array([x.kind == "logsumexp" for x in self.terms for _ in x.args])
+        self.is_exp = np.array([x.kind in ("logsumexp", "exp") for x in self.terms for _ in x.args])
         shape = model.size, slopes.one + 1
         self.rows = np.zeros((*shape, self.size))
         self.curved = np.zeros((*shape, len(arguments)))
@@ -85,6 +85,9 @@ class _Program:
                 self.curved[y, :, first : first + len(forms)] += weight * np.array(forms).T
                 self.rows[y, one, self.dim + j] += weight
                 self.bounds[y, one] += weight
+            elif term.kind == "exp":
+                self.curved[y, :, first] += weight * forms[0]
+                self.bounds[y] += weight * forms[0]
             else:
                 self.rows[y] += weight * np.outer(forms[0], self.arguments[first])
                 self.curved[y, one, first] += weight
@@ -121,10 +124,11 @@ def _short(x: float) -> mpq:
 def _move(slopes: Slopes, found: _Solution) -> Json:
     moves = slopes.moves
     near = list(map(_short, found.shift))
-    d = slopes.direction(near, None) or [ZERO] * len(near)
+    is_free = slopes.is_bounded and not recession(moves)
+    d = near if is_free else slopes.direction(near, None) or [ZERO] * len(near)
     of_terms = zip(moves.terms.values(), found.levels, strict=True)
     levels = {str(x.number): str(_short(level)) for x, level in of_terms if x.kind == "logsumexp"}
-    changes = (moves.change(y, d, partial(rise, levels)) for y in range(moves.model.size))
+    changes = moves.changes(d, partial(rise, levels))
     weights = [slopes.weights(change, is_rounded=True) for change in changes]
     slope = str(max(_short(found.slope), ZERO))
     return {"by": texts(d), "levels": levels, "slope": slope, "weights": weights}

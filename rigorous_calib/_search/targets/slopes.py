@@ -7,8 +7,7 @@ from gmpy2 import mpq
 from ..._trusted.formulas.graph import Node, linear, scale
 from ..._trusted.intervals.ends import ONE, ZERO, is_finite
 from ..._trusted.reading import Json
-from ..._trusted.targets.moves import Moves, Region
-from ..._trusted.targets.rules.direction import derivative
+from ..._trusted.targets.moves import Moves, Region, derivative
 from ..fractions import rounded
 from ..pointwise.linear import LinearProgram, Row, Sparse
 
@@ -33,6 +32,7 @@ class Slopes:
             symbols |= dict.fromkeys(x for fact in linked for x in _symbols(fact))
         self.column = {x: i for i, x in enumerate(symbols)}
         self.one = len(self.column)
+        self.is_bounded = all(region.box[x].is_bounded for x in symbols)
         self.names = [named[fact] for fact in linked]
         # The checker finds the ranges itself, so they have no names. Each row is at least 0.
         self.rows = [*map(self.form, linked), *self._ranges()]
@@ -43,10 +43,8 @@ class Slopes:
         self._points: dict[bool, list[list[mpq]]] = {False: [], True: []}
         dim = moves.model.dim
         units = [[mpq(k == i) for k in range(dim)] for i in range(dim)]
-        self._derivatives = [
-            [self.form(moves.change(y, unit, derivative)) for unit in units]
-            for y in range(moves.model.size)
-        ]
+        by_outcome = zip(*(moves.changes(unit, derivative) for unit in units), strict=True)
+        self._derivatives = [list(map(self.form, partials)) for partials in by_outcome]
 
     def form(self, node: Node) -> Sparse:
         offset, terms = node.parts
@@ -83,7 +81,7 @@ class Slopes:
         for first, second in self.equalities:
             both = min(duals.get(first, ZERO), duals.get(second, ZERO))
             duals |= {i: duals.get(i, ZERO) - both for i in (first, second)}
-        if is_rounded and all(self.region.box[x].is_bounded for x in self.column):
+        if is_rounded and self.is_bounded:
             duals = {i: rounded(x, digits=14) for i, x in duals.items()}
         return {
             self.names[i]: str(x) for i, x in sorted(duals.items()) if x and i < len(self.names)
@@ -138,7 +136,7 @@ def _value(form: Sparse, x: Sequence[mpq]) -> mpq:
 def recession(moves: Moves) -> list[Row]:
     """What keeps a move inside the score set."""
     scores, span = moves.model.problem.scores, range(moves.model.dim)
-    rows = [{b: ONE, a: -ONE} for a, b in moves.model.box().pairs]
+    rows = [{b: ONE, a: -ONE} for a, b in moves.model.box().pairs if not moves.gains_by_sorting]
     for sign, end in ((ONE, scores.lo), (-ONE, scores.hi)):
         rows += [{k: sign} for k in span] if is_finite(end) else []
         rows += [dict.fromkeys(span, sign)] if scores.total is not None else []

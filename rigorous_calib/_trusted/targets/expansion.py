@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from ..errors import require
 from ..formulas.algebra import Algebra
+from ..formulas.atoms.softplus import Softplus
 from ..formulas.atoms.step import Step
 from ..formulas.domain import unmet
 from ..formulas.expansion import Class, Expansion, Obligation
-from ..formulas.graph import Node, constant, variable, walk
+from ..formulas.graph import Node, add, constant, scale, subtract, variable, walk
 from ..formulas.ranges import Ranges
-from ..formulas.tree import Operation, operands
+from ..formulas.tree import Formula, Operation, operands
 from ..intervals.interval import REALS
 from ..pointwise.listing import Counts
 from .problem import TargetProblem
@@ -33,6 +34,18 @@ class TargetExpansion(Expansion):
 
     def decoder(self) -> list[Node]:
         return list(map(self.node, self.problem.decoder))
+
+    def _node(self, formula: Formula, bound: dict[str, Class]) -> Node:
+        """log(sigmoid(u) - sigmoid(v)) is written so that its domain and its convexity show."""
+        match formula:
+            case ("log", ("+", ("sigmoid", above), ("*", -1, ("sigmoid", below)))):
+                u, v = self._node(above, bound), self._node(below, bound)
+            case _:
+                return super()._node(formula, bound)
+        self._needs(subtract(u, v), "positive", formula)
+        share = subtract(constant(1), self.algebra.exp(subtract(v, u)))
+        tails = (self.algebra.call(Softplus(), x) for x in (scale(-1, u), v))
+        return subtract(self.algebra.log(share), add(*tails))
 
     def _class(self, index: str | int, bound: dict[str, Class]) -> Class:
         return bound[index] if isinstance(index, str) else (index, 0)

@@ -5,7 +5,8 @@ enough to know linear inequalities between those slopes.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import permutations
+from functools import cached_property
+from itertools import permutations, product
 from typing import Literal, NamedTuple
 
 from gmpy2 import mpq
@@ -17,12 +18,16 @@ from ..formulas.atoms.logsumexp import LogSumExp
 from ..formulas.atoms.power import Power
 from ..formulas.atoms.softplus import Softplus
 from ..formulas.graph import Node, add, constant, linear, scale, subtract, variable
+from ..formulas.ranges import Ranges
 from ..intervals.ends import ZERO, End
+from ..intervals.interval import REALS
 from ..pointwise.boxes import Box
 from ..pointwise.model import Model
 from ..problem.problem import Problem
 from ..reading import Json
 from ..rewrites.standard import STANDARD as algebra
+from ..rewrites.standard import replace
+from .problem import Decreasing
 from .regions import walls_in
 
 _SQUARE, _SQUARED_HINGE = Power(mpq(2), 1), Power(mpq(2), 0)
@@ -78,6 +83,14 @@ def speed(node: Node, direction: Sequence[mpq]) -> mpq:
     return sum((w * direction[x.number] for w, x in node.parts[1] if x.is_variable), ZERO)
 
 
+def derivative(term: Term, speeds: list[mpq]) -> Node:
+    return linear(zip(speeds, term.slopes, strict=True))
+
+
+def _swapped(node: Node, k: int) -> Node:
+    return replace(node, {variable(k): variable(k + 1), variable(k + 1): variable(k)})
+
+
 class Moves:
     """Each loss is affine, but for terms with positive weights."""
 
@@ -96,13 +109,33 @@ class Moves:
 
     def direction(self, value: Json) -> tuple[mpq, ...]:
         d = reading.rationals(value, self.model.dim)
-        require(self.model.problem.scores.recedes(d, [1] * len(d)), "a move leaves the score set")
+        stays = self.model.problem.scores.recedes(d, [1] * len(d))
+        require(stays or self.gains_by_sorting, "a move leaves the score set")
         return d
 
-    def change(self, y: int, d: Sequence[mpq], of: Callable[[Term, list[mpq]], Node]) -> Node:
-        """The change of L(., y), given that of a term whose arguments change by so much."""
-        parts = [(w, of(term, [speed(u, d) for u in term.args])) for w, term in self.weights[y]]
-        return linear(parts, speed(self.model.losses[y], d))
+    def changes(self, d: Sequence[mpq], of: Callable[[Term, list[mpq]], Node]) -> list[Node]:
+        """The change of each loss, given that of a term whose arguments change by so much."""
+        each = {term: of(term, [speed(u, d) for u in term.args]) for term in self.terms.values()}
+        return [
+            linear([(weight, each[term]) for weight, term in row], speed(loss, d))
+            for loss, row in zip(self.model.losses, self.weights, strict=True)
+        ]
+
+    @cached_property
+    def gains_by_sorting(self) -> bool:
+        """Whether the scores are decreasing, and sorting any real ones raises no loss."""
+        span, reals = range(self.model.dim), Ranges([REALS] * self.model.dim)
+        partials = [self.changes([mpq(k == i) for k in span], derivative) for i in span]
+        return isinstance(self.model.problem.scores, Decreasing) and all(
+            reals[subtract(by_next, _swapped(by_this, k))].lo >= 0
+            for k in span[:-1]
+            for by_this, by_next in zip(partials[k], partials[k + 1], strict=True)
+        )
+
+
+def _level(term: Term, i: int) -> Node:
+    """Slope i is a rising function of this, the same for each such term of its kind."""
+    return term.args[0] if len(term.args) == 1 else subtract(term.args[i], term.args[1 - i])
 
 
 class Region:
@@ -126,24 +159,34 @@ class Region:
             if term.kind == "squared hinge":
                 self.facts[f"{term.number} line"] = subtract(term.slopes[0], scale(2, term.args[0]))
         if not self.box.is_empty:
-            self._order(list(moves.terms.values()))
+            for first, second in product(moves.terms.values(), repeat=2):
+                self._order(first, second)
 
     def _equal(self, name: str, node: Node, value: mpq) -> None:
         self.facts[f"{name} >="] = linear([(1, node)], -value)
         self.facts[f"{name} <="] = linear([(-1, node)], value)
 
-    def _order(self, terms: list[Term]) -> None:
-        """Within a family, the slopes are one rising function of their levels."""
-        families: dict[object, list[tuple[str, Node, Node]]] = {}
-        for number, kind, args, slopes in terms:
-            levels = (subtract(*args), subtract(*args[::-1])) if len(args) == 2 else args
-            family = families.setdefault(number if len(args) > 2 else kind, [])
-            family += [(f"{number}.{i}", levels[i], slope) for i, slope in enumerate(slopes)]
-        for family in families.values():
-            for (high, u, above), (low, v, below) in permutations(family, 2):
-                lead = subtract(v, u)
-                if lead in self.walls or self.box[lead].hi <= 0:
-                    self.facts[f"{high} >= {low}"] = subtract(above, below)
+    def _order(self, high: Term, low: Term) -> None:
+        """Facts of the form ratio * a slope of the one term >= a slope of the other."""
+        for (i, above), (j, below) in product(enumerate(high.slopes), enumerate(low.slopes)):
+            if high is low and high.kind == "logsumexp":  # below = above * exp(lead)
+                ratio = self._exp_above(subtract(low.args[j], high.args[i]))
+            elif high.kind == low.kind and max(len(high.args), len(low.args)) <= 2:
+                lead = subtract(_level(low, j), _level(high, i))
+                ratio = mpq(1) if lead in self.walls or self.box[lead].hi <= 0 else None
+            else:
+                return
+            if ratio and above is not below:
+                name = f"{high.number}.{i} >= {low.number}.{j}"
+                self.facts[name] = subtract(scale(ratio, above), below)
+
+    def _exp_above(self, lead: Node) -> mpq | None:
+        """A rational bound on exp(lead), if lead is a sum of logs plus what is at most 0 here."""
+        logs = linear(part for part in lead.parts[1] if not part[1].variables)
+        rests = [subtract(lead, wall) for wall in self.walls if wall.variables == lead.variables]
+        rests += [logs] if self.box[subtract(lead, logs)].hi <= 0 else []
+        ratios = (algebra.exp(rest).rational for rest in rests if not rest.variables)
+        return min(filter(None, ratios), default=None)
 
     def most(self, node: Node, weights: Json) -> End:
         """An upper bound on the node. Facts with positive weights can only raise it."""

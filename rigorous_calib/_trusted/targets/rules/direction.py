@@ -9,18 +9,14 @@ from ...checker.facts import Bound, Fact, Facts
 from ...checker.scope import Scope
 from ...claims.facts import Property
 from ...errors import require
-from ...formulas.graph import Node, constant, linear
+from ...formulas.graph import constant, linear
 from ...intervals.ends import INF, ZERO, End, finite, is_finite
 from ...pointwise.listing import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
-from ..moves import Moves, Pair, Region, Term, pairs, regions, speed
+from ..moves import Moves, Pair, Region, Term, derivative, pairs, regions, speed
 
 SCOPE = Scope(any_target=True)
-
-
-def derivative(term: Term, speeds: list[mpq]) -> Node:
-    return linear(zip(speeds, term.slopes, strict=True))
 
 
 def _bend(term: Term, d: Sequence[mpq]) -> End:
@@ -42,8 +38,8 @@ def constant_of(moves: Moves, region: Region, pair: Pair, move: Json) -> End:
     least = region.box[factor].lo
     require(least > 0, "the factor was not shown to stay away from 0")
     each = reading.array(move["weights"], len(pair.regrets))
-    for y, (regret, weights) in enumerate(zip(pair.regrets, each, strict=True)):
-        excess = linear([(mpq(1), moves.change(y, d, derivative)), (regret, factor)])
+    for fall, regret, weights in zip(moves.changes(d, derivative), pair.regrets, each, strict=True):
+        excess = linear([(mpq(1), fall), (regret, factor)])
         require(region.most(excess, weights) <= 0, "a loss was not shown to fall with the regret")
     bend = max(sum((w * _bend(term, d) for w, term in row), ZERO) for row in moves.weights)
     if not is_finite(bend):

@@ -21,14 +21,20 @@ from ..moves import Moves, Pair, Region, Term, pairs, regions
 SCOPE = Scope(any_target=True)
 
 
+def _exp_above(x: mpq) -> mpq:
+    """On a grid, so that weights which cancel it do so in each arithmetic."""
+    return -(-finite(exp(x).hi) * 2**64 // 1) / mpq(2**64)
+
+
 def rise(levels: Mapping[str, Json], term: Term, steps: list[mpq]) -> Node:
     """At least what the term rises by, if its arguments take these steps."""
-    require(term.kind != "exp", "an exponential has no bound on its rise here")
+    if term.kind == "exp":
+        return linear([(_exp_above(steps[0]) - 1, term.slopes[0])])
     if term.kind != "logsumexp":
         return linear([(steps[0], term.slopes[0])], steps[0] ** 2)
     # It rises by log x, where x is the mean of exp(step), and log x <= x/exp(level) - 1 + level.
     level = reading.rational(levels.get(str(term.number), "0"))
-    shares = [finite(exp(step - level).hi) for step in steps]
+    shares = [_exp_above(step - level) for step in steps]
     return linear(zip(shares, term.slopes, strict=True), level - 1)
 
 
@@ -40,9 +46,10 @@ def _gain(moves: Moves, region: Region, pair: Pair, eps: mpq, move: Json) -> End
     d, slope = moves.direction(move["by"]), reading.rational(move["slope"])
     require(slope >= 0, "the slope of a gain is negative")
     each = reading.array(move["weights"], len(pair.regrets))
+    changes = moves.changes(d, partial(rise, move["levels"]))
     offsets = (
-        -region.most(moves.change(y, d, partial(rise, move["levels"])), weights) - slope * regret
-        for y, (regret, weights) in enumerate(zip(pair.regrets, each, strict=True))
+        -region.most(change, weights) - slope * regret
+        for change, regret, weights in zip(changes, pair.regrets, each, strict=True)
     )
     return min(offsets) + slope * eps
 
