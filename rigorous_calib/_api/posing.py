@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from .._language import Posed, read_classes, read_loss, read_parameters, read_problem
-from .._language.targets import Spreadsheet
+from .._language.spreadsheets import Spreadsheet
 from .._search.targets.actions import never_best, never_chosen
 from .._trusted.errors import InputError
 from .._trusted.problem.problem import Problem

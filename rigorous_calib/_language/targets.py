@@ -1,6 +1,5 @@
-"""Targets: a matrix of costs, from its name, a formula, its rows, or a spreadsheet's text."""
+"""Targets: a matrix of costs, from its name, a formula, or its rows."""
 
-import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -17,18 +16,11 @@ from . import build
 from .expressions import Reader
 from .numbered import Matrix, Sizes
 from .scope import Scope
+from .spreadsheets import Spreadsheet, typed_rows
 from .syntax import parse_expression, pointing_into
 from .values import is_list, read_number
 
 _FORMS = 'a matrix such as "0,1; 1,0; 1/4,1/4", "abs(a - y)", abstain(1/4), top(2) or hamming'
-_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2},[0-9]{3}")
-
-
-@dataclass(frozen=True)
-class Spreadsheet:
-    """The text of a .csv file."""
-
-    text: str
 
 
 @dataclass(frozen=True)
@@ -69,66 +61,6 @@ def _matrix(rows: Iterable[Any], outcomes: int) -> Matrix:
         tuple(read_number(x, f"the cost in row {a}, column {y}") for y, x in enumerate(row))
         for a, row in enumerate(cells)
     )
-
-
-def _typed_rows(text: str) -> list[list[str]]:
-    """Rows end at a semicolon, a line end or a bracket, and costs at a comma or else a space."""
-    lines = filter(str.strip, re.split(r"[;\n]|\]\s*,?", text.replace("[", "")))
-    return [line.strip().split(",") if "," in line else line.split() for line in lines]
-
-
-def _is_number(cell: str) -> bool:
-    return re.fullmatch(r"[-+−]?[0-9.,][-+0-9.,/ eE]*", cell) is not None
-
-
-def _cells(text: str) -> list[list[str]]:
-    """Without empty rows, and without the empty columns of a table that stands off its corner."""
-    lines = [line for line in text.splitlines() if line.strip()]
-    if len(lines) == 1:
-        return _typed_rows(lines[0])
-    delimiter = next((x for x in ";\t" if all(x in line for line in lines)), ",")
-    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=delimiter)]
-    rows = list(filter(any, rows))
-    used = {k for row in rows for k, cell in enumerate(row) if cell}
-    return [[cell for k, cell in enumerate(row) if k in used] for row in rows]
-
-
-def _has_header(rows: list[list[str]], outcomes: int) -> bool:
-    first, names = rows[0], rows[0][-outcomes:]
-    has_corner = len(first) == outcomes + 1
-    if not any(map(_is_number, names)) or (has_corner and not first[0]):
-        return True
-    if has_corner and not _is_number(first[0]) and all(_is_number(row[0]) for row in rows[1:]):
-        return True
-    counts = names in ([str(y + start) for y in range(outcomes)] for start in (0, 1))
-    if counts and len(rows) > outcomes:
-        raise InputError(
-            f"the first row, {','.join(names)}, may be a header or the costs of an action: "
-            "give the file a header row of words"
-        )
-    return False
-
-
-def _spreadsheet_rows(text: str, outcomes: int) -> list[list[str]]:
-    try:
-        rows = _cells(text)
-    except csv.Error as error:
-        raise InputError(f"cannot read the file of costs: {error}") from None
-    has_header = bool(rows) and _has_header(rows, outcomes)
-    has_corner = has_header and len(rows[0]) == outcomes + 1 and not rows[0][0]
-    rows = rows[has_header:]
-    is_counted = [row[0] for row in rows] in (
-        [str(a + n) for a in range(len(rows))] for n in (0, 1)
-    )
-    is_wide = all(len(row) == outcomes + 1 for row in rows)
-    are_words = not any(_is_number(row[0]) for row in rows)
-    if has_corner or are_words or (has_header and is_wide and is_counted):
-        rows = [row[1:] for row in rows]
-    for cell in (cell for row in rows for cell in row if _THOUSANDS.fullmatch(cell)):
-        raise InputError(
-            f"the comma in the cost {cell} may mark decimals or thousands: use a point"
-        )
-    return [[cell.replace(",", ".") for cell in row] for row in rows]
 
 
 def constant(reader: Reader, node: Any, values: Mapping[str, Formula], outcomes: int) -> mpq:
@@ -207,9 +139,9 @@ def read_target(value: object, outcomes: int, values: Mapping[str, Formula]) -> 
     """`values` are the parameters of the catalogue entry whose own target this is."""
     rows: Sequence[Any] | Any = value
     if isinstance(value, Spreadsheet):
-        rows = _spreadsheet_rows(value.text, outcomes)
+        rows = value.rows(outcomes)
     elif isinstance(value, str) and _is_typed_matrix(value):
-        rows = _typed_rows(value)
+        rows = typed_rows(value)
     elif isinstance(value, str):
         with pointing_into(value, "the target"):
             return _named(value, outcomes, values)

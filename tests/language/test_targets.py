@@ -145,6 +145,8 @@ def test_decoder(options, classes, action):
         ",,,,\n,0,1,4,\n,2,0,.5,\n,1,3,0,\n",
         "0\t1\t4\n2\t0\t0.5\n1\t3\t0\n",
         "0,1,4; 2,0,1/2; 1,3,0",
+        "sep=;\nCosts, 2024\nlow;mid;high\neur;eur;eur\n0;1;4\n2;0;0,5\n1;3;0\n",
+        "Costs\n\n0,1,4\n2,0,0.5\n1,3,0",
     ],
 )
 def test_spreadsheet(text, tmp_path):
@@ -157,6 +159,9 @@ def test_spreadsheet(text, tmp_path):
     [
         (b"0,1,2\n0,1,4\n2,0,1\n1,3,0", "may be a header"),
         (b"0;1;1,000\n2;0;1\n1;3;0", "decimals or thousands"),
+        (b"0;1,5;1.250\n2;0;1\n1;3;0", "decimals or thousands"),
+        (b"a,0,1,4\nb,2,0,1\nTotal,2,1,5", "seems to sum up"),
+        (b"0,1\n2,0,1\n1,3,0", "ragged"),
         (b"0,x,4\n2,0,1\n1,3,0", "row 0, column 1"),
         (b"0,1,4\n2,,1\n1,3,0", "row 1, column 1"),
         (b"0,1,4\n2,0\n1,3,0", "ragged"),

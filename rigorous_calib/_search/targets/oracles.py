@@ -43,9 +43,12 @@ class Regional(Oracle):
             if (width := max(column) - min(column)) > 0:
                 axis = tuple((x - min(column)) / width for x in column)
                 found += [axis] * (tuple(1 - x for x in axis) not in found)
-        span = [[1] * self.model.size, *found]
+        span = [(mpq(1),) * self.model.size, *found]
         for unit in super().axes:  # a cut across any other axis would change nothing
-            if _rank([*span, unit]) == _rank(span) and tuple(1 - x for x in unit) not in found:
+            if (
+                _rank([*span, tuple(unit)]) == _rank(span)
+                and tuple(1 - x for x in unit) not in found
+            ):
                 found.append(tuple(unit))
         return list(map(list, dict.fromkeys(found)))
 
@@ -139,7 +142,7 @@ class Regional(Oracle):
         return found
 
 
-def _rank(rows: Sequence[Sequence[mpq | int]]) -> int:
+def _rank(rows: Sequence[Sequence[mpq]]) -> int:
     return int(np.linalg.matrix_rank(np.array(rows, float)))
 
 

@@ -10,7 +10,7 @@ from ..formulas.domain import unmet
 from ..formulas.expansion import Class, Expansion, Obligation
 from ..formulas.graph import Node, add, constant, scale, subtract, variable, walk
 from ..formulas.ranges import Ranges
-from ..formulas.tree import Formula, Operation, operands
+from ..formulas.tree import Formula, Operation, operands, unpacked
 from ..intervals.interval import REALS
 from ..pointwise.listing import Counts
 from .problem import TargetProblem
@@ -37,7 +37,7 @@ class TargetExpansion(Expansion):
 
     def _node(self, formula: Formula, bound: dict[str, Class]) -> Node:
         """log(sigmoid(u) - sigmoid(v)) is written so that its domain and its convexity show."""
-        match formula:
+        match unpacked(formula) if isinstance(formula, tuple) else None:
             case ("log", ("+", ("sigmoid", above), ("*", -1, ("sigmoid", below)))):
                 u, v = self._node(above, bound), self._node(below, bound)
             case _:
