@@ -103,7 +103,7 @@ def _moves(model: Model, circuit: Circuit, centre: Array, anchor: int) -> Array:
         moves[anchor] = -counts @ moves / counts[anchor]
     elif scores.total is not None:  # a common shift does
         moves -= counts @ moves / counts.sum()
-    elif has_end or not model.problem.is_zero_one:  # a shift may change the decision
+    elif has_end or any(sum(affine(x, model.dim)[0]) for x in constraints_of(model.risk)):
         moves = np.eye(model.dim)
     elif not _ignores_shifts(circuit, centre + np.linspace(0, 0.1, model.dim) * _reach(model)):
         moves = np.hstack([moves, np.ones((model.dim, 1))])

@@ -58,7 +58,7 @@ def _margins(oracle: Oracle, ps: list[Point], accuracy: float) -> list[Worst]:
 def _steps(oracle: Oracle, seen: Worst, accuracy: float, budget: Budget) -> list[Json]:
     """A witness that shows nearly best scores, and the step that makes the excess exactly 0."""
     model, p, margin = oracle.model, seen.p, float(seen.excess)
-    tol = min(margin / 10, 1e-7 if oracle.convex else 1e-4)
+    tol = min(margin / 10, 1e-4)
     shown = witness_step(model.problem, [p], tol, budget, seen.best, seen.predicted)
     if shown is None:
         return []
