@@ -17,7 +17,7 @@ from .posed import ABSOLUTE, document, granted, problem, refused
 
 GENERAL_RULES = {
     *("admissible", "at", "compare", "cover", "curves", "graph", "outranked", "refine"),
-    *("respell_pieces", "respell_sums", "rewrite", "subgradient", "witness"),
+    *("respell_pieces", "respell_sums", "rewrite", "roof", "subgradient", "witness"),
     *("direction", "probabilities", "shift"),
 }
 OTHERS = {
