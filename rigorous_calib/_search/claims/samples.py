@@ -1,6 +1,7 @@
 """What delta_max seems to be at chosen eps. Samples guide a search, and prove nothing."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gmpy2 import mpq
@@ -15,8 +16,10 @@ from ..budget import Budget
 from ..cover.estimate import worst_points
 from ..cover.goal import Worst
 from ..draft import Draft, has_cover
+from ..pointwise.admissible import admit
 from ..pointwise.witness import witness_step
-from ..separable.bounds import witness_separable
+from ..separable.bounds import rough_witness
+from ..theorems.gain.floors import Gain
 from ..upper import add_witnesses
 
 WITNESS_TOL = mpq(1, 10**10)
@@ -60,14 +63,23 @@ class Samples:
             ):
                 self.note(eps, found)
             return
+        floors = self._floors(new, budget) if self.width else {}
         for eps in new:
             trial = Draft.of(self.problem)
-            if self.width and not budget.spent and trial.form is not None:
-                trial.add(witness_separable(self.problem, eps, WITNESS_TOL, budget, is_rough=True))
+            if eps in floors and not budget.spent:
+                trial.add(rough_witness(self.problem, eps, WITNESS_TOL, floors[eps]))
             if trial.is_empty and not budget.spent:
                 add_witnesses(trial, eps, WITNESS_TOL, budget)
             if is_finite(value := trial.known.upper(eps)):
                 self.values[eps], self.steps[eps] = value, trial.steps
+
+    def _floors(self, places: list[mpq], budget: Budget) -> dict[mpq, float]:
+        """For a separable loss with a fixed sum, about what parting two scores gains."""
+        draft = Draft.of(self.problem)
+        with suppress(Rejected):
+            if draft.form and draft.form.total is not None and admit(draft, self.problem.classes):
+                return dict(zip(places, Gain(draft, budget).reach(places), strict=True))
+        return {}
 
     def proof(self, eps: mpq, budget: Budget, tol: mpq = WITNESS_TOL) -> list[Json]:
         """Steps that bound delta_max(eps) by about its sample."""

@@ -25,6 +25,7 @@ from .witness import admissible_step, witness_step
 _FAILURES = (Rejected, Stuck, ArithmeticError)
 _LEAST_GAP = mpq(1, 128)  # the work for a floor grows like 1 / gap
 _MANY_PARTS = 20  # of a smooth piece on which intervals cannot settle the curvature
+_NEARLY = 1.002
 _NOT_TIGHT = "the bound that serves every class count comes no closer for this loss"
 
 
@@ -79,14 +80,24 @@ def admissible_separable(problem: Problem) -> list[Json] | None:
     return proof.steps if proof else None
 
 
-def witness_separable(
-    problem: Problem, eps: mpq, tol: mpq, budget: Budget, is_rough: bool = False
-) -> Attempt | None:
+def rough_witness(problem: Problem, eps: mpq, tol: mpq, floor: float) -> Attempt | None:
+    """Admissibility, and a quick upper bound. delta_max is believed to be at least `floor`."""
+    if proof := _start(problem):
+        with suppress(*_FAILURES):
+            found = two_classes(proof.terms, problem.classes, float(eps))
+            if found.excess > floor * _NEARLY:
+                found = worst(proof.terms, problem.classes, float(eps), 0)
+            proof.add_witness(eps, tol, found)
+            return Attempt(proof.steps)
+    return None
+
+
+def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
     """Admissibility, and the best upper bound found."""
     if proof := _start(problem):
         with suppress(*_FAILURES):
             found = proof.two_classes_are_worst(eps, float(tol) / 2)
-            turns = 0 if is_rough or budget.spent else 30
+            turns = 0 if budget.spent else 30
             found = found or worst(proof.terms, problem.classes, float(eps), turns)
             proof.add_witness(eps, tol, found)
             return Attempt(proof.steps)
