@@ -1,6 +1,7 @@
 """Whole proofs for a separable loss. Each function returns None where no rule applies."""
 
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -75,6 +76,12 @@ def _start(problem: Problem) -> _Proof | None:
     return None
 
 
+@lru_cache(maxsize=8)
+def _worst(problem: Problem, eps: mpq, turns: int) -> Spread:
+    """Kept, since one enclosure asks for it several times."""
+    return worst(_Proof(problem).terms, problem.classes, float(eps), turns)
+
+
 def admissible_separable(problem: Problem) -> list[Json] | None:
     proof = _start(problem)
     return proof.steps if proof else None
@@ -98,7 +105,7 @@ def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
         with suppress(*_FAILURES):
             found = proof.two_classes_are_worst(eps, float(tol) / 2)
             turns = 0 if budget.spent else 30
-            found = found or worst(proof.terms, problem.classes, float(eps), turns)
+            found = found or _worst(problem, eps, turns)
             proof.add_witness(eps, tol, found)
             return Attempt(proof.steps)
     return None
@@ -123,7 +130,7 @@ def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
         found = proof.two_classes_are_worst(eps, float(tol) / 2)
         if found is None and has_cover(classes) and not _may_be_tight(proof, eps, float(tol)):
             return Attempt(proof.steps, _NOT_TIGHT)
-        proof.add_witness(eps, tol, found or worst(proof.terms, classes, float(eps), 30))
+        proof.add_witness(eps, tol, found or _worst(problem, eps, 30))
         goal = float(proof.known.upper(eps) - tol * mpq(15, 16))
         if goal > 0 and proof.has_floor:
             best = found.excess if found else reach(proof.terms, classes, eps)
