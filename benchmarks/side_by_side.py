@@ -1,0 +1,60 @@
+"""Times this checkout beside another, such as the last release: python side_by_side.py FOLDER."""
+
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from measure import table
+
+ROUNDS = 3
+CALLS = [
+    'delta_max("softmax", 4, "1/4", "1e-6")',
+    'delta_max("llw(hinge)", 5, "1/4", "1e-6")',
+    'delta_max("llw(exp)", 3, "1/4", "1e-6")',
+    'delta_max("llw(exp)", 5, "1/4", "1e-6")',
+    'delta_max("ww(logistic)", 4, "1/4", "1e-6")',
+    'delta_max("ww(squared_hinge)", 4, "1/4")',
+    'delta_max("focal(2)", 3, "1/4", "1e-6")',
+    'delta_max("bskv(logistic, log(1+t))", 2, "1/4", "1e-4")',
+    'delta_max("llw(exp)", 100, "1/4")',
+    'prove("delta_max >= delta_binary", "llw(squared)", 3)',
+    'prove("delta_max >= eps^2/2", "softmax", "all")',
+    'prove("delta_max >= eps", "llw(hinge)", 4)',
+    'prove("calibrated", "cs(logistic)", 3)',
+    'curve("llw(exp)", 3)',
+    'risk_bound("ww(squared_hinge)", 3, "0.01")',
+]
+# Each module is loaded beforehand, since one checkout may load later what the other loads early.
+SCRIPT = """
+import importlib, pkgutil, time, rigorous_calib as rc
+for part in pkgutil.walk_packages(rc.__path__, "rigorous_calib."):
+    if not part.name.endswith(("__main__", "figure")):
+        importlib.import_module(part.name)
+rc.delta_max("ww(hinge)", 2, "1/2")
+start = time.process_time()
+rc.{call}
+print(time.process_time() - start)
+"""
+
+
+def seconds(checkout: Path, call: str) -> float:
+    command = [sys.executable, "-c", SCRIPT.format(call=call)]
+    environment = os.environ | {"PYTHONPATH": str(checkout), "OMP_NUM_THREADS": "1"}
+    done = subprocess.run(command, cwd=checkout, env=environment, capture_output=True, check=True)
+    return float(done.stdout)
+
+
+def rows(other: Path) -> Iterator[list[object]]:
+    for call in CALLS:
+        # Alternating, so that a busy machine slows both alike.
+        turns = [
+            [seconds(x, call) for x in (other, Path(__file__).parents[1])] for _ in range(ROUNDS)
+        ]
+        theirs, ours = map(min, zip(*turns, strict=True))
+        yield [f"`{call}`", f"{theirs:.3f}", f"{ours:.3f}", f"{ours / theirs:.2f}"]
+
+
+if __name__ == "__main__":
+    table(["call", "the other", "this one", "ratio"], rows(Path(sys.argv[1]).resolve()))
