@@ -98,6 +98,35 @@ def test_the_closed_end_of_the_scores_is_checked():
         applied("s[y] + [s[y] <= 0]", step, {"min": "0"})
 
 
+def test_a_jump_on_the_border_is_not_hidden_in_a_quotient(tmp_path):
+    """The scores (0, 1) cost the stated loss nothing, so its delta_max is 0 and not 1/4."""
+    hidden, stated = "(1 - s[y])*s[y]/s[y]", "(1 - s[y])*[s[y] > 0]"
+    inside = rc.delta_max(hidden, 2, "1/2", scores="simplex", at="3/4,1/4")
+    assert inside.lower > 0
+    document = json.loads(bytes(inside.certificate))
+    document["statement"]["loss"] = loss(stated)
+    document["proof"].insert(0, pieces(hidden))
+    (tmp_path / "false.json").write_text(json.dumps(document))
+    with pytest.raises(Rejected, match="jump on the border"):
+        rc.verify(tmp_path / "false.json")
+
+
+def test_the_last_step_stays_if_a_product_outside_the_part_may_jump():
+    old, step = "(s[y] + [s[y] < 0])/s[y]", pieces("s[y]/s[y]", at=[0])
+    assert applied(old, step, {"min": "0", "open": True})
+    with pytest.raises(Rejected, match="jump on the border"):
+        applied(old, step, {"min": "0"})
+
+
+def test_a_loss_without_a_step_needs_all_its_factors():
+    """It is continuous: s/s is 1 on [0, 1], and has no value at 0 to be respelled."""
+    with pytest.raises(Rejected, match="factor may be undefined"):
+        applied("s[y]/s[y]", pieces("[s[y] > 0]"), {"min": "0", "max": "1"})
+    with_a_step = applied("s[y]/s[y]", pieces("(s[y] + [s[y] < 0])/s[y]", at=[0]), {"min": "0"})
+    with pytest.raises(Rejected, match="factor may be undefined"):
+        after(with_a_step, pieces("[s[y] > 0]"))
+
+
 def test_a_loss_is_respelled_before_any_other_step():
     known = applied("q[y]", {"rule": "termwise"})
     with pytest.raises(Rejected, match="after another kind"):

@@ -10,6 +10,7 @@ from ..checker.facts import Facts, Respelled
 from ..errors import Rejected, require
 from ..formulas import tree
 from ..formulas.tree import Formula, indices, operands
+from ..problem.problem import Problem
 from ..reading import Json
 
 
@@ -51,6 +52,21 @@ def is_total(formula: Formula) -> bool:
     return not (tree.mentions(formula, "entry") or any(may_be_undefined(x, 2) for x in parts))
 
 
+def _may_jump(part: Formula) -> bool:
+    """Whether a factor may turn 0 just where another turns undefined, as in s/s."""
+    factors = operands(part) if tree.unpacked(part)[0] == "*" else ()
+    varying = [x for x in factors if tree.mentions(x, "s") or tree.mentions(x, "q")]
+    return len(varying) > 1 and not all(map(is_total, varying))
+
+
+def _require_border_kept(problem: Problem, after: Formula) -> None:
+    """Later steps leave out the border of the scores if the formula has no step."""
+    has_border = not (problem.scores.open or problem.scores.ignores_shifts)
+    loses_steps = tree.mentions(problem.as_stated.loss, "step") and not tree.mentions(after, "step")
+    may_jump = has_border and loses_steps and any(map(_may_jump, tree.subformulas(after)))
+    require(not may_jump, "the new formula has no step, but may jump on the border of the scores")
+
+
 def change(step: Json, known: Facts) -> Change:
     is_first = all(isinstance(fact, Respelled) for fact in known.facts)
     require(is_first, "the loss is respelled after another kind of step")
@@ -62,4 +78,5 @@ def change(step: Json, known: Facts) -> Change:
         before, path = with_part(before, path, bracketed), [*path, 0]
     old, new = part_at(before, path), part_at(after, path)
     require(with_part(before, path, new) == after, "the formulas differ outside that part")
+    _require_border_kept(problem, after)
     return Change(old, new, Respelled(replace(problem, loss=after, stated=problem.as_stated.loss)))

@@ -13,7 +13,7 @@ from ...checker.scope import Scope
 from ...errors import Rejected, require
 from ...formulas.expansion import Class, Expansion
 from ...formulas.graph import Node, constant, linear, scale, subtract, variable
-from ...formulas.tree import Formula, indices, operands
+from ...formulas.tree import Formula, indices, mentions, operands
 from ...inequalities.signs.conversion import functions
 from ...inequalities.signs.functions import Function
 from ...inequalities.signs.prover import is_non_negative, is_positive
@@ -54,8 +54,11 @@ def coordinates(leaves: Sequence[Formula], along: Sequence[mpq], t: Node) -> dic
 class OnPiece(Expansion):
     """Writes a formula out for lo < t < hi, or for t = lo = hi. Refuses what may be undefined."""
 
-    def __init__(self, leaves: Sequence[Formula], along: Sequence[mpq], lo: End, hi: End) -> None:
+    def __init__(
+        self, leaves: Sequence[Formula], along: Sequence[mpq], lo: End, hi: End, jumps: bool = True
+    ) -> None:
         super().__init__(STANDARD, {})
+        self.jumps = jumps  # whether the stated loss has a step
         self.leaves = coordinates(leaves, along, T if lo < hi else constant(finite(lo)))
         self.ends = (lo, hi) if lo < hi else (ZERO, ONE)  # a constant is the same on any interval
 
@@ -97,12 +100,12 @@ class OnPiece(Expansion):
         return constant(0)
 
     def _product(self, factors: Sequence[Formula]) -> Node:
-        """A factor that is 0 makes the product 0, whether or not the others are defined."""
+        """In a loss with a step, a factor 0 makes the product 0, even if another is undefined."""
         defined = []
         for factor in factors:
             with suppress(Rejected):
                 defined.append(self.node(factor))
-        has_value = len(defined) == len(factors) or constant(0) in defined
+        has_value = len(defined) == len(factors) or (self.jumps and constant(0) in defined)
         require(has_value, "a factor may be undefined on a piece, or may jump inside it")
         return self.algebra.multiply(*defined)
 
@@ -122,8 +125,9 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
     leaves = leaves_of(old)
     require(bool(leaves) and all(map(is_total, leaves)), "a leaf is missing, or may be undefined")
     along = reading.rationals(step["along"], len(leaves) - 1)
+    jumps = mentions(known.problem.as_stated.loss, "step")
     for lo, hi in _pieces(range_of(leaves, known.problem.scores), reading.rationals(step["cuts"])):
-        piece = OnPiece(leaves, along, lo, hi)
+        piece = OnPiece(leaves, along, lo, hi, jumps)
         difference = piece.function(subtract(piece.node(old), piece.node(new)))
         require(difference.is_zero, f"the parts were not shown to be equal from {lo} to {hi}")
     yield fact
