@@ -9,6 +9,7 @@ from ..._trusted.problem.problem import Parameter, Problem
 from ..._trusted.reading import Json
 from ..claims.inequality import Inequality
 from ..claims.pieces import middle
+from ..fractions import simplest_between
 
 Claim = Inequality | None  # None stands for "calibrated"
 
@@ -32,6 +33,11 @@ def corners(ranges: Ranges) -> list[Ranges]:
 def centre(ranges: Ranges) -> Ranges:
     """A point in simple fractions, since it may become an exponent."""
     return tuple(Parameter(name, middle(lo, hi), middle(lo, hi)) for name, lo, hi in ranges)
+
+
+def simplest(ranges: Ranges) -> Ranges:
+    values = ((name, simplest_between(lo, hi)) for name, lo, hi in ranges)
+    return tuple(Parameter(name, x, x) for name, x in values)
 
 
 def halves(ranges: Ranges, depth: int) -> list[Ranges]:

@@ -16,14 +16,16 @@ from ..claims.bound import refute_bound
 from ..claims.refutation import Finding
 from ..draft import Draft
 from ..guard import shortfall_of
+from ..pointwise.admissible import admit
 from ..spelling.plain import plainly
-from .boxes import Claim, claim_on, corners, halves, joined, to_json, values_of
+from .boxes import Claim, claim_on, corners, halves, joined, simplest, to_json, values_of
 from .parts import on_range
 from .rescaling import decide, steps_of
 
 _MOST_CUTS = 7  # of each parameter
 _CUTS_AFTER_FAILURE = 5  # in all, for the part on which a refuted claim holds
 _SECONDS_AFTER_FAILURE = 8
+_MOST_VALUES = 12  # that are tried, for each parameter
 _PATIENCE = 20  # parts in a row that may fail
 _SAMPLED_DEPTH = 3  # to which the corners of each open part are tried
 
@@ -120,14 +122,29 @@ def _by_parts(family: Family, budget: Budget) -> None:
             misses = 0
             continue
         misses += 1
-        if depth < _SAMPLED_DEPTH or depth == deepest:
-            family.try_values(corners(part), budget)
+        if len(family.tried) < _MOST_VALUES * len(whole):
+            family.try_values(corners(part) if depth < _SAMPLED_DEPTH else [simplest(part)], budget)
         pending += [(half, depth + 1) for half in halves(part, depth)]
+
+
+def _require_meaning(problem: Problem) -> None:
+    """A loss that is undefined or unbounded at an end of the range is bad input, as if typed."""
+    classes = problem.classes
+    few = 2 if classes == "all" else 3
+    for point in (*corners(problem.parameters), simplest(problem.parameters)):
+        try:
+            with suppress(Rejected):
+                draft = Draft.of(plainly(narrowed(problem, point)))
+                if not admit(draft, classes):
+                    admit(draft, few)
+        except InputError as error:
+            raise at_values(point, error) from None
 
 
 def _search(family: Family, budget: Budget) -> None:
     whole = family.problem.parameters
     if not family.proves(whole, budget.at_most(budget.remaining / 2)):
+        _require_meaning(family.problem)
         family.try_values(corners(whole), budget)
         _by_parts(family, budget)
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from ..._trusted.claims.bound import expand
 from ..._trusted.errors import Rejected
 from ..._trusted.families.rules.rescaled import without_parameters
-from ..._trusted.families.scaling import is_in_parameters, scaled, sign_of
+from ..._trusted.families.scaling import is_in_parameters, quotient, scaled, sign_of
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.ranges import Ranges
 from ..._trusted.formulas.tree import Formula
@@ -51,8 +50,7 @@ def _plain_claim(claim: Inequality, weight: Formula) -> Inequality:
     if claim.bound == ("delta_binary", "eps"):
         return claim
     factor, plain = scaled(claim.bound, ONE)
-    ratio = expand(("*", factor, ("^", weight, -ONE)), 2)[0]
-    most = finite(Ranges(())[ratio].hi)
+    most = finite(Ranges(())[quotient(factor, weight)].hi)
     most = most if most.denominator < 10**6 else rounded(most, up=True)
     return replace(claim, bound=plain if most == 1 else ("*", most, plain))
 

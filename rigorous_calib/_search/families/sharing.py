@@ -29,8 +29,10 @@ from ..theorems.move.proofs import Unmet, proofs_of
 from ..theorems.move.readings import names_in, readings
 
 _MOST_BOXES = 1200
+_SCREENED_BOXES = 12
 _LINKS = [mpq(n, 20) for n in (21, 22, 24, 26, 28, 30, 33, 36, 40, 50, 60, 80, 120, 200)]
 _OF_THE_LOSS = ("defined", "prior", "falls")  # hypotheses that no other move mends
+_MARGIN = mpq(41, 40)
 _TOPS = (mpq(15, 16), mpq(3, 4))
 
 
@@ -58,8 +60,8 @@ def _values(node: Node, t: mpq, classes: int) -> list[mpq]:
     return [finite(Enclosures(each)[node].hi) for each in boxes]
 
 
-def _link(slope: Node, classes: int) -> mpq:
-    """The least factor that seems to bound the spread of t |psi'| below 1/(2 link)."""
+def _link(slope: Node, classes: int) -> tuple[mpq, mpq]:
+    """The least factor that seems to bound the spread of t |psi'| below 1/(2 link), and a floor."""
 
     def leverages(end: mpq) -> list[tuple[mpq, ...]]:
         places = [end / 2**12, *(end * n / 12 for n in range(1, 13))]
@@ -68,10 +70,11 @@ def _link(slope: Node, classes: int) -> mpq:
         )
 
     if all(list(each) == sorted(each) for each in leverages(HALF)):
-        return ONE
+        return ONE, ONE
     for link in _LINKS:
-        if all(max(each) * mpq(41, 40) <= link * min(each) for each in leverages(HALF / link)):
-            return link
+        seen = [x for each in leverages(HALF / link) for x in each]
+        if 0 < max(seen) * _MARGIN**2 <= link * min(seen):
+            return link, rounded(min(seen) / _MARGIN, digits=3)
     raise Rejected("t |psi'(t)| neither rises nor stays within a factor")
 
 
@@ -82,9 +85,9 @@ def _moves(form: Coupled) -> Iterator[Json]:
     slope = derivative(own_term(form)[0])
     pairs = zip(*(_values(f, HALF, classes) for f in (slope, derivative(slope))), strict=True)
     reach = min(ONE, *(-2 * fall / bend if bend > 0 else ONE for fall, bend in pairs))
-    reach, link = max(mpq(round(reach * 32), 32), mpq(1, 32)), _link(slope, classes)
-    for top in (ONE, *_TOPS):
-        yield {"move": [str(min(reach, 2 * top - 1)), str(link), str(top)]}
+    reach, (link, least) = max(mpq(round(reach * 32), 32), mpq(1, 32)), _link(slope, classes)
+    for top in _TOPS if reach <= 2 * _TOPS[0] - 1 else (ONE, *_TOPS):
+        yield {"move": list(map(str, (min(reach, 2 * top - 1), link, top, least)))}
 
 
 def share_step(draft: Draft, claim: Inequality, budget: Budget) -> Json:
@@ -97,7 +100,9 @@ def share_step(draft: Draft, claim: Inequality, budget: Budget) -> Json:
         needed = list(hypotheses(draft.known, step))
         try:
             _screen(needed, keys, budget)
-            return step | {"proofs": proofs_of(needed, names_in(keys), budget, _MOST_BOXES)}
+            return step | {
+                "proofs": proofs_of(needed, names_in(keys), budget, _MOST_BOXES, not move)
+            }
         except Unmet as failure:
             failures.append(failure)
             if failure.name not in ("convex", "swap") and (move or failure.name in _OF_THE_LOSS):
@@ -109,7 +114,7 @@ def _screen(needed: list[Hypothesis], keys: Json, budget: Budget) -> None:
     """A few boxes for each hypothesis find most false ones before any long proof is made."""
     for hypothesis in needed:
         try:
-            proofs_of([hypothesis], names_in(keys), budget, 12)
+            proofs_of([hypothesis], names_in(keys), budget, _SCREENED_BOXES, False)
         except Unmet as failure:
             if failure.is_false:
                 raise

@@ -8,6 +8,7 @@ from ..errors import Rejected, require
 from ..formulas import tree
 from ..formulas.domain import unmet
 from ..formulas.expansion import Expansion
+from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
 from ..formulas.tree import Formula
 from ..inequalities.parameters import Unknown
@@ -46,11 +47,26 @@ def _product(*factors: Formula) -> Formula:
     return kept[0] if len(kept) == 1 else ("*", *kept)
 
 
+def _factors(formula: Formula, n: mpq) -> list[Node]:
+    """Their product is formula^n, for a whole n. Equal bases can then cancel."""
+    op, *operands = tree.unpacked(formula)
+    if op == "*":
+        return [factor for x in operands for factor in _factors(x, n)]
+    if op == "^" and type(operands[1]) is mpq and operands[1].denominator == 1:
+        return _factors(operands[0], n * operands[1])
+    return [algebra.power(Expansion(algebra, {}).node(formula), n)]
+
+
+def quotient(above: Formula, below: Formula) -> Node:
+    """Of two weights."""
+    return algebra.multiply(*_factors(above, ONE), *_factors(below, -ONE))
+
+
 def _with_weight(term: Scaled, weight: Formula) -> Formula:
     """The g with term = weight * g."""
     if term.plain == 0:
         return ZERO
-    ratio = Expansion(algebra, {}).node(("*", term.weight, ("^", weight, -ONE))).rational
+    ratio = quotient(term.weight, weight).rational
     if ratio is None:
         raise Rejected("the parameters do more than rescale the loss and its scores")
     return _product(ratio, term.plain)

@@ -66,9 +66,13 @@ def by_function(node: Node, merges: bool = True) -> dict[Node, Node]:
     return {f: total for f, each in weights.items() if (total := add(*each)).rational != 0}
 
 
+def joined(node: Node) -> Node:
+    """The same function of T > 0, with like terms joined."""
+    return add(*(algebra.multiply(a, f) for f, a in by_function(node).items()))
+
+
 def derivative(node: Node) -> Node:
-    """By T, for T > 0 and where the node is smooth, with like terms joined."""
-    return add(*(algebra.multiply(a, f) for f, a in by_function(partial(node, T)).items()))
+    return joined(partial(node, T))
 
 
 def collected(node: Node, power: mpq = ZERO) -> Node:

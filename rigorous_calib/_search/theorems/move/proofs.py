@@ -42,13 +42,16 @@ def proofs_of(
     names: Mapping[Node, str],
     budget: Budget,
     most: int = MOST_BOXES,
+    rewrites: bool = True,
 ) -> Json:
     proofs = {}
     for hypothesis in hypotheses:
         name, _, goal = hypothesis
         if all(goal.cases):
             try:
-                proofs[name] = prove(goal, budget, most, not name.startswith(_UNORDERED))
+                proofs[name] = prove(
+                    goal, budget, most, rewrites and not name.startswith(_UNORDERED)
+                )
             except Unproved as failure:
                 known = {x: word for x, word in names.items() if x in goal.box}
                 raise Unmet(hypothesis, failure, known) from None

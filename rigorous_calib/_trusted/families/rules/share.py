@@ -13,7 +13,7 @@ from ...claims.bound import K, read_bound
 from ...claims.definition import require_defined
 from ...errors import require
 from ...formulas import tree
-from ...formulas.graph import Node, add, constant, linear, scale, subtract
+from ...formulas.graph import Node, constant, linear, scale, subtract
 from ...inequalities.derivatives import SMOOTH, switches
 from ...inequalities.goals import Above, Goal
 from ...inequalities.spans import Span
@@ -25,7 +25,7 @@ from ...separable.sums import COUNT, Y
 from ...theorems.move.coupled import coupled
 from ...theorems.move.hypotheses import Hypothesis, count_less, non_zero, require_all
 from ...theorems.move.regions import defined
-from ..sharing import collected, derivative, own_term
+from ..sharing import collected, derivative, joined, own_term
 
 SCOPE = Scope(every_count=True, parameters=True)
 
@@ -36,6 +36,11 @@ class Move(NamedTuple):
     reach: mpq = ONE
     link: mpq = ONE
     top: mpq = ONE
+    least: mpq = ONE  # of t |psi'(t)|, if link > 1
+
+    @property
+    def most(self) -> mpq:
+        return self.link * self.least
 
 
 # A name, its words, the upper end of T, and cases.
@@ -46,33 +51,30 @@ def _at(node: Node, t: mpq) -> Node:
     return replace(node, {T: constant(t)})
 
 
-def _without_pole(node: Node, order: int) -> Node:
-    return algebra.multiply(algebra.power(T, mpq(-order)), collected(node, mpq(order)))
-
-
 def _sign(node: Node, order: int) -> list[list[Above]]:
     """node >= 0, as it is or with a pole of that order divided out."""
     return [[Above(collected(node, mpq(n)))] for n in (0, order)]
 
 
-def _gain_cases(k: Node, bend: Node, level: Node, move: Move) -> list[list[Above]]:
-    """T and Y are the lower and the higher coordinate after a part of the step."""
-    both, cases = add(T, Y), []
-    share = algebra.maximum([constant(-move.link), scale(-1, algebra.power(both, -ONE))])
-    for pair in ((collected(k), collected(bend)), (_without_pole(k, 1), _without_pole(bend, 2))):
-        ks, bends = (add(f, replace(f, {T: Y})) for f in pair)
-        gain = linear([(1, ks), ((1 - move.reach) / 2, algebra.multiply(both, bends))])
-        cases.append([Above(linear([(move.reach, gain), (2, algebra.multiply(level, share))]))])
-    beyond = linear([(1 - move.reach, Y), (-1 - move.reach, T)])
-    outside = subtract(T, Y), linear([(1, both)], -1), beyond
-    return cases + [[Above(guard, strict=True)] for guard in outside]
+def _room(fall: Node, bend: Node, level: Node, move: Move) -> Node:
+    """x times the room in `gain`, which has no pole. Here T is the tie x, and Y is the gap u."""
+    terms = []
+    for way in (1, -1):
+        ratio = linear([(way * move.reach, Y)], 1)  # of t to x
+        at, inverse = {T: algebra.multiply(T, ratio)}, algebra.power(ratio, -ONE)
+        leverage, curve = replace(collected(fall, ONE), at), replace(collected(bend, mpq(2)), at)
+        weight = linear([(1, constant(1)), (move.reach - 1, inverse)])  # reach (1 + way u)/ratio
+        own = linear([(2, leverage), (-1, algebra.multiply(weight, curve))])
+        terms.append((move.reach, algebra.multiply(inverse, own)))
+    mean = scale(-1, algebra.maximum([scale(-move.link, T), constant(-HALF)]))
+    return linear([*terms, (-2, algebra.multiply(level, mean))])
 
 
 def _needs(psi: Node, c: Node, level: Node, move: Move, is_convex: bool) -> Iterator[_Need]:
     """`level` is 4 c W. With `is_convex`, the gain is bounded by the convexity of k."""
     fall = scale(-1, derivative(psi))
     bend = scale(-1, derivative(fall))
-    k = linear([(2, fall), (-1, algebra.multiply(T, bend))])
+    k = joined(linear([(2, fall), (-1, algebra.multiply(T, bend))]))
     functions = [psi, fall, *([k, derivative(k)] if is_convex else [])]
     kinks = set[Node]().union(*(switches(f, T.variables, SMOOTH) for f in functions))
     yield "smooth", "the loss is smooth inside the simplex", ONE, [non_zero(kinks)]
@@ -85,20 +87,20 @@ def _needs(psi: Node, c: Node, level: Node, move: Move, is_convex: bool) -> Iter
     if move.link == 1:
         yield "link", words, HALF, _sign(subtract(k, fall), 1)
     else:
-        room = linear([(move.link, replace(leverage, {T: Y})), (-1, leverage)])
-        yield "link", words, HALF / move.link, [[Above(room)]]
+        spread = Above(leverage, level=move.least), Above(scale(-1, leverage), level=-move.most)
+        yield "link", words, HALF / move.link, [[*spread]]
     words = "two tied classes gain enough by parting"
     if is_convex:
         yield "lowest", words, ONE, _sign(scale(-1, derivative(k)), 2)
         yield "mean", words, ONE, _sign(derivative(derivative(k)), 3)
         yield "gain", words, ONE, [[Above(subtract(_at(collected(k), HALF), level))]]
     else:
-        yield "gain", words, (1 + move.reach) / 2, _gain_cases(k, bend, level, move)
+        yield "gain", words, HALF, [[Above(_room(fall, bend, level, move))]]
 
 
 def hypotheses(known: Facts, step: Json) -> Iterator[Hypothesis]:
     problem, classes = known.problem, known.problem.classes
-    move = Move(*reading.rationals(step["move"], 3)) if "move" in step else Move()
+    move = Move(*reading.rationals(step["move"], 4)) if "move" in step else Move()
     require(0 < move.reach <= 2 * move.top - 1 <= 1 <= move.link, "the move is out of range")
     c = require_defined(known, read_bound(step["constant"], problem.leaves), classes, ZERO, ONE)
     require(c.variables <= K.variables, "the constant depends on eps")
@@ -112,7 +114,9 @@ def hypotheses(known: Facts, step: Json) -> Iterator[Hypothesis]:
     level = scale(4, algebra.multiply(c, linear([(1, algebra.multiply(count, beta))], 1)))
     for name, words, end, cases in _needs(psi, c, level, move, "move" not in step):
         side = Span(ZERO, end, True, end == 1)
-        yield Hypothesis(name, words, Goal(counts | {T: side, Y: side}, cases))
+        yield Hypothesis(
+            name, words, Goal(counts | {T: side, Y: Span(ZERO, ONE, hi_open=True)}, cases)
+        )
 
 
 def apply(step: Json, known: Facts) -> Iterator[Fact]:
