@@ -37,7 +37,9 @@ def prove_for_family(
         if found.failure and found.draft:
             values = {name: Fraction(str(x)) for name, x, _ in point}
             counterexample = replace(Counterexample.of(found.failure, found.draft), values=values)
-    is_decided = family.is_proved or family.failure
-    reason = None if is_decided else budget.explain(family.reason or budget.cause)
+    reason = None
+    if not (family.is_proved or family.failure):
+        causes = dict.fromkeys([family.reason, budget.cause if budget.spent else None])
+        reason = "; ".join(filter(None, causes)) or budget.cause
     words = claim_in_words((claim.bound, claim.lo, claim.hi) if claim else None, problem)
     return Verdict(words, certificate, counterexample, reason, problem)

@@ -35,7 +35,7 @@ def value(formula, scores):
     ("loss", "stretch", "b", "w"),
     [
         ("ww((m + t)_+)", "m", 3, 3),
-        ("llw((2*m + t)_+^2)", "m", 3, 9),
+        ("llw((2*m + t)_+^2)", "m", 3, 36),
         ("ova(softplus(m*t)/m)", INVERSE, mpq(1, 3), 1 / 3),
         ("cs(abs(m + t))/K", "m", 3, 3),
         ("-m*log(q[y])", "1", 1, 3),

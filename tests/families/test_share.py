@@ -71,6 +71,7 @@ def test_k_must_be_convex():
         ("softmax*(a + sum(q[k]^2 for k))", {}, "not linear in its sums"),
         ("softmax + a*sqrt(sum(q[k]^2 for k))", {}, "not linear in its sums"),
         ("softmax + a*s[y]^2", {}, "common shift"),
+        ("softmax + a*sum(softplus(s[k]) for k)", {}, "common shift"),
         ("a*softmax", {"constant": "eps"}, "depends on eps"),
         ("a*softmax", {"constant": ["delta_binary", "1"]}, "not explicit"),
         ("a*softmax", {"constant": ["log", ["+", "a", "-1"]]}, "not shown to be defined"),

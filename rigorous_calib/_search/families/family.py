@@ -151,5 +151,6 @@ def _search(family: Family, budget: Budget) -> None:
 
 def decide_family(problem: Problem, claim: Claim, budget: Budget) -> Family:
     family = Family(problem, claim, Checker(problem))
-    family.reason = shortfall_of(lambda: _search(family, budget), budget) or family.reason
+    cut = shortfall_of(lambda: _search(family, budget), budget)
+    family.reason = family.reason or cut
     return family

@@ -98,7 +98,8 @@ def own_term(form: Coupled) -> tuple[Node, Node, list[Node]]:
     is_linear = is_linear and all(w.variables <= COUNT.variables for w in weights.values())
     require(is_linear, "the loss is not linear in its sums over the classes")
     psi = replace(form.loss, dict.fromkeys(form.sums, constant(0)))
-    require(psi.variables <= Y.variables | COUNT.variables, "a common shift changes the loss")
+    is_free = psi.variables <= Y.variables | COUNT.variables and not form.has_shifted_terms
+    require(is_free, "a common shift changes the loss")
     psi = replace(psi, {Y: T})
     phi = by_function(add(*(algebra.multiply(weights[x], f) for x, f in form.sums.items())))
     shared = {f: a for f, a in phi.items() if f not in (UNIT, T)}
