@@ -115,7 +115,8 @@ def expand(
         reader.needs.append((f"{entry.name} needs {words}", holds))
     if entry.is_loss:
         reader.uses.append(Use(entry, inner.functions, inner.values))
-    formula = _inside(reader, entry.formula, inner)
+    has_range = any(tree.mentions(value, "parameter") for value in inner.values.values())
+    formula = _inside(reader, (has_range and entry.on_a_range) or entry.formula, inner)
     if matched.weight:
         return build.multiply(_weight_of_true_class(reader, matched.weight), formula)
     return formula

@@ -31,6 +31,7 @@ class Entry:
     weight: str = ""
     weight_needs: dict[str, str] = field(default_factory=dict)
     per_class: list[str] = field(default_factory=list)
+    on_a_range: str = ""
 
     @property
     def is_loss(self) -> bool:

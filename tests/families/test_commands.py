@@ -19,6 +19,7 @@ from rigorous_calib._trusted.formulas.text import show
         ("delta_max >= eps^2/(2*K^r)", "gce(r)", "all", {"r": ["1/10", 1]}),
         ("delta_max >= 0.45*a*eps^2", "a*softmax + b*mae", 100, {"a": [0.1, 2], "b": [0, 3]}),
         ("delta_max >= eps^2/(2 + a*eps)", "softmax + a*mae", 5, {"a": [1, 2]}),
+        ("calibrated", "torch.cross_entropy(label_smoothing=a)", 10, {"a": [0, 0.5]}),
         ("delta_max >= m*eps", "llw((m + t)_+)", "all", {"m": [0.5, 2]}),
         ("delta_max >= eps^2/2", "logsumexp(s/T) - s[y]/T", "all", {"T": [0.1, 10]}),
     ],

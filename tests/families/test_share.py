@@ -60,6 +60,13 @@ def test_each_hypothesis_is_needed(name, loss, ends, keys):
     assert failing(loss, ends, **keys) - also == {name}
 
 
+def test_shorter_step_does_not_pass_the_best_constant():
+    """That of focal(2) is under 0.1115."""
+    move = {"move": ["3/8", "3/2", "15/16", "9/10"]}
+    assert not failing("focal(a)", ["199/100", 2], constant="1/10", **move)
+    assert failing("focal(a)", ["199/100", 2], constant="14/125", **move) == {"gain"}
+
+
 def test_k_must_be_convex():
     assert "mean" in failing("softmax + a*(q[y]^3/12 - q[y])", [40, 41])
 
