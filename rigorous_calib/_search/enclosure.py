@@ -26,7 +26,8 @@ def enclose(
         return "eps is so small that a proof at it would need numbers of too many digits"
     width = Width(eps, tol, save, is_resumed=not draft.is_empty)
     shortfall = _by_methods(draft, width, budget)
-    if not (width.is_reached(draft) or draft.is_empty):
+    # Only a cover can stall at one width and not at another. A separable floor sees to it itself.
+    if draft.cover and not width.is_reached(draft):
         _add_looser_answers(draft, width, budget)
     return None if width.is_reached(draft) else shortfall
 

@@ -149,6 +149,7 @@ def test_enclosure_resumes_into_format_2_and_loses_nothing(name, tmp_path):
     question.solve(file, RELEASED / f"{name}.json", None, None, None, None, False)
     new = rc.verify(file).statement
     assert load(file)["format"] == "rigorous-calib/2"
+    new.pop("positive", None)  # a lower end of 0 may gain this
     assert new | {"lower": old["lower"], "upper": old["upper"]} == old
     assert mpq(old["lower"]) <= mpq(new["lower"]) <= mpq(new["upper"]) <= mpq(old["upper"])
 

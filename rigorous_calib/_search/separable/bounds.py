@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
+from ..._trusted.checker.checker import Checker
 from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
@@ -27,16 +28,24 @@ _FAILURES = (Rejected, Stuck, ArithmeticError)
 _LEAST_GAP = mpq(1, 128)  # the work for a floor grows like 1 / gap
 _MANY_PARTS = 20  # of a smooth piece on which intervals cannot settle the curvature
 _NEARLY = 1.002
+_MARGIN = 1 / 500  # the share of the best floor that is given up, if no floor reaches the width
 _NOT_TIGHT = "the bound that serves every class count comes no closer for this loss"
+
+
+@lru_cache(maxsize=8)
+def _admitted(problem: Problem) -> Checker:
+    """Kept, since every search for this loss starts from it."""
+    draft = Draft.of(problem)
+    terms = FloatTerms(recognised(draft.known, problem.classes))
+    return draft.add([admissible_step(terms, problem.classes)]).checker
 
 
 class _Proof(Draft):
     """A draft, with the terms of its loss in floats."""
 
     def __init__(self, problem: Problem) -> None:
-        super().__init__(Draft.of(problem).checker)
+        super().__init__(_admitted(problem))
         self.terms = FloatTerms(recognised(self.known, problem.classes))
-        self.add([admissible_step(self.terms, problem.classes)])
 
     @property
     def has_floor(self) -> bool:
@@ -121,6 +130,13 @@ def _may_be_tight(proof: _Proof, eps: mpq, tol: float) -> bool:
     return reach(proof.terms, classes, eps) >= most - max(tol, most / 100)
 
 
+def _goal_in_reach(upper: float, best: float) -> float | None:
+    """What a request for a looser power of ten would aim at, if that beats the usual margin."""
+    goals = (upper - 10.0**n * 15 / 16 for n in range(-15, 31))
+    goal = next((x for x in goals if x < best), 0)
+    return goal if goal > best * (1 - _MARGIN) else None
+
+
 def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
     proof = _start(problem)
     classes = problem.classes
@@ -134,8 +150,9 @@ def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
         goal = float(proof.known.upper(eps) - tol * mpq(15, 16))
         if goal > 0 and proof.has_floor:
             best = found.excess if found else reach(proof.terms, classes, eps)
-            tight = best > goal
-            margin = (best - goal) / best / 2 if tight else 1 / 500
+            if best <= goal:
+                goal = _goal_in_reach(float(proof.known.upper(eps)), best) or goal
+            margin = (best - goal) / best / 2 if best > goal else _MARGIN
             patience = 4000 if proof.terms.total is None else 200 + int(20 / eps)
             gap_range = GapRange(proof.terms, classes, {eps: goal}, {eps: best})
             step = gap_range.step(margin, patience, budget)

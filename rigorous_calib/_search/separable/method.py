@@ -33,12 +33,6 @@ def _suits_a_cover(draft: Draft, form: Separable) -> bool:
     return classes <= _QUICK_COVER and (is_llw(form) or is_exact)
 
 
-def _is_convex_on_a_triangle(draft: Draft) -> bool:
-    """Then a cover has few cells, while a floor under a fixed sum needs many strips."""
-    form = draft.form
-    return draft.problem.classes == 3 and form is not None and form.total == 1 and _is_convex(draft)
-
-
 def objection(draft: Draft, purpose: Purpose) -> str | None:
     classes = draft.problem.classes
     form = draft.form
@@ -66,7 +60,7 @@ def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
         draft.add(witness_separable(draft.problem, width.eps, width.tol, budget))
         if draft.form and draft.form.total is not None and not _is_convex(draft):
             return "the rules for many classes come no closer"  # the floor needs convex terms
-    if width.is_reached(draft) or _is_convex_on_a_triangle(draft):
+    if width.is_reached(draft):
         return None
     found = enclose_separable(draft.problem, width.eps, width.tol, _share(draft, budget))
     draft.add(found)

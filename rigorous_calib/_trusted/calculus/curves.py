@@ -18,6 +18,7 @@ from ..formulas.graph import Node, linear, walk
 from ..formulas.ranges import Limits, Ranges, span
 from ..inequalities.signs.conversion import functions
 from ..inequalities.signs.prover import is_non_negative
+from ..intervals.arithmetic import current
 from ..intervals.ends import INF, NEG_INF, End, is_finite
 from ..intervals.interval import REALS, Interval
 from ..rewrites.atoms.norm import Norm
@@ -34,9 +35,15 @@ class Arc(NamedTuple):
     bend: int
 
 
+@lru_cache(maxsize=2**10)
+def _on(a: End, b: End, _: str) -> Ranges:
+    """Cached for each arithmetic: arcs keep their ends, and f and f' share most of their nodes."""
+    return Limits([a]) if a == b and is_finite(a) else Ranges([Interval(a, b)])
+
+
 def _limit(node: Node, t: End) -> Interval:
     try:
-        value = Limits([t])[node] if is_finite(t) else REALS
+        value = _on(t, t, current())[node] if is_finite(t) else REALS
     except Rejected:
         return REALS
     return value if value.is_bounded else REALS
@@ -160,14 +167,15 @@ def _arc_floor(arc: Arc, weight: mpq, slope: mpq, a: End, b: End) -> End:
         ]
         if tangents and is_finite(max(tangents)):
             return max(tangents)
-    bounds = [span(arc.value, a, b).least(weight) + part.least(-slope)]
+    on = _on(a, b, current())
+    bounds = [on[arc.value].least(weight) + part.least(-slope)]
     if not part.is_bounded:
         bounds += [
             span(x, a, b).lo for x in _under_norms(linear([(weight, arc.value), (-slope, T)]))
         ]
     if weight * arc.bend < 0:
         bounds.append(min(values))
-    slopes = span(arc.slope, a, b) * weight - slope
+    slopes = on[arc.slope] * weight - slope
     for x, value in zip((a, b), values, strict=True):
         if is_finite(x):  # the mean value theorem
             bounds.append(value + (slopes * (part - x)).lo)
