@@ -7,6 +7,7 @@ from .budget import Budget
 from .claims.refutation import Finding
 from .cover.method import COVER, LARGER_COVER
 from .draft import Draft
+from .families.method import SHARE
 from .method import Method, Purpose
 from .pointwise.method import WITNESSES
 from .separable.method import SEPARABLE
@@ -23,6 +24,7 @@ METHODS = (
     MOVES,
     OUTRANKED,
     CONSTANTS,
+    SHARE,
     SEPARABLE,
     COVER,
     WITNESSES,

@@ -26,6 +26,17 @@ def test_chooses_the_shape_and_encloses_the_known_constant(loss, classes, shape,
     assert "the excess 0-1 risk r has r <=" in rc.verify(found, "mpfr").conclusion
 
 
+def test_a_loss_that_depends_on_the_class_count_has_its_constant_in_the_limit():
+    found = rc.rate("label_smoothing(1/10)", "all")
+    assert found.shortfall is None and found.lower <= Fraction(81, 200) <= found.upper
+
+
+def test_a_ratio_that_falls_with_the_class_count_is_not_called_zero():
+    found = rc.rate("softmax/K", "all")
+    assert 0 < found.upper < 1e-6 and "only this upper end" in found.shortfall
+    assert "eps^2/K" in found.instead
+
+
 def test_a_piecewise_linear_loss_has_an_exact_constant():
     found = rc.rate("mae", 3, "eps", tol=0)
     assert found.lower == found.upper == Fraction(1, 3)

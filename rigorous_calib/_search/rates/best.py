@@ -20,7 +20,7 @@ from ..fractions import simplest_between
 from ..guard import essential, shortfall_of
 from ..pointwise.admissible import admit, require_admissible
 from ..roofs.exact import add_idle, add_parabola, class_counts
-from .ends import Ends, lower_upper_end, raise_lower_end, refute_calibration
+from .ends import Ends, is_plainly_positive, lower_upper_end, raise_lower_end, refute_calibration
 from .ratios import Ratios
 
 _ROUGHLY = 0.15  # how far an estimated exponent may be off
@@ -88,6 +88,7 @@ def _enclose(ends: Ends, is_chosen: bool, budget: Budget, is_upper: bool = False
         return "no witness was found"
     if shapes := _shapes_that_fit(ends.shape, ratios):
         _show_vanishing(ends, budget)
+    if shapes and (ends.upper == ZERO or not is_plainly_positive(ends, budget)):
         _suggest(ends, shapes, ratios, budget)
         hint = "" if ends.instead else f"; try the shape {show(shapes[0])}"
         return f"c seems to be 0, but only this upper end is certified{hint}"

@@ -29,8 +29,8 @@ from .ratios import Ratios
 _EASY_TOLS = (mpq(1, 10), mpq(1, 30), mpq(1, 100), mpq(1, 1000))
 _FALLBACK_TOLS = (mpq(1, 4), mpq(1, 2), mpq(9, 10))
 _FINEST_TOL = mpq(1, 10**6)  # that floats can steer a proof to
-_ROUND_DENOMINATOR = 20
-_ROUND_SECONDS = 3
+_ROUND_TERM = 20
+_BRIEF_SECONDS = 3
 _MOST_REFUTATIONS = 12
 
 
@@ -116,19 +116,29 @@ def _by_tilting(ends: Ends, ratios: Ratios, budget: Budget) -> None:
             ends.lower, ends.below = goal.slope / weight, trial
 
 
-def _by_round_number(ends: Ends, budget: Budget) -> None:
-    """The best constant is often a short fraction that a direct method proves as it is."""
-    top = finite(ends.upper)
-    claim = ends.claim(constant := simplest_between(top * mpq(499, 500), top))
-    if min(constant.numerator, constant.denominator) > _ROUND_DENOMINATOR:
-        return
-    draft = with_facts(ends.base, budget)
+def _directly(ends: Ends, constant: mpq, budget: Budget) -> None:
+    """A brief try of the methods that need no samples and no floor."""
+    claim, draft = ends.claim(constant), with_facts(ends.base, budget)
     found = Finding("proved", draft)
     if not claim.follows(draft):
-        brief = budget.at_most(_ROUND_SECONDS)
+        brief = budget.at_most(_BRIEF_SECONDS)
         found = first_verdict(draft, "bound", lambda x: x.bound and x.bound(draft, claim, brief))
     if found.verdict == "proved":
         ends.lower, ends.below = constant, found.draft
+
+
+def _by_round_number(ends: Ends, budget: Budget) -> None:
+    """The best constant is often a short fraction that a direct method proves as it is."""
+    top = finite(ends.upper)
+    constant = simplest_between(top * mpq(499, 500), top)
+    if min(constant.numerator, constant.denominator) <= _ROUND_TERM:
+        _directly(ends, constant, budget)
+
+
+def is_plainly_positive(ends: Ends, budget: Budget) -> bool:
+    """Samples may fall over their whole range, and still level off beyond it."""
+    _directly(ends, _goal(ends, _FALLBACK_TOLS[-1]), budget)
+    return ends.lower > 0
 
 
 def _attempt(ends: Ends, constant: mpq, budget: Budget) -> str:

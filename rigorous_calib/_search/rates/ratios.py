@@ -95,7 +95,8 @@ class Ratios:
             steep = [x for x in (below, above) if x and ratios[x] - least > least * tol / 10]
             new = [middle(*sorted((x, eps))) for x in steep]
             if below is None:  # the least ratio may be a limit, which a smaller eps comes nearer
-                new = [eps / 10] * bool(steep and self._is_clear(classes, eps, mpq(10**3)))
+                goes_on = steep and classes != "all" and self._is_clear(classes, eps, mpq(10**3))
+                new = [eps / 10] if goes_on else []
             if not new or not self._is_clear(classes, eps) or self.budget.spent:
                 return
             self.take(classes, new)
