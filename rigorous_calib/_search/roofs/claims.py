@@ -66,10 +66,18 @@ def _refute(claim: Inequality, samples: Samples, tol: mpq, budget: Budget) -> Fi
         enclose(draft, eps, room / 2, budget.at_most(budget.remaining / 2))
         if admit(draft, draft.problem.classes):
             node = claim.node(draft.problem.classes)
-            claimed = values_at(draft, node, [eps], budget, room / 100)[0].hi
+            claimed = values_at(draft, node, [eps], budget, room / 4)[0].hi
             if failure := _failure(draft, eps, claimed):
                 return Finding("refuted", draft, failure)
     return None
+
+
+def _refute_at_a_glance(claim: Inequality, samples: Samples, budget: Budget) -> Finding | None:
+    """Each value of delta_binary is slow for a loss that is not convex, so one is tried first."""
+    eps = middle(claim.lo, claim.hi)
+    if not (tree.mentions(claim.bound, "delta_binary") and samples.values.get(eps)):
+        return None
+    return _refute(replace(claim, lo=eps, hi=eps), samples, samples.values[eps] / 10, budget)
 
 
 def _sampled(claim: Inequality, draft: Draft, budget: Budget) -> Iterator[Samples]:
@@ -122,6 +130,8 @@ def decide_upper(problem: Problem, claim: Inequality, budget: Budget) -> Finding
         return Finding("proved", draft)
     sampled = []
     for samples in _sampled(claim, draft, budget):
+        if found := _refute_at_a_glance(claim, samples, budget):
+            return found
         if found := _refute(claim, samples, _ROUGH, budget):
             return found
         sampled.append(samples)
