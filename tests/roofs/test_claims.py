@@ -23,6 +23,7 @@ REFUTED = [
     ("delta_max == eps", "llw(hinge)", "all", None),
     ("delta_max <= 100*eps^3", "softmax", 3, None),
     ("delta_max == 3*eps/2", "llw(hinge)", 3, None),
+    ("delta_max <= delta_binary", "mae + sum(q[k]^3 for k)", "all", "1/2"),
 ]
 answer = cache(rc.prove)
 

@@ -89,12 +89,12 @@ class Samples:
 
 
 def quick_samples(problem: Problem) -> Samples:
-    """Terms that are not convex are searched far sooner one by one."""
+    """Terms that are not convex are searched far sooner one by one, unless a sum couples them."""
     try:
-        is_convex = recognised(Draft.of(problem).known, problem.classes).convex
+        terms = recognised(Draft.of(problem).known, problem.classes)
+        return Samples(problem, by_terms=terms.form.total is None and not terms.convex)
     except Rejected:
         return Samples(problem)
-    return Samples(problem, by_terms=not is_convex)
 
 
 def witness(problem: Problem, worst: Worst, budget: Budget, tol: mpq = WITNESS_TOL) -> list[Json]:

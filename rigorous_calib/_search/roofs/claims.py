@@ -55,7 +55,9 @@ def _suspects(claim: Inequality, samples: Samples, tol: mpq, budget: Budget) -> 
     """By how much each sample passes the bound, if it does. The largest excess comes first."""
     noise = 0 if samples.are_exact else _NOISE
     excess = _excesses(claim, samples, tol, budget)
-    over = {eps: finite(x) for eps, x in excess.items() if is_finite(x) and x > noise}
+    over = {
+        eps: rounded(finite(x), digits=3) for eps, x in excess.items() if is_finite(x) and x > noise
+    }
     return dict(sorted(over.items(), key=lambda pair: -pair[1]))
 
 
