@@ -4,7 +4,8 @@ import json
 from functools import cache
 
 import pytest
-from proofs import bound, rejected, step
+from jsonschema import Draft202012Validator
+from proofs import ROOT, bound, rejected, step
 
 import rigorous_calib as rc
 from rigorous_calib._api.regenerate import regenerate
@@ -111,3 +112,9 @@ def test_entries_of_a_claims_file(tmp_path):
         )
     )
     assert [finding.faults for finding in regenerate(file, check=False)] == [[], []]
+
+
+def test_the_schema_describes_these_files():
+    schema = json.loads((ROOT / "docs/certificate.schema.json").read_bytes())
+    for question in (PROVED[1], PROVED[4], REFUTED[0]):
+        Draft202012Validator(schema).validate(document(question))
