@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from ._api.certificate import Certificate, verify
     from ._api.conditions import conditions
     from ._api.curve import curve
+    from ._api.explain import explain
     from ._api.export import export
     from ._api.prove import prove
     from ._api.rate import rate
@@ -25,6 +26,7 @@ __all__ = [
     "curve",
     "delta_binary",
     "delta_max",
+    "explain",
     "export",
     "prove",
     "rate",
@@ -43,6 +45,7 @@ _HOMES = {
     "curve": "_api.curve",
     "delta_binary": "_api.bounds",
     "delta_max": "_api.bounds",
+    "explain": "_api.explain",
     "export": "_api.export",
     "prove": "_api.prove",
     "rate": "_api.rate",

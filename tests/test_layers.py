@@ -23,7 +23,8 @@ MAY_IMPORT = {
     "_language": ["_trusted", "_language"],
     "_search": ["_trusted", "_format", "_search"],
     "_coq": ["_trusted", "_coq"],
-    "_api": ["_trusted", "_format", "_language", "_search", "_coq", "_api"],
+    "_explain": ["_trusted", "_format", "_explain"],
+    "_api": ["_trusted", "_format", "_language", "_search", "_coq", "_explain", "_api"],
 }
 
 

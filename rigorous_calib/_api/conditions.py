@@ -97,7 +97,7 @@ class Conditions:
         body = "".join(row("td", cells) for cells in self.rows.values())
         values = "".join(f"<p><code>{escape(line)}</code></p>" for line in self._enclosures())
         heading = report.as_html("The paper's conditions", self._heading)
-        return f"{heading}<table>{head}{body}</table>{values}"
+        return f"{report.typeset(self.certificate)}{heading}<table>{head}{body}</table>{values}"
 
 
 def _rounded(known: Facts, eps: mpq, p: tuple[mpq, ...]) -> dict[str, tuple[End, End]]:

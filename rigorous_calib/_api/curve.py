@@ -79,7 +79,7 @@ class Curve(Band):
         return report.as_text(*self._report())
 
     def _repr_html_(self) -> str:
-        return report.as_html(*self._report())
+        return report.typeset(self.certificate) + report.as_html(*self._report())
 
 
 @dataclass(frozen=True, repr=False)

@@ -109,7 +109,7 @@ class Rate:
         return report.as_text(*self._report())
 
     def _repr_html_(self) -> str:
-        return report.as_html(*self._report())
+        return report.typeset(self.certificate) + report.as_html(*self._report())
 
 
 def read_relative_tol(value: object) -> mpq:

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from html import escape
 
+from .._explain import markup
+from .._explain.document import theorem
 from .._trusted.checker.conclusion import Checked, problem_of
 from .._trusted.reading import Json
+from .certificate import Certificate
 
 Rows = Sequence[tuple[str, str]]
 
@@ -30,6 +33,11 @@ def setting(statement: dict[str, Json]) -> dict[str, Json]:
 def as_text(headline: str, rows: Rows) -> str:
     width = max(len(label) for label, _ in rows)
     return "\n".join([headline, *(f"  {label:{width}}  {value}" for label, value in rows)])
+
+
+def typeset(certificate: Certificate | None) -> str:
+    """The theorem, in HTML whose mathematics a notebook typesets."""
+    return markup.as_html(theorem(certificate.checked)) if certificate else ""
 
 
 def as_html(headline: str, rows: Rows) -> str:

@@ -57,7 +57,7 @@ class RiskBound:
         return report.as_text(*self._report())
 
     def _repr_html_(self) -> str:
-        return report.as_html(*self._report())
+        return report.typeset(self.certificate) + report.as_html(*self._report())
 
 
 def _read_noise(noise: Sequence[Number]) -> Noise:

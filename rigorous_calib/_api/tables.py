@@ -7,17 +7,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import ceil, floor
 
+from .._explain.markup import escaped
 from .._trusted.claims.statements.claim import classes_in_words
 from .band import Band
-
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-} | {symbol: f"\\{symbol}" for symbol in "#$%&_{}"}
 
 
 def _decimal(x: Fraction | float, places: int, up: bool = False) -> str:
@@ -56,7 +48,7 @@ def as_csv(curves: Sequence[Band]) -> str:
 
 def _typewritten(curve: Band) -> str:
     name = curve.name if curve.name.isascii() else curve.certificate.checked.loss
-    return r"\texttt{" + "".join(_LATEX.get(c, c) for c in " ".join(name.split())) + "}"
+    return r"\texttt{" + escaped(" ".join(name.split())) + "}"
 
 
 def as_latex(curves: Sequence[Band]) -> str:

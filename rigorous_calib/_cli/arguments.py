@@ -127,6 +127,10 @@ def _parser() -> _Parser:
     _add_target(rate)
     _add_parameters(rate)
 
+    explain = command("explain", "recheck a certificate, and print its theorem and proof")
+    explain.add_argument("certificate", metavar="CERTIFICATE", help="a file that -o wrote")
+    explain.add_argument("--latex", metavar="FILE", help="also write them as LaTeX")
+
     verify = command("verify", "recheck certificates, and print what they prove")
     add = verify.add_argument
     add("paths", nargs="+", metavar="FILE_OR_FOLDER", help="a folder stands for its .json files")

@@ -22,6 +22,10 @@ def _run(given: Namespace) -> Outcome:
 
         number = version("rigorous-calib")
         return Outcome(OK, {"version": number}, f"rigorous-calib {number}")
+    if given.command == "explain":
+        from .explain import explain
+
+        return explain(given)
     if given.command == "verify":
         from .verify import verify
 

@@ -1,0 +1,22 @@
+"""H(p) and G(p) at one p."""
+
+from ..._trusted.pointwise.model import model_for
+from .. import witnesses
+from ..steps import Step
+
+
+def graph(step: Step) -> str:
+    return ""  # the loss, written out
+
+
+def admissible(step: Step) -> str:
+    return """On each of finitely many boxes that fill the score set, intervals show that the loss is
+    defined, and lines under its terms bound it from below."""
+
+
+def witness(step: Step) -> str:
+    ceiling, n = witnesses.shown_point(step)
+    model, p = model_for(step.known, ceiling.counts, step["view"]), ceiling.points[n]
+    return f"""{witnesses.introduced(step.problem, ceiling, n)}
+    {witnesses.risk_of(step.problem, ceiling.witness, ceiling.counts, p)}
+    {witnesses.least_risk(model, p, step["points"][n]["least"])} {witnesses.between(ceiling)}"""
