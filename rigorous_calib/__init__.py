@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ._api.prove import prove
     from ._api.rate import rate
     from ._api.risk import risk_bound
+    from ._api.sweep import sweep
     from ._coq.errors import Unexportable
     from ._trusted.errors import InputError, Rejected
 
@@ -31,6 +32,7 @@ __all__ = [
     "prove",
     "rate",
     "risk_bound",
+    "sweep",
     "symbolic",
     "verify",
 ]
@@ -50,6 +52,7 @@ _HOMES = {
     "prove": "_api.prove",
     "rate": "_api.rate",
     "risk_bound": "_api.risk",
+    "sweep": "_api.sweep",
     "verify": "_api.certificate",
 }
 

@@ -73,7 +73,9 @@ def contents(source: Certificate | Result | PathLike) -> bytes:
     if source.certificate is not None:
         return bytes(source.certificate)
     if hasattr(source, "certificates"):
-        raise InputError("each of these curves has its own certificate, so give one at a time")
+        raise InputError(
+            "each of these curves or points has its own certificate, so give one at a time"
+        )
     raise InputError("this result has no certificate, since nothing was certified")
 
 

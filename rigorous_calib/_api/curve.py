@@ -20,7 +20,6 @@ from .._search.spelling.plain import plainly
 from .._trusted.checker.knots import Knots
 from .._trusted.claims.bound import expand
 from .._trusted.errors import InputError
-from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO, finite
 from .._trusted.problem.problem import Problem
@@ -87,7 +86,7 @@ class Curves:
     """One `Curve` for each loss, in the order given. Index it, or draw and tabulate them all."""
 
     _curves: tuple[Curve, ...]
-    _claim: str | None
+    _claim: Formula | None
 
     def __getitem__(self, index: int) -> Curve:
         return self._curves[index]
@@ -111,11 +110,26 @@ class Curves:
     def shortfall(self) -> str | None:
         return "; ".join(f"{c.name}: {c.shortfall}" for c in self if c.shortfall) or None
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
-        """The matplotlib figure. With a path it is also written, as .pdf, .png or .svg."""
-        from .figure import draw, render  # matplotlib is slow to load
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        labels: Sequence[str] | None = None,
+        xlabel: str | None = None,
+        ylabel: str | None = None,
+        title: str | None = None,
+        log: str | None = None,
+    ) -> "Figure":
+        """The matplotlib figure. With a path it is also written, as .pdf, .png or .svg.
 
-        figure = draw(self._curves, self._claim)
+        `labels` has one entry for each loss. Text between dollars is typeset. `log` is "x", "y"
+        or "xy".
+        """
+        from .captions import read_look  # matplotlib is slow to load
+        from .figure import draw, render
+
+        look = read_look(len(self), labels, xlabel, ylabel, title, log)
+        figure = draw(self._curves, self._claim, look)
         if path is not None:
             write_files({path: render(figure, path)})
         return figure
@@ -225,4 +239,4 @@ def curve(
         for loss, problem in zip(read, problems, strict=True):
             share = budget.at_most(budget.remaining / (len(read) - len(curves)))
             curves.append(_curve(loss.name, problem, claimed, width, share))
-    return Curves(tuple(curves), None if claimed is None else show(claimed))
+    return Curves(tuple(curves), claimed)

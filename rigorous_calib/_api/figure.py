@@ -2,8 +2,8 @@
 
 import io
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
-from textwrap import fill
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -18,17 +18,25 @@ from matplotlib.patches import Patch
 from .._search.fractions import rounded
 from .._trusted.checker.knots import Knots, interpolate
 from .._trusted.errors import InputError
+from .._trusted.formulas.text import show
+from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ONE
+from . import captions
 from .band import Band
+from .captions import Look
 from .files import PathLike
 
 # Without a date, the same curves give the same file.
 _METADATA = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _HATCHES = ("///", "\\" * 3, "|||", "---")
+# Of a straight piece. They crowd at its ends, where it may be near 0.
+_NEAR_END = [mpq(4, 5) ** n / 2 for n in range(40)]
+_SHARES = sorted({*_NEAR_END, *(1 - t for t in _NEAR_END), ONE})
+_LOG_START = mpq(1, 100)  # of the largest regret
 _VISIBLE = 1 / 50  # of the height of the axes
-_SETTINGS: Any = {
+SETTINGS: Any = {
     "text.usetex": False,  # a loss is no TeX, and TeX may not be installed
     "text.parse_math": True,
     "hatch.linewidth": 0.4,
@@ -40,7 +48,7 @@ _SETTINGS: Any = {
 class _Figure(Figure):
     def draw(self, renderer: Any) -> None:
         """Some of the text is made only now, which may be in the user's own call of savefig."""
-        with rc_context(_SETTINGS):
+        with rc_context(SETTINGS):
             super().draw(renderer)
 
     def _repr_png_(self) -> bytes:
@@ -50,13 +58,14 @@ class _Figure(Figure):
         return file.getvalue()
 
 
-def _xy(knots: Knots) -> tuple[list[float], list[float]]:
+def _xy(knots: Knots, look: Look) -> tuple[list[float], list[float]]:
+    """A log axis bends each straight piece, so there it is drawn through many points."""
+    if look.log and knots:
+        points = [knots[0]]
+        for a, b in pairwise(knots):
+            points += [(a[0] + t * (b[0] - a[0]), a[1] + t * (b[1] - a[1])) for t in _SHARES]
+        knots = tuple(points)
     return [float(eps) for eps, _ in knots], [float(y) for _, y in knots]
-
-
-def _literal(text: str) -> str:
-    """Text that matplotlib neither typesets as mathematics nor hides from the legend."""
-    return fill(text, 44).replace("$", r"\$").lstrip("_")
 
 
 class _Guide(NamedTuple):
@@ -72,33 +81,35 @@ def _looks_wide(band: Band, top: float) -> bool:
     return bool(band._upper) and (bool(band.shortfall) or band._width() > _VISIBLE * top)
 
 
-def _label(band: Band, top: float) -> str:
-    if not band._upper:
-        return f"{_literal(band.name)}: no upper bound"
-    notes = []
+def _label(band: Band, top: float, name: str) -> str:
+    """Whatever the name, the legend says where a band is wide or open."""
+    notes = [] if band._upper else ["no upper bound"]
     if _looks_wide(band, top):
         notes.append(f"band up to {float(rounded(band._width(ONE), True, 2)):g} wide")
-    if band._closed_until < band._largest:
+    if band._upper and band._closed_until < band._largest:
         notes.append(rf"no upper bound for $\varepsilon$ > {float(band._closed_until):.3g}")
-    return ": ".join(filter(None, [_literal(band.name), ",\n".join(notes)]))
+    return (",\n" if "$" in name else ": ").join(filter(None, [name, ",\n".join(notes)]))
 
 
 def _beyond(knots: Knots, start: mpq) -> Knots:
     return ((start, interpolate(knots, start)), *(knot for knot in knots if knot[0] > start))
 
 
-def _draw_band(axes: Axes, band: Band, number: int, top: float) -> Artist:
+def _draw_band(axes: Axes, band: Band, number: int, top: float, look: Look) -> Artist:
     """Shade all that delta_max may be. Only a narrow band is a bold line. Returns its key."""
-    colour = _COLOURS[number % len(_COLOURS)]
+    colour = COLOURS[number % len(COLOURS)]
     shade = to_rgba(colour, 0.25)
     lower, upper, end = band._lower, band._upper, band._closed_until
-    label = _label(band, top)
-    is_narrow = bool(upper) and not _looks_wide(band, top)
+    name = look.labels[number] if look.labels else captions.legend(band.name, band._problem.loss)
+    label = _label(band, top, name)
+    is_narrow = bool(upper) and not _looks_wide(band, top) and "y" not in look.log
     if upper:
         below = (*(knot for knot in lower if knot[0] < end), (end, interpolate(lower, end)))
-        axes.fill(*_xy(below + upper[::-1]), color=shade, linewidth=0)
-    axes.plot(*_xy(upper), color=colour, linewidth=0.6)
-    (line,) = axes.plot(*_xy(lower), color=colour, linewidth=1.4 if is_narrow else 0.6, label=label)
+        axes.fill(*_xy(below + upper[::-1], look), color=shade, linewidth=0)
+    axes.plot(*_xy(upper, look), color=colour, linewidth=0.6)
+    (line,) = axes.plot(
+        *_xy(lower, look), color=colour, linewidth=1.4 if is_narrow else 0.6, label=label
+    )
     if end == band._largest:
         return line if is_narrow else Patch(facecolor=shade, edgecolor=colour, label=label)
     hatched: dict[str, Any] = {
@@ -107,28 +118,28 @@ def _draw_band(axes: Axes, band: Band, number: int, top: float) -> Artist:
         "hatch": _HATCHES[number % len(_HATCHES)],
     }
     # The hatching reaches the top even if the user widens the axes.
-    axes.fill_between(*_xy(_beyond(lower, end)), 100 * top, linewidth=0, **hatched)
+    axes.fill_between(*_xy(_beyond(lower, end), look), 100 * top, linewidth=0, **hatched)
     return Patch(label=label, **hatched)
 
 
-def _guides(bands: Sequence[Band], claim: str | None) -> list[_Guide]:
+def _guides(bands: Sequence[Band], claim: Formula | None) -> list[_Guide]:
     guides = []
     is_shared = all(band._claimed == bands[0]._claimed for band in bands)
     for number, band in enumerate(bands):
-        colour = _COLOURS[number % len(_COLOURS)]
+        colour = COLOURS[number % len(COLOURS)]
         guides.append(_Guide(r"$\delta_{\mathrm{binary}}$", (0, (5, 3)), band._binary, colour))
         sag = max(y - interpolate(band._minorant, eps) for eps, y in band._lower)
         if sag > band._lower[-1][1] / 100:
             label = "convex minorant of the lower bound"
             guides.append(_Guide(label, (0, (1, 1.5)), band._minorant, colour))
-        if claim:
-            label = _literal(f"claimed: {claim}")
+        if claim is not None:
+            label = f"claimed: {captions.typeset(claim) or captions.literal(show(claim))}"
             guides.append(_Guide(label, "-.", band._claimed, "0.25" if is_shared else colour))
     return [guide for guide in guides if guide.knots]
 
 
-def _draw_guide(axes: Axes, guide: _Guide) -> Artist:
-    axes.plot(*_xy(guide.knots), color=guide.colour, linestyle=guide.style, linewidth=1)
+def _draw_guide(axes: Axes, guide: _Guide, look: Look) -> Artist:
+    axes.plot(*_xy(guide.knots, look), color=guide.colour, linestyle=guide.style, linewidth=1)
     return Line2D([], [], color="0.25", linestyle=guide.style, linewidth=1, label=guide.label)
 
 
@@ -143,34 +154,48 @@ def _top(bands: Sequence[Band], guides: list[_Guide]) -> float:
     return highest * (1.2 if is_open else 1.05) or 1
 
 
-def _frame(axes: Axes, band: Band, top: float) -> None:
-    classes = band._problem.classes
-    regret = "" if band._problem.is_zero_one else ", the regret under the target"
-    where = "infimum over $K$" if classes == "all" else f"$K = {classes}$"
-    axes.set(
-        xlim=(0, float(band._largest)), ylim=(-top / 100, top), xlabel=rf"$\varepsilon${regret}"
-    )
+def _frame(axes: Axes, bands: Sequence[Band], top: float, look: Look) -> None:
+    problem, largest = bands[0]._problem, bands[0]._largest
+    start = _LOG_START * largest
+    bottom = -top / 100
+    if "y" in look.log:
+        heights = [interpolate(k, start) for b in bands for k in (b._lower, b._upper) if k]
+        bottom = float(min((y for y in heights if y > 0), default=top / 1000)) / 2
+        top *= 1.5
+    axes.set(xlim=(float(start) * ("x" in look.log), float(largest)), ylim=(bottom, top))
+    regret = "" if problem.is_zero_one else ", the regret under the target"
+    where = "infimum over $K$" if problem.classes == "all" else f"$K = {problem.classes}$"
+    axes.set_xlabel(rf"$\varepsilon${regret}")
     axes.set_ylabel(rf"certified bounds on $\delta_{{\max}}(\varepsilon)$, {where}")
+
+
+def new_figure(look: Look) -> tuple[Figure, Axes]:
+    figure = _Figure(figsize=(5.2, 3.9), layout="constrained")
+    axes = figure.subplots()
+    axes.set(**{f"{axis}scale": "log" for axis in look.log})
     axes.spines[["top", "right"]].set_visible(False)
+    return figure, axes
 
 
-def draw(bands: Sequence[Band], claim: str | None) -> Figure:
+def finish(axes: Axes, keys: list[Artist], look: Look, place: Any) -> None:
+    """The legend, and the user's own words."""
+    chosen = {"xlabel": look.xlabel, "ylabel": look.ylabel, "title": look.title}
+    axes.set(**{key: text for key, text in chosen.items() if text is not None})
+    holder = axes.figure if place.startswith("outside") else axes
+    holder.legend(
+        handles=keys, loc=place, fontsize=9, handleheight=1, edgecolor="none", framealpha=0.85
+    )
+
+
+def draw(bands: Sequence[Band], claim: Formula | None, look: Look) -> Figure:
     guides = _guides(bands, claim)
     top = _top(bands, guides)
-    with rc_context(_SETTINGS):
-        figure = _Figure(figsize=(5.2, 3.9), layout="constrained")
-        axes = figure.subplots()
-        keys = [_draw_band(axes, band, number, top) for number, band in enumerate(bands)]
-        keys += {guide.label: _draw_guide(axes, guide) for guide in guides}.values()
-        _frame(axes, bands[0], top)
-        axes.legend(
-            handles=keys,
-            loc="upper left",
-            fontsize=9,
-            handleheight=1,
-            edgecolor="none",
-            framealpha=0.85,
-        )
+    with rc_context(SETTINGS):
+        figure, axes = new_figure(look)
+        keys = [_draw_band(axes, band, number, top, look) for number, band in enumerate(bands)]
+        keys += {guide.label: _draw_guide(axes, guide, look) for guide in guides}.values()
+        _frame(axes, bands, top, look)
+        finish(axes, keys, look, "lower right" if "y" in look.log else "upper left")
     return figure
 
 
@@ -184,6 +209,6 @@ def format_of(path: PathLike) -> str:
 def render(figure: Figure, path: PathLike) -> bytes:
     """The contents of a file of that name."""
     file, kind = io.BytesIO(), format_of(path)
-    with rc_context(_SETTINGS):
+    with rc_context(SETTINGS):
         figure.savefig(file, format=kind, dpi=200, metadata=_METADATA[kind])
     return file.getvalue()

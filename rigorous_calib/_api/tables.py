@@ -12,7 +12,7 @@ from .._trusted.claims.statements.claim import classes_in_words
 from .band import Band
 
 
-def _decimal(x: Fraction | float, places: int, up: bool = False) -> str:
+def decimal(x: Fraction | float, places: int, up: bool = False) -> str:
     """Empty if x is infinite."""
     if isinstance(x, float):
         return ""
@@ -27,11 +27,16 @@ def rows(curve: Band, steps: int, places: int = 6) -> Iterator[tuple[str, str, s
     for share in (Fraction(n, steps) for n in range(1, steps + 1)):
         eps = Fraction(floor(share * largest * 10**digits), 10**digits)
         yield (
-            _decimal(eps, digits),
-            _decimal(curve.lower(eps), places),
-            _decimal(curve.upper(eps), places, up=True),
-            _decimal(curve.minorant(eps), places),
+            decimal(eps, digits),
+            decimal(curve.lower(eps), places),
+            decimal(curve.upper(eps), places, up=True),
+            decimal(curve.minorant(eps), places),
         )
+
+
+def as_cell(name: str) -> str:
+    """A spreadsheet would take a leading sign for the start of a formula."""
+    return f"({name})" if re.match(r"\s*[-+=@]", name) else name
 
 
 def as_csv(curves: Sequence[Band]) -> str:
@@ -39,10 +44,8 @@ def as_csv(curves: Sequence[Band]) -> str:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(["loss", "classes", "eps", "lower", "upper", "minorant"])
     for curve in curves:
-        # A spreadsheet would take a leading sign for the start of a formula.
-        name = f"({curve.name})" if re.match(r"\s*[-+=@]", curve.name) else curve.name
         classes = curve.certificate.statement["classes"]
-        writer.writerows([name, classes, *row] for row in rows(curve, 100))
+        writer.writerows([as_cell(curve.name), classes, *row] for row in rows(curve, 100))
     return file.getvalue()
 
 

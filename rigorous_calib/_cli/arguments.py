@@ -80,6 +80,17 @@ def _add_search(command: _Parser, output: str = "write the certificate to this f
     add("--scheduler", metavar="ADDRESS", help="search on the Dask cluster at this address")
 
 
+def _add_figure(command: _Parser) -> None:
+    add = command.add_argument
+    add("--plot", metavar="FILE", help="draw the figure as .pdf, .png or .svg")
+    label = "a loss's name in the legend, once for each loss; $...$ is typeset"
+    add("--label", dest="labels", action="append", metavar="TEXT", help=label)
+    add("--xlabel", metavar="TEXT", help="the label of the horizontal axis")
+    add("--ylabel", metavar="TEXT", help="the label of the vertical axis")
+    add("--title", metavar="TEXT", help="a title over the figure")
+    add("--log", choices=["x", "y", "xy"], help="which axes are logarithmic")
+
+
 def _add_enclosure(command: _Parser) -> None:
     add = command.add_argument
     add("loss", metavar="LOSS", help=_LOSS)
@@ -147,12 +158,25 @@ def _parser() -> _Parser:
     curve.add_argument("losses", nargs="+", metavar="LOSS", help=_LOSS)
     _add_classes(curve)
     curve.add_argument("--tol", default="1e-3", help="the band's width to reach (default 1e-3)")
-    curve.add_argument("--plot", metavar="FILE", help="draw the figure as .pdf, .png or .svg")
+    _add_figure(curve)
     curve.add_argument("--claim", help='a bound to draw in the figure, as "delta_max >= eps^2/2"')
     curve.add_argument("--csv", metavar="FILE", help="write the table as CSV")
     curve.add_argument("--latex", metavar="FILE", help="write the table as LaTeX")
     _add_search(curve, "write the certificate here; several are numbered NAME-1.json, ...")
     _add_target(curve)
+
+    sweep = command("sweep", "enclose delta_max(eps) or a best constant at several K or parameters")
+    add = sweep.add_argument
+    add("losses", nargs="+", metavar="LOSS", help=_LOSS)
+    add("--over", required=True, metavar="VALUES", help="such as K=2,3,10, K=2..6 or gamma=0,1/2,1")
+    _add_classes(sweep, required=False)
+    add("--eps", help="enclose delta_max at this eps")
+    add("--shape", help="or enclose the best c with delta_max >= c * shape, such as eps^2")
+    add("--tol", help="absolute with --eps (default 1e-4), relative with --shape (default 1/10)")
+    _add_figure(sweep)
+    add("--csv", metavar="FILE", help="write the table as CSV")
+    _add_search(sweep, "write the certificate here; several are numbered NAME-1.json, ...")
+    _add_target(sweep)
 
     risk = command("risk", "bound the excess 0-1 risk, given the excess surrogate risk")
     risk.add_argument("loss", metavar="LOSS", help=_LOSS)

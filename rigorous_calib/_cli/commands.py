@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import rigorous_calib as rc
@@ -74,29 +75,67 @@ def _rate(given: Namespace) -> Outcome:
     return _saved(result, UNDECIDED if result.shortfall else OK, given.output)
 
 
-def _curve(given: Namespace) -> Outcome:
-    saved = [given.output] if given.output else []
-    if saved and len(given.losses) > 1:
-        stem, suffix = os.path.splitext(given.output)
-        saved = [f"{stem}-{n}{suffix}" for n in range(1, len(given.losses) + 1)]
-    files = [file for file in (given.plot, given.csv, given.latex, *saved) if file is not None]
+def _numbered(output: str | None, count: int) -> list[str]:
+    if not output or count == 1:
+        return [output] if output else []
+    stem, suffix = os.path.splitext(output)
+    return [f"{stem}-{n}{suffix}" for n in range(1, count + 1)]
+
+
+def _look(given: Namespace) -> dict[str, Any]:
+    return {key: getattr(given, key) for key in ("labels", "xlabel", "ylabel", "title", "log")}
+
+
+def _require_outputs(given: Namespace, others: list[str | None]) -> None:
+    """Before the search, so that a slip costs no time."""
+    files = [file for file in (given.plot, *others) if file is not None]
     for file in files:
         require_writable(file)
     if len(set(map(os.path.realpath, files))) < len(files):
         raise rc.InputError("two outputs have the same file")
     if given.plot:
-        from .._api.figure import format_of, render
+        from .._api.captions import read_look
+        from .._api.figure import format_of
 
         format_of(given.plot)
-    curves = rc.curve(given.losses, given.classes, given.tol, claim=given.claim, **_options(given))
-    try:
-        contents = {given.plot: render(curves.plot(), given.plot)} if given.plot else {}
-    except rc.InputError as error:
-        return _unwritten(curves, error)
-    tables = {given.csv: curves.to_csv, given.latex: curves.to_latex}
+        read_look(len(given.losses), **_look(given))
+    elif any(x is not None for x in _look(given).values()):
+        raise rc.InputError("labels and log axes are for a figure: add --plot FILE")
+
+
+def _drawn(given: Namespace, result: Any, tables: dict[str, Any], saved: list[str]) -> Outcome:
+    contents: dict[PathLike, bytes] = {}
+    if given.plot:
+        from .._api.figure import render
+
+        try:
+            contents[given.plot] = render(result.plot(**_look(given)), given.plot)
+        except rc.InputError as error:
+            return _unwritten(result, error)
     contents |= {file: table().encode() for file, table in tables.items() if file}
-    contents |= zip(saved, map(bytes, curves.certificates), strict=False)
-    return _written(curves, UNDECIDED if curves.shortfall else OK, contents)
+    contents |= zip(saved, map(bytes, result.certificates), strict=False)
+    return _written(result, UNDECIDED if result.shortfall else OK, contents)
+
+
+def _curve(given: Namespace) -> Outcome:
+    saved = _numbered(given.output, len(given.losses))
+    _require_outputs(given, [given.csv, given.latex, *saved])
+    curves = rc.curve(given.losses, given.classes, given.tol, claim=given.claim, **_options(given))
+    return _drawn(given, curves, {given.csv: curves.to_csv, given.latex: curves.to_latex}, saved)
+
+
+def _sweep(given: Namespace) -> Outcome:
+    from .._api.sweep import read_grid
+
+    values = read_grid(given.over)[1]
+    if "x" in (given.log or "") and values[0] <= 0:
+        raise rc.InputError(f"a log axis cannot show the value {values[0]}")
+    saved = _numbered(given.output, len(given.losses) * len(values))
+    _require_outputs(given, [given.csv, *saved])
+    question = {"eps": given.eps, "shape": given.shape, "tol": given.tol}
+    result = rc.sweep(given.losses, given.over, given.classes, **question, **_options(given))
+    found = (x in one.results for one in result.series for x in result.values)
+    return _drawn(given, result, {given.csv: result.to_csv}, list(compress(saved, found)))
 
 
 def _risk(given: Namespace) -> Outcome:
@@ -164,6 +203,7 @@ _SEARCHES: dict[str, Callable[[Namespace], Outcome]] = {
     "prove": _prove,
     "rate": _rate,
     "curve": _curve,
+    "sweep": _sweep,
     "risk": _risk,
     "conditions": _conditions,
 }

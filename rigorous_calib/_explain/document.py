@@ -10,7 +10,7 @@ from .proof import paragraphs, words_for
 from .steps import checked_proof
 
 # So the same file compiles alone, and serves in \input.
-_OPENING = r"""% Needs amsmath, amsthm and \newtheorem{theorem}{Theorem}. Use \input, or copy from "Notation" on.
+_OPENING = r"""% Needs amsmath, amsthm and \newtheorem{theorem}{Theorem}.
 \expandafter\ifx\csname @nodocument\endcsname\relax\else % outside a document, make one
   \documentclass{article}\usepackage{amsmath,amsthm}\newtheorem{theorem}{Theorem}
   \def\endexplanation{\end{document}}\begin{document}\sloppy
@@ -54,7 +54,9 @@ class Explanation:
         return texts | {"latex": self.to_latex(), "verdict": self.checked.verdict}
 
     def __repr__(self) -> str:
-        return "\n\n".join(markup.as_text(f"{name}. {x}") for name, x in self._sections().items())
+        return "\n\n".join(
+            markup.as_text(f"{name}. {x.strip()}") for name, x in self._sections().items()
+        )
 
     def _repr_html_(self) -> str:
         return "".join(
@@ -68,15 +70,16 @@ def explanation(data: bytes) -> Explanation:
     statement, problem = checked.statement, problem_of(checked.statement)
     ending = words_for(STATEMENTS[kind_of(statement)], "_follows")
     rules = markup.literal(markup.listed(checked.rules))
-    admissible = "It also showed that this loss is defined and bounded below."
+    admissible = "It also showed that the loss is defined and bounded below there."
     admissible *= "failure" in statement
     argument = f"""{paragraphs(proof)}
 
     {ending(statement, proof.known) if ending else ""}
 
     The checker is that of rigorous-calib, and works in exact and interval arithmetic. {admissible}
-    Its manual proves in full the {"rules" if len(checked.rules) > 1 else "rule"} used here, {rules}.
-    The certificate holds the numbers that are not printed."""
+    Its manual proves in full the {"rules" if len(checked.rules) > 1 else "rule"} used here,
+    {rules}. The certificate holds the numbers that are not printed, and printed decimals are
+    rounded to the safe side."""
     words = theorem(checked)
     if problem.is_zero_one and any(x in argument for x in ("$i$", "$j$", "_i", "$g$")):
         roles = """Where no numbers are given, $i$ is a most probable class, $j$ is the predicted

@@ -6,7 +6,7 @@ from gmpy2 import mpq
 
 from .._trusted.checker.facts import Admissible, Bound, Ceiling, Fact, Facts, Floor, Poolable
 from .._trusted.checker.knots import Knots, interpolate
-from .._trusted.claims.facts import BinaryLine, BinaryPoint, Property, Value, Zero
+from .._trusted.claims.facts import BinaryLine, BinaryPoint, Idle, Property, Roof, Value, Zero
 from .._trusted.cover.cells import Cover
 from .._trusted.families.parts import Part
 from .._trusted.paper.statements.conditions import PROPERTIES
@@ -74,8 +74,10 @@ def is_needed(fact: Fact, statement: dict[str, Json], known: Facts) -> bool:
             return fact.name != "calibrated"
         asks = statement.get("claim") == "calibrated" or "positive" in statement
         return fact.name == "calibrated" and under and (asks or statement.get("excess") == "0")
+    if isinstance(fact, Roof | Idle):
+        return over and (place is None or place[0] == 0)
     if isinstance(fact, Ceiling) and place:
-        is_settled = Zero(fact.classes, place[0]) in known.every(Zero)
+        is_settled = place[0] == 0 or Zero(fact.classes, place[0]) in known.every(Zero)
         return over and not is_settled and fact is _lowest(known, *place)
     if isinstance(fact, Floor) and place and "worst" not in statement:
         is_best = interpolate(fact.knots, place[0]) == known.lower(place[0])
@@ -85,7 +87,7 @@ def is_needed(fact: Fact, statement: dict[str, Json], known: Facts) -> bool:
     if isinstance(fact, Ceiling | Zero):
         return over
     if isinstance(fact, BinaryLine | BinaryPoint):
-        return under or uses_binary(statement) or is_about_conditions(statement)
+        return under or uses_binary(statement) or "failure" not in statement
     return True
 
 
@@ -115,6 +117,11 @@ def clause(fact: Fact) -> str | None:
         return f"for $K = {fact.classes}$, classes of equal probability may share one score"
     if isinstance(fact, Bound):
         return f"$delta_max(eps) >= {math(fact.formula)}$ {eps_range(fact.lo, fact.hi)}"
+    if isinstance(fact, Roof):
+        where = f"{eps_range(fact.lo, fact.hi)} and {for_classes(fact.classes)}"
+        return f"$delta_max(eps) <= {math(fact.formula)}$ {where}"
+    if isinstance(fact, Idle):
+        return "$delta_max$ is at most its value for $K = 2$"
     if isinstance(fact, Floor):
         return polygon(fact.knots, True)
     if isinstance(fact, Ceiling):
@@ -131,9 +138,11 @@ def clause(fact: Fact) -> str | None:
 def consequence(facts: Sequence[Fact]) -> str:
     clauses = list(dict.fromkeys(filter(None, map(clause, facts))))
     if counts := [for_classes(x.classes) for x in facts if isinstance(x, Admissible)]:
-        clauses.insert(0, f"the loss is defined and bounded below for {listed(counts)}")
+        clauses.insert(
+            0, f"the loss is defined and bounded below for {listed(sorted(set(counts)))}"
+        )
     if len(parts := [for_values(x.ranges) for x in facts if isinstance(x, Part)]) > 1:
         return f"It did so for {', for '.join(parts)}."
     if len(clauses) > _MOST_LISTED and not any(isinstance(x, Property) for x in facts):
         return f"This gives {len(clauses)} such facts, of which the last is that {clauses[-1]}."
-    return f"Hence {listed(clauses)}." if clauses else ""
+    return f"Hence {', and '.join(clauses)}." if clauses else ""

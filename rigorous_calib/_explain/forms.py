@@ -53,7 +53,8 @@ def separable(step: Step, classes: Classes | None = None) -> str:
         has been put into $phi$."""
     return once(f"""{start} $psi(t_y) + sum_k phi(t_k)$. Here each $t_k$ ranges over
     ${interval(form.interval.lo, form.interval.hi)}${total}, {_functions(form)}. So a class of
-    probability $q$ adds the term $q psi + phi$ to the risk. Write $h(q)$ for its infimum. {note}""")
+    probability $q$ adds the term $q psi + phi$ to the risk. Write $h(q)$ for its infimum.
+    {note}""")
 
 
 def two_classes(step: Step) -> str:

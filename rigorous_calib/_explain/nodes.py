@@ -33,6 +33,16 @@ def _power(atom: Power, base: Formula, is_positive: bool) -> Formula:
     return ("^", ("abs", base) if atom.left else ("max", ZERO, base), atom.p)
 
 
+def _as_power(exponent: Node, names: Names, is_positive: bool) -> Formula | None:
+    """The checker writes u^a as exp(a log u) if a has a parameter."""
+    factors = exponent.args if exponent.atom.name == "product" else ()
+    varying = [x for x in factors if x.variables]
+    if len(varying) != 1 or varying[0].atom.name != "log":
+        return None
+    top = ("*", *(formula_of(x, names) for x in factors if not x.variables))
+    return ("^", formula_of(varying[0].args[0], names, is_positive), top)
+
+
 def formula_of(node: Node, names: Names, is_positive: bool = False) -> Formula:
     """With `is_positive`, no variable is negative."""
     if node.is_variable:
@@ -42,11 +52,13 @@ def formula_of(node: Node, names: Names, is_positive: bool = False) -> Formula:
         offset, *weights = atom.parameters
         terms: list[tuple[mpq, Formula]] = [(offset, ONE), *zip(weights, args, strict=True)]
         terms.sort(key=lambda term: term[0] < 0)
-        return ("+", *([("*", w, x) for w, x in terms if w] or [ZERO]))
+        return ("+", *(("*", w, x) for w, x in terms if w)) if args else offset
     if isinstance(atom, Composed):
         return formula_of(atom.function, lambda _: args[0])
     if isinstance(atom, Power):
         return _power(atom, args[0], is_positive and node.args[0].is_variable)
+    if atom.name == "exp" and (power := _as_power(node.args[0], names, is_positive)):
+        return power
     if atom.name == "logsumexp":
         return ("log", ("+", *(("exp", x) for x in args)))
     if atom.name == "xlogx":

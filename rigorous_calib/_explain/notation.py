@@ -139,6 +139,8 @@ class _Printer:
             op, *rest = tree.unpacked(factor)
             if type(factor) is mpq:
                 weight *= factor
+            elif op == "^" and rest[0] == 1:
+                continue
             elif op == "*":
                 pending[:0] = rest
             elif _is_divisor(factor):

@@ -17,7 +17,8 @@ def exact(x: End | str) -> str:
     x = mpq(x) if isinstance(x, str) else x
     if not is_finite(x):
         return "infinity" if x > 0 else "-infinity"
-    return str(x) if x.denominator <= 200 else numeral(x)
+    decimal = numeral(x)
+    return str(x) if x.denominator <= 200 or len(str(x)) + 3 < len(decimal) else decimal
 
 
 def is_short(x: mpq) -> bool:

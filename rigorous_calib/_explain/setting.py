@@ -89,9 +89,7 @@ def assumptions(checked: Checked) -> str:
     where = f"where {listed(meanings)}." if meanings else ""
     reading = f"The statement is about {literal(checked.read_as)}." if checked.read_as else ""
     if "provided that the loss" in checked.conclusion:
-        reading += (
-            " Assume that the loss, and any shape below, is defined, and the loss bounded below."
-        )
+        reading += " Assume that all formulas here are defined, and the loss bounded below."
     return f"""Let there be {count} {things}, counted from 0, and let
     $$L(s, y) = {math(problem.loss)}{"," if meanings else "."}$$ {where}
     {scores} {_score_set(problem)}. {_target(problem)} {reading}"""
@@ -99,14 +97,14 @@ def assumptions(checked: Checked) -> str:
 
 def definitions(problem: Problem, with_binary: bool) -> str:
     if not problem.is_zero_one:
-        wrong = """The regret of an action $a$ is the excess of its expected cost $sum_y p_y c_(a,y)$
-        over the least one, and $G_a(p)$ is the infimum of the risk over the scores at which the
-        decoder may take $a$. The calibration function $delta_max(eps)$ is the infimum of
-        $G_a(p) - H(p)$ over all $p$, and all $a$ with a regret of at least $eps$."""
+        wrong = """The regret of an action $a$ is the excess of its expected cost
+        $sum_y p_y c_(a,y)$ over the least one, and $G_a(p)$ is the infimum of the risk over the
+        scores at which the decoder may take $a$. The calibration function $delta_max(eps)$ is the
+        infimum of $G_a(p) - H(p)$ over all $p$, and all $a$ with a regret of at least $eps$."""
     else:
-        wrong = """$G_j(p)$ is the infimum of the risk over the scores with $s_j = max_k s_k$. The calibration
-        function $delta_max(eps)$ is the infimum of $G_j(p) - H(p)$ over all $p$ and $j$ with
-        $max_k p_k - p_j >= eps$."""
+        wrong = """$G_j(p)$ is the infimum of the risk over the scores with $s_j = max_k s_k$. The
+        calibration function $delta_max(eps)$ is the infimum of $G_j(p) - H(p)$ over all $p$ and $j$
+        with $max_k p_k - p_j >= eps$."""
     binary = """With $K = 2$ put into the loss and the score set,
     $delta_binary(eps) = H(1/2, 1/2) - H((1 + eps)/2, (1 - eps)/2)$."""
     return f"""For a distribution $p$ of $y$, the risk of the scores $s$ is

@@ -4,9 +4,11 @@ from gmpy2 import mpq
 
 from .._trusted.checker.facts import Ceiling, Witness
 from .._trusted.errors import Rejected
+from .._trusted.formulas.algebra import Algebra
+from .._trusted.formulas.graph import Node, linear
 from .._trusted.formulas.ranges import Limits
 from .._trusted.formulas.tree import Formula
-from .._trusted.intervals.ends import INF, End, finite, is_finite
+from .._trusted.intervals.ends import INF, finite, is_finite
 from .._trusted.intervals.interval import Interval
 from .._trusted.pointwise.listing import Counts, in_scores
 from .._trusted.pointwise.model import Model
@@ -70,41 +72,54 @@ def risk_of(problem: Problem, witness: Witness, counts: Counts, p: Point) -> str
     return f"There {each}, so $R(s, p) {relation(sum(shares[1:], shares[0]))}$."
 
 
+def _in_view(model: Model, node: Node) -> Formula:
+    on_simplex = model.graph.view.startswith("simplex")
+    return formula_of(node, lambda k: f"{'t' if on_simplex else 'z'}_{k}", on_simplex)
+
+
+def _rewritten_risk(model: Model, p: Point) -> str:
+    """The risk, if its terms are not those of the loss as it is written."""
+    graph = model.graph
+    risk = linear((n * q, x) for n, q, x in zip(graph.counts, p, graph.sorted_losses, strict=False))
+    written = in_scores(model.problem, graph.counts, Algebra())[0][: len(p)]
+    is_evident = graph.view == "scores" and written == list(graph.sorted_losses[: len(p)])
+    if is_evident or not is_printable(risk):
+        return ""
+    return f"the risk is ${math(_in_view(model, risk))}$, and "
+
+
 def _tangent(model: Model, term: Term) -> str:
     node, weight, slopes = term
-    on_simplex = model.graph.view.startswith("simplex")
-
-    def name(k: int) -> Formula:
-        return f"{'t' if on_simplex else 's'}_{k}"
-
     rest = finite(model.risk.paid(term, model.box()))
     # Rounding the constant down keeps the inequality true.
-    offset: Formula = (
-        rest if is_short(rest) else ("*", mpq(1 if rest > 0 else -1), below(rest).lstrip("-"))
-    )
+    offset: Formula = rest
+    if not is_short(rest):
+        offset = ("*", mpq(1 if rest > 0 else -1), below(rest).lstrip("-"))
     pairs = zip(slopes, node.args, strict=False)
-    line: list[Formula] = [("*", a, formula_of(u, name)) for a, u in pairs if a and u.rational != 0]
+    line: list[Formula] = [("*", a, _in_view(model, u)) for a, u in pairs if a and u.rational != 0]
     right = ("+", *line, offset) if rest or not line else ("+", *line)
-    return f"${math(('*', weight, formula_of(node, name, on_simplex)))} >= {math(right)}$"
+    return f"{math(('*', weight, _in_view(model, node)))} >= {math(right)}"
 
 
-def least_risk(model: Model, p: Point, proof: Json, least: End | None = None) -> str:
+def least_risk(model: Model, p: Point, proof: Json) -> str:
     """Why H(p) is no lower. One leaf is a list of tangents, which a reader can check."""
-    bound = below(model.least(p, proof) if least is None else least)
+    bound = below(model.least(p, proof))
     leaves = [x for x in proof if "cut" not in x] if isinstance(proof, list) else []
     if len(leaves) != 1 or "walls" in leaves[0]:
         parts = f"{len(leaves)} boxes" if len(leaves) > 1 else "cases"
-        return f"""The checker cut the scores into {parts}, and on each bounded the terms of the risk
-        from below by lines. That gives $H(p) >= {bound}$."""
+        return f"""The checker cut the scores into {parts}, and on each bounded the terms of the
+        risk from below by lines. That gives $H(p) >= {bound}$."""
     box = model.box()
     _, terms, differences = model.risk.split(p, box, model.risk.numbers(leaves[0], box))
     terms = [term for term in terms if term[0].variables]
-    lines = f"each of the {counted(len(terms), 'curved term')} of the risk lies over a line"
+    lines = f"each of the {counted(len(terms), 'curved term')} of the risk lies over a line."
     if 0 < len(terms) <= _MOST_TERMS and is_printable(*(node for node, _, _ in terms)):
-        lines = listed([_tangent(model, term) for term in terms])
-    scores = "For all allowed scores"
+        *first, last = (_tangent(model, term) for term in terms)
+        displays = [*(f"$${x},$$" for x in first), f"$${last}.$$"]
+        lines = _rewritten_risk(model, p) + " ".join(displays)
+    scores = "For all allowed scores $z$"
     if model.graph.view.startswith("simplex"):
-        scores = "With $t = softmax(s)$, for all scores"
+        scores = "With $t = softmax(z)$, for all allowed scores $z$"
     if max(model.counts) > 1:
         scores += " that are equal on equal classes, and are listed once"
     rest = "the variables cancel" + " by their fixed sum" * (mpq(leaves[0].get("sum", "0")) != 0)
@@ -112,11 +127,11 @@ def least_risk(model: Model, p: Point, proof: Json, least: End | None = None) ->
         rest = "a linear function is left, which is least at an end of the allowed range"
     if not terms:
         return f"The risk is linear in the scores, and $H(p) >= {bound}$."
-    return f"{scores}, {lines}. With these lines put into the risk, {rest}, so $H(p) >= {bound}$."
+    return f"{scores}, {lines} With these lines put into the risk, {rest}, so $H(p) >= {bound}$."
 
 
 def between(ceiling: Ceiling) -> str:
     if len(ceiling.knots) == 1:
         return ""
-    return f"""The same scores were checked at {len(ceiling.knots)} distributions in all. Between two
-    of them the gap and the risk are linear in $p$, and $-H$ is convex."""
+    return f"""The same scores were checked at {len(ceiling.knots)} distributions in all. Between
+    two of them the gap and the risk are linear in $p$, and $-H$ is convex."""

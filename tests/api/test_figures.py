@@ -2,6 +2,7 @@
 
 import csv
 import io
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import pairwise
@@ -14,10 +15,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.lines import Line2D
+from matplotlib.mathtext import MathTextParser
 
 import rigorous_calib as rc
+from rigorous_calib._api import captions
 from rigorous_calib._api.band import running_maximum
 from rigorous_calib._api.curve import Curve, Curves
+from rigorous_calib._language import catalogue, read_loss
 from rigorous_calib._trusted.checker.knots import interpolate
 
 LINE = [["0", "0"], ["1", "1"]]
@@ -54,13 +58,13 @@ def is_shaded(figure, eps, value):
 def test_narrow_band_is_a_line(linear):
     figure = linear.plot()
     label, handle = key(figure)
-    assert label == "llw(hinge)" and isinstance(handle, Line2D)
+    assert label.startswith(r"llw(hinge): $\Sigma_{k \neq y}") and isinstance(handle, Line2D)
     assert not is_shaded(figure, 0.8, 0.6) and not is_shaded(figure, 0.7, 0.9)
 
 
 @pytest.mark.parametrize("shortfall", ["time ran out", None])
 def test_wide_band_is_shaded_even_if_its_width_was_asked_for(linear, shortfall):
-    figure = weaker(linear, shortfall, lower=HALF, upper=LINE).plot()
+    figure = weaker(linear, shortfall, lower=HALF, upper=LINE).plot(labels=["hinge"])
     label, handle = key(figure)
     assert label == "hinge: band up to 0.5 wide" and not isinstance(handle, Line2D)
     assert is_shaded(figure, 0.8, 0.6) and not is_shaded(figure, 0.7, 0.9)
@@ -68,7 +72,7 @@ def test_wide_band_is_shaded_even_if_its_width_was_asked_for(linear, shortfall):
 
 @pytest.mark.parametrize("lower", [HALF, [["0", "0"], ["1", "0"]]])
 def test_open_band_is_hatched_to_the_top(linear, lower):
-    figure = weaker(linear, "time ran out", lower=lower).plot()
+    figure = weaker(linear, "time ran out", lower=lower).plot(labels=["hinge"])
     label, handle = key(figure)
     assert label == "hinge: no upper bound" and handle.get_hatch()
     assert is_shaded(figure, 0.9, 0.98 * figure.axes[0].get_ylim()[1])
@@ -123,3 +127,45 @@ def test_usetex_changes_nothing(linear, tmp_path, kind):
         figure.savefig(tmp_path / f"own.{kind}", bbox_inches="tight")
         assert figure._repr_png_() and matplotlib.rcParams["text.usetex"]
     assert (tmp_path / f"tex.{kind}").read_bytes() == (tmp_path / f"plain.{kind}").read_bytes()
+
+
+def test_labels_are_the_users(linear):
+    axes = linear.plot(labels=[r"$\ell_1$"], xlabel="gap", ylabel="", title="5$ a piece").axes[0]
+    assert key(axes.figure)[0] == r"$\ell_1$"
+    assert (axes.get_xlabel(), axes.get_ylabel(), axes.get_title()) == ("gap", "", "5$ a piece")
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        ({"labels": ["a", "b"]}, "one label for each"),
+        ({"labels": [r"$\input{x}$"]}, "cannot typeset"),
+        ({"title": 3}, "is text"),
+        ({"log": "z"}, "x, y or xy"),
+    ],
+)
+def test_bad_looks_are_refused(linear, options, cause):
+    with pytest.raises(rc.InputError, match=cause):
+        linear.plot(**options)
+
+
+def test_log_axes_draw_the_certified_lines_and_not_their_chords(linear):
+    """A straight stroke from (1/100, 1/100) to (1, 1/2) on these axes would be no bound."""
+    curves = weaker(linear, lower=HALF, upper=[["0", "1/2"], ["1", "1"]])
+    axes = curves.plot(log="xy").axes[0]
+    assert axes.get_xscale() == axes.get_yscale() == "log"
+    x, y = (np.array(side[1:]) for side in axes.lines[0].get_data())
+    places = np.geomspace(0.01, 1, 300)
+    drawn = np.exp(np.interp(np.log(places), np.log(x), np.log(y)))
+    assert np.allclose(drawn, (1 + places) / 2, rtol=2e-3)
+
+
+def test_every_loss_of_the_catalogue_has_a_legend_that_matplotlib_sets():
+    names = [entry.name for entry in catalogue() if entry.kind in ("loss", "preset")]
+    texts = set()
+    for name in [*names, "entmax(3/2)", "llw(zero_one)", "abs(s[y])*entry(y,1,2,3)/sqrt(K)"]:
+        with suppress(rc.InputError):  # some need an argument
+            texts.add(captions.typeset(read_loss(name).formula))
+    assert len(texts) > 15
+    for text in filter(None, texts):
+        assert MathTextParser("path").parse(text).width > 0

@@ -21,7 +21,8 @@ def _pieces(step: Step) -> str:
 
 def compare(step: Step) -> str:
     return f"""{_pieces(step)}, the checker enclosed the following bound between two lines, and
-    found it to be at most 0 or at most a lower bound that is already known, with shared terms cancelled."""
+    found it to be at most 0 or at most a lower bound that is already known, with shared terms
+    cancelled."""
 
 
 def binary(step: Step) -> str:
@@ -51,11 +52,11 @@ def at(step: Step) -> str:
     if "wrong" not in step:
         return "No prediction has so large a regret at this $p$, and an empty infimum is infinite."
     model = model_for(step.known, (1,) * len(step["p"]), step["view"])
-    p, wrong = model.distribution(step["p"]), model.witness(step)
+    p, wrong = model.distribution(step["p"]), model.witness(step.data)
     right = witnesses.scores_in_words(model.witness(step["right"]), ())
-    return f"""The scores {right} bound $H(p)$ from above. For each wrong prediction $j$, the checker
-    bounded $G_j(p)$ from below by lines under the terms of the risk. For the other end, take
-    {witnesses.scores_in_words(wrong, ())}, which may predict {step["predicted"]}.
+    return f"""The scores {right} bound $H(p)$ from above. For each wrong prediction $j$, the
+    checker bounded $G_j(p)$ from below by lines under the terms of the risk. For the other end,
+    take {witnesses.scores_in_words(wrong, ())}, which may predict {step["predicted"]}.
     {witnesses.risk_of(step.problem, wrong, model.counts, p)}
     {witnesses.least_risk(model, p, step["least"])}"""
 

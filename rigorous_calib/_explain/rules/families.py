@@ -5,6 +5,7 @@ from gmpy2 import mpq
 from ..._trusted.families.parts import Part
 from ..._trusted.families.rules.rescaled import without_parameters
 from ..._trusted.formulas import tree
+from ..._trusted.intervals.ends import ONE
 from ..._trusted.reading import Json
 from ..markup import once
 from ..notation import math
@@ -41,6 +42,8 @@ def rescaled(step: Step) -> str:
     weight, plain = without_parameters(step.problem, stretch)
     left, right = math(("*", stretch, "s")), math(("*", weight, "M(s, y)"))
     inner = paragraphs(replayed(plain, step["steps"], step.statement))
+    if math(weight) == math(stretch) == math(ONE):
+        return inner + once("The loss has no parameter, so this holds for every value.")
     return f"""We have $L({left}, y) = {right}$, where $$M(s, y) = {math(plain.loss)}$$ has no
     parameter. This change of scale keeps the score set and the order of the scores. So
     $delta_max$ is ${math(weight)}$ times that of $M$. For now, let the loss be $M$.
@@ -61,15 +64,15 @@ def share(step: Step) -> str:
         leverage = f"varies by a factor of at most ${exact(link)}$ up to ${exact(1 / (2 * link))}$"
     bend = """$k = -2 psi' - t psi''$ is convex and never rises, with $$k(1/2) >= 4 c W.$$"""
     if "move" in step:
-        bend = f"""$$lambda (k(t) + k(t') + (1 - lambda) x (psi''(t) + psi''(t'))) >= 8 c M/x$$ along
+        bend = """$$lambda (k(t) + k(t') + (1 - lambda) x (psi''(t) + psi''(t'))) >= 8 c M/x$$ along
         the step, where $k = -2 psi' - t psi''$."""
-    return f"""{coupled_in_words(step)} Up to a constant the risk is $sum_k (p_k + beta) psi(t_k)$, for
-    one function $psi$ and some $beta >= 0$. Put $W = 1 + K beta$ and $c = {c}$. The checker showed that
-    $psi$ never rises and is {convex}. So wrong scores may be taken to tie at the top,
-    $t_i = t_j = x$. It showed that $-t psi'(t)$ {leverage}. So raising the tie does not raise the risk
-    until $m + beta <= M$, where $M = W min({math(("*", link, "x"))}, 1/2)$. Now move the two to
-    $t' = x (1 + lambda u)$ and $t = x (1 - lambda u)$, with $lambda = {exact(reach)}$ and
+    return f"""{coupled_in_words(step)} Up to a constant the risk is $sum_k (p_k + beta) psi(t_k)$,
+    for one function $psi$ and some $beta >= 0$. Put $W = 1 + K beta$ and $c = {c}$. The checker
+    showed that $psi$ never rises and is {convex}. So wrong scores may be taken to tie at the top,
+    $t_i = t_j = x$. It showed that $-t psi'(t)$ {leverage}. So raising the tie does not raise the
+    risk until $m + beta <= M$, where $M = W min({math(("*", link, "x"))}, 1/2)$. Now move the two
+    to $t' = x (1 + lambda u)$ and $t = x (1 - lambda u)$, with $lambda = {exact(reach)}$ and
     $u = g/(2 M)$. The gain is at least $M Phi(u)$, where
-    $$Phi(u) = (1 + u) (psi(x) - psi(t')) + (1 - u) (psi(x) - psi(t)).$$ The checker showed that {bend}
-    That gives $Phi'' >= 8 c M$. As $Phi(0) = Phi'(0) = 0$, the gain is at least
+    $$Phi(u) = (1 + u) (psi(x) - psi(t')) + (1 - u) (psi(x) - psi(t)).$$ The checker showed that
+    {bend} That gives $Phi'' >= 8 c M$. As $Phi(0) = Phi'(0) = 0$, the gain is at least
     $4 c M^2 u^2 = c g^2$."""

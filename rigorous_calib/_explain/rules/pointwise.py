@@ -10,8 +10,8 @@ def graph(step: Step) -> str:
 
 
 def admissible(step: Step) -> str:
-    return """On each of finitely many boxes that fill the score set, intervals show that the loss is
-    defined, and lines under its terms bound it from below."""
+    return """On each of finitely many boxes that fill the score set, intervals show that the loss
+    is defined, and lines under its terms bound it from below."""
 
 
 def witness(step: Step) -> str:

@@ -31,23 +31,25 @@ def separable_witness(step: Step) -> str:
     return f"""{forms.separable(step, ceiling.classes)}
     {witnesses.introduced(step.problem, ceiling, n)} {tilt} function ${term}$ of one variable is at
     least {each}. Adding up over the classes, the least risk of this form is at least
-    ${below(total)}$. Subtract that from the sum of the terms at $s$. {witnesses.between(ceiling)}"""
+    ${below(total)}$. Subtract that from the sum of the terms at $s$.
+    {witnesses.between(ceiling)}"""
 
 
 def separable_floor(step: Step) -> str:
     strips = f"{counted(len(step['strips']), 'strip')} that fill the pairs $(p_i, p_j)$"
     gaps = " to ".join(f"${exact(x)}$" for x in dict.fromkeys(step["eps"]))
-    check = f"""Fixed values of $t$ bound the last two terms by linear functions, and what is left is
-    concave. So it was checked at the corners of {strips}, for $g$ {"from" if " to " in gaps else "equal to"} {gaps}."""
+    gaps = f"from {gaps}" if " to " in gaps else f"equal to {gaps}"
+    check = f"""Fixed values of $t$ bound the last two terms by linear functions, and what is left
+    is concave. So it was checked at the corners of {strips}, for $g$ {gaps}."""
     if forms.form_of(step).total is None:
         return f"{forms.separable(step)}{forms.GAP}{check}"
     pivot = """On some cells the first term keeps one fixed multiplier, and the other classes are
     charged for the difference.""" * any("pivot" in strip for strip in step["strips"])
-    return f"""{forms.separable(step)} Let $h(q, lambda)$ be the infimum of $q psi(t) + phi(t) +
-    lambda t$. The terms are convex, so by duality one multiplier $lambda$ gives $H(p)$. Wrong scores
-    cost the classes $i$ and $j$ at least $2 h(m, lambda)$, and the other classes cancel:
-    $$G_j(p) - H(p) >= 2 h(m, lambda) - h(p_i, lambda) - h(p_j, lambda).$$ The checker bracketed
-    $lambda$ by the signs of the terms' slopes. {check} {pivot}"""
+    return f"""{forms.separable(step)} Let $h(q, lambda)$ be the infimum of
+    $q psi(t) + phi(t) + lambda t$. The terms are convex, so by duality one multiplier $lambda$
+    gives $H(p)$. Wrong scores cost the classes $i$ and $j$ at least $2 h(m, lambda)$, and the other
+    classes cancel: $$G_j(p) - H(p) >= 2 h(m, lambda) - h(p_i, lambda) - h(p_j, lambda).$$ The
+    checker bracketed $lambda$ by the signs of the terms' slopes. {check} {pivot}"""
 
 
 def separable_tie(step: Step) -> str:

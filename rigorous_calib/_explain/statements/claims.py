@@ -75,8 +75,8 @@ def claim_follows(statement: dict[str, Json], known: Facts) -> str:
 
 def at(statement: dict[str, Json], problem: Problem) -> str:
     value = enclosure(statement, f"delta_max({exact(statement['eps'])}, p)")
-    return f"""Write $delta_max(eps, p)$ for the infimum that defines $delta_max(eps)$, with $p$ held
-    fixed. At $p = {vector(statement["at"])}$, $${value}.$$"""
+    return f"""Write $delta_max(eps, p)$ for the infimum that defines $delta_max(eps)$, with $p$
+    held fixed. At $p = {vector(statement["at"])}$, $${value}.$$"""
 
 
 def at_follows(statement: dict[str, Json], known: Facts) -> str:
@@ -115,9 +115,9 @@ def _target_risk(problem: Problem) -> str:
 
 
 def best_constant(statement: dict[str, Json], problem: Problem, also: str = "") -> str:
-    shape = math(("*", "c", formula_in(statement["shape"], problem)))
+    shape = math(("*", "c'", formula_in(statement["shape"], problem)))
     each = " and every $K >= 2$" * (problem.classes == "all")
-    return f"""Let $c$ be the supremum of the constants $c >= 0$ with $delta_max(eps) >= {shape}$
+    return f"""Let $c$ be the supremum of the constants $c' >= 0$ with $delta_max(eps) >= {shape}$
     {eps_range("0", problem.target.largest_regret)}{each}{also}. Then
     $${enclosure(statement, "c")}.$$"""
 
@@ -149,8 +149,8 @@ def constant_follows(statement: dict[str, Json], known: Facts) -> str:
     if mpq(worst["eps"]) == 0:
         return f"""{words} For $K = {worst["classes"]}$, $delta_max$ lies under a higher power of
         $eps$ than ${shape}$ near 0. So their ratio tends to 0, and $c = 0$."""
-    return f"""{words} At $eps = {exact(worst["eps"])}$ and $K = {worst["classes"]}$, the upper bound
-    on $delta_max$, divided by ${shape}$, gives $c <= {exact(statement["upper"])}$."""
+    return f"""{words} At $eps = {exact(worst["eps"])}$ and $K = {worst["classes"]}$, the upper
+    bound on $delta_max$, divided by ${shape}$, gives $c <= {exact(statement["upper"])}$."""
 
 
 def rate_follows(statement: dict[str, Json], known: Facts) -> str:
@@ -162,8 +162,8 @@ def risk(statement: dict[str, Json], problem: Problem) -> str:
     name, noise = _target_risk(problem), ""
     if "noise" in statement:
         c, alpha = map(mpq, statement["noise"])
-        noise = f"""Assume that each classifier with the {name} $r$ differs from the Bayes classifier
-        with a probability of at most ${math(("*", c, ("^", "r", alpha)))}$."""
+        noise = f"""Assume that each classifier with the {name} $r$ differs from the Bayes
+        classifier with a probability of at most ${math(("*", c, ("^", "r", alpha)))}$."""
     return f"""{noise} Then, for any joint distribution of inputs and labels, a score function with
     a surrogate excess risk of at most ${exact(statement["excess"])}$ has an {name} of at most
     ${exact(statement["upper"])}$."""
@@ -183,5 +183,5 @@ def risk_follows(statement: dict[str, Json], known: Facts) -> str:
         return f"{start} That is positive, so an excess risk of 0 leaves $D = 0$ almost surely."
     bound = "the noise condition" if noise else "$P(D > 0) <= 1$"
     return f"""{start} The line $a eps + b$, with $a = {exact(line[1])}$ and $b = {exact(line[0])}$,
-    lies under $delta_max$. Taking expectations, ${exact(excess)} >= a r + b P(D > 0)$. With $b <= 0$
-    and {bound}, this leaves $r <= {exact(upper)}$."""
+    lies under $delta_max$. Taking expectations, ${exact(excess)} >= a r + b P(D > 0)$. With
+    $b <= 0$ and {bound}, this leaves $r <= {exact(upper)}$."""

@@ -53,4 +53,5 @@ def conditions_follows(statement: dict[str, Json], known: Facts) -> str:
     conjecture = """The hypotheses of Conjecture 5.15 hold and Condition 7 fails, so the conjecture
     is false."""
     defined = "Assumption 2 says just that the loss is defined and bounded below."
-    return f"{defined * ('assumption2' in statement['verdicts'])} {conjecture * bool(on_conjecture(known))}"
+    defined *= "assumption2" in statement["verdicts"]
+    return f"{defined} {conjecture * bool(on_conjecture(known))}"
