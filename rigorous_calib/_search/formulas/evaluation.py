@@ -27,6 +27,8 @@ def _compiled(
     args = [_compiled(x, operation) for x in node.args]
     if node.is_linear:
         offset, *weights = map(float, node.atom.parameters)
+        if args and node.is_affine:
+            return lambda t: offset + weights[0] * t
         terms = list(zip(weights, args, strict=True))
 
         def total(t: X) -> X:
@@ -38,7 +40,7 @@ def _compiled(
         return total
     outer, inner = operation(floats_of(node.atom)), args[0]
     if len(args) == 1:
-        return lambda t: outer(inner(t))
+        return outer if node.args[0].is_variable else lambda t: outer(inner(t))
     return lambda t: outer(*[f(t) for f in args])
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
+from gmpy2 import mpq
+
 from ..._trusted.calculus.univariate import smooth_pieces
 from ..._trusted.claims.facts import properties
 from ..._trusted.formulas.graph import Node, add
 from ..._trusted.inequalities.signs.conversion import functions
 from ..._trusted.inequalities.signs.pieces import derivatives
-from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ZERO, End, finite, is_finite
+from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, End, finite, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..._trusted.separable.form import Separable
@@ -68,6 +70,14 @@ def _harmonic_steps(phi: Node) -> Iterator[Json]:
     yield {"rule": "harmonic", "from": None}
 
 
+def _reciprocal_steps(draft: Draft) -> Iterator[Json]:
+    """None if t |psi'| is seen to rise somewhere, since the sign prover is slow to give up."""
+    slope = derivatives(own_term(draft.known), 1, ZERO, ONE)[0]
+    fall = slope.derivative() * slope.field.t + slope
+    if all(fall.limit(slope.field.hi * mpq(1, n)).hi >= 0 for n in (64, 4)):
+        yield {"rule": "reciprocal"}
+
+
 def is_llw(form: Separable) -> bool:
     is_free = form.interval.lo is NEG_INF and form.interval.hi is INF
     return is_free and form.total == 0 and not add(form.psi, form.phi).variables
@@ -86,7 +96,7 @@ def add_facts(draft: Draft, budget: Budget) -> None:
         if not draft.first(_shaped_steps(form), budget):
             draft.first(_with_cores({"rule": "decoupled", "shape": "any"}, lambda: form), budget)
     elif on_simplex:
-        draft.accepts({"rule": "reciprocal"})
+        draft.first(_reciprocal_steps(draft), budget)
     elif form is not None and applies and not draft.first(_harmonic_steps(form.phi), budget):
         obstacle = draft.obstacle
         draft.accepts({"rule": "lemma", "form": "rising llw"})
