@@ -15,6 +15,7 @@ from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..._trusted.separable.form import Separable
 from ..._trusted.theorems.forms import DELTA_BINARY, margin
+from ..._trusted.theorems.simplex import own_term
 from ..budget import Attempt, Budget
 from ..draft import Draft
 from ..pointwise.admissible import admits
