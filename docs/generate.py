@@ -28,6 +28,7 @@ TRUSTED = ROOT / "rigorous_calib/_trusted"
 # Each tier after the core is the folder of its name.
 TIERS = {
     "core": "reads the file, and checks a cover or a witness on the graph that it holds",
+    "expansion": "shows that this graph is the loss, which is defined and bounded below",
     "rewrites": "identities that lead from the loss to another graph of it",
     "calculus": "derivatives, kinks and convexity in one variable",
     "claims": "bounds on a range of eps, delta_binary, curves and risk bounds",

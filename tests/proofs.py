@@ -21,9 +21,9 @@ from rigorous_calib._trusted.checker.conclusion import conclude, problem_of
 from rigorous_calib._trusted.checker.facts import Admissible, Ceiling, Facts, Witness
 from rigorous_calib._trusted.checker.steps import after
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.expansion.expansion import Expansion
 from rigorous_calib._trusted.formulas import tree
-from rigorous_calib._trusted.formulas.expansion import Expansion
-from rigorous_calib._trusted.pointwise.listing import Graph
+from rigorous_calib._trusted.pointwise.graphs import Graph
 from rigorous_calib._trusted.pointwise.slopes import Risk
 from rigorous_calib._trusted.problem.problem import Problem
 from rigorous_calib._trusted.problem.scores import ScoreSet

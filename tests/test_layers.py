@@ -102,8 +102,13 @@ def test_core_imports_no_other_tier():
             assert not tiers_in(imports_of(file)), file
 
 
-def test_cover_and_witness_load_the_core_alone():
-    assert not tiers_in(modules_after("verify", str(ROOT.parent / "docs/example.json")))
+def test_cover_and_witness_load_just_the_core_and_the_expansion():
+    loaded = modules_after("verify", str(ROOT.parent / "docs/example.json"))
+    assert tiers_in(loaded) == {"expansion"}
+
+
+def test_core_stays_small():
+    assert GENERATE["tier_lines"]()["core"] <= 2000
 
 
 @pytest.mark.parametrize("name", ["cover", "binary", "pivot", "closed-form"])

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
+from .._trusted.expansion.algebra import Algebra
+from .._trusted.expansion.expansion import Expansion
 from .._trusted.formulas import tree
-from .._trusted.formulas.algebra import Algebra
-from .._trusted.formulas.expansion import Expansion
 from .._trusted.formulas.tree import Formula, operands, unpacked
 from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Problem

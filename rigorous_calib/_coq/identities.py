@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from .._trusted.formulas.algebra import as_multiple
+from .._trusted.expansion.algebra import as_multiple
+from .._trusted.expansion.listing import Listing
 from .._trusted.formulas.atoms.exp import Exp
 from .._trusted.formulas.atoms.log import Log
 from .._trusted.formulas.atoms.power import Power
 from .._trusted.formulas.atoms.sigmoid import Sigmoid
 from .._trusted.formulas.atoms.softplus import Softplus
 from .._trusted.formulas.graph import Node, add
-from .._trusted.pointwise.listing import Listing
 from .._trusted.reading import Json
 from .._trusted.rewrites.atoms.xlogx import XLogX
 from .._trusted.rewrites.identities import as_power

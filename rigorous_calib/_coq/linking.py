@@ -1,4 +1,4 @@
-"""Proves that a formula, as it is printed, equals its graph. It follows formulas/expansion.py."""
+"""Proves that a formula, as it is printed, equals its graph. It follows expansion/expansion.py."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from .._trusted.expansion.algebra import Algebra, plain
 from .._trusted.formulas import tree
-from .._trusted.formulas.algebra import Algebra, plain
 from .._trusted.formulas.atoms.power import Power
 from .._trusted.formulas.graph import ATOMS, Atom, Node, add, constant, scale, variable
 from .._trusted.formulas.tree import Formula, operands, unpacked

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .._trusted.checker.facts import Facts
 from .._trusted.checker.steps import after
-from .._trusted.pointwise.listing import Graph, one_each
+from .._trusted.pointwise.graphs import Graph, one_each
 from .._trusted.pointwise.model import graph_for, model_for
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json

@@ -10,7 +10,7 @@ from .._trusted.claims.facts import BinaryLine, BinaryPoint, Idle, Property, Roo
 from .._trusted.cover.cells import Cover
 from .._trusted.families.parts import Part
 from .._trusted.paper.statements.conditions import PROPERTIES
-from .._trusted.pointwise.listing import Graph
+from .._trusted.pointwise.graphs import Graph
 from .._trusted.reading import Json
 from .markup import listed
 from .notation import math

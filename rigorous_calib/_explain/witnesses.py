@@ -4,13 +4,14 @@ from gmpy2 import mpq
 
 from .._trusted.checker.facts import Ceiling, Witness
 from .._trusted.errors import Rejected
-from .._trusted.formulas.algebra import Algebra
+from .._trusted.expansion.algebra import Algebra
+from .._trusted.expansion.listing import in_scores
 from .._trusted.formulas.graph import Node, linear
 from .._trusted.formulas.ranges import Limits
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import INF, finite, is_finite
 from .._trusted.intervals.interval import Interval
-from .._trusted.pointwise.listing import Counts, in_scores
+from .._trusted.pointwise.graphs import Counts
 from .._trusted.pointwise.model import Model
 from .._trusted.pointwise.slopes import Term
 from .._trusted.problem.problem import Problem

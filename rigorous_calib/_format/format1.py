@@ -13,7 +13,7 @@ from .._trusted.calculus.atoms.curve import Composed
 from .._trusted.errors import require
 from .._trusted.formulas.graph import Key, Node
 from .._trusted.formulas.unary import Unary
-from .._trusted.pointwise.listing import Graph
+from .._trusted.pointwise.graphs import Graph
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .graphs import Recorder, counts_in, views_in, written

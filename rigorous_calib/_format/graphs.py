@@ -7,10 +7,10 @@ from typing import NamedTuple
 from .._trusted import reading
 from .._trusted.calculus.atoms.curve import Composed
 from .._trusted.calculus.rules.curves import in_curves
-from .._trusted.formulas.expansion import Obligation
+from .._trusted.expansion.listing import in_scores
 from .._trusted.formulas.graph import Node
 from .._trusted.formulas.tree import mentions
-from .._trusted.pointwise.listing import Counts, Graph, counts_of, in_scores
+from .._trusted.pointwise.graphs import Counts, Graph, Obligation, counts_of
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .._trusted.rewrites.rules.simplex import SIMPLEX, in_probabilities

@@ -3,7 +3,7 @@
 from gmpy2 import mpq
 
 from .._trusted.errors import require
-from .._trusted.formulas.expansion import Expansion
+from .._trusted.expansion.expansion import Expansion
 from .._trusted.formulas.graph import constant, variable
 from .._trusted.formulas.ranges import Ranges
 from .._trusted.intervals.elementary import exp

@@ -7,9 +7,9 @@ from typing import Any
 from gmpy2 import mpq
 
 from .._trusted.errors import InputError, Rejected
+from .._trusted.expansion.expansion import Expansion
 from .._trusted.families.ranges import Ranges
 from .._trusted.formulas import tree
-from .._trusted.formulas.expansion import Expansion
 from .._trusted.formulas.graph import constant, variable
 from .._trusted.formulas.ranges import span
 from .._trusted.formulas.text import show

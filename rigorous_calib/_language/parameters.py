@@ -8,12 +8,12 @@ from typing import Any
 from gmpy2 import mpq
 
 from .._trusted.errors import InputError, Rejected
+from .._trusted.expansion.domain import unmet
+from .._trusted.expansion.expansion import Expansion
 from .._trusted.families.ranges import MOST_PARAMETERS, NAME, RESERVED, Ranges, in_words, restricted
 from .._trusted.families.scaling import is_in_parameters
 from .._trusted.formulas import ranges as enclosures
 from .._trusted.formulas import tree
-from .._trusted.formulas.domain import unmet
-from .._trusted.formulas.expansion import Expansion
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO

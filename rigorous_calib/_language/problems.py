@@ -6,7 +6,7 @@ from typing import Any
 
 from .._trusted import limits
 from .._trusted.errors import InputError, Rejected
-from .._trusted.formulas.algebra import Algebra
+from .._trusted.expansion.algebra import Algebra
 from .._trusted.formulas.tree import Formula
 from .._trusted.problem.problem import Classes, Problem
 from .._trusted.targets.expansion import in_scores

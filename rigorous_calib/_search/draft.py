@@ -9,7 +9,7 @@ from .._trusted.checker.checker import Checker, compact
 from .._trusted.checker.facts import Facts, Poolable, Respelled
 from .._trusted.cover.cells import Cover
 from .._trusted.errors import Rejected
-from .._trusted.pointwise.listing import Graph
+from .._trusted.pointwise.graphs import Graph
 from .._trusted.problem.problem import Classes, Problem
 from .._trusted.reading import Json
 from .._trusted.separable.form import Separable

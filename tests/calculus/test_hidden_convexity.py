@@ -9,7 +9,7 @@ from proofs import problem
 import rigorous_calib as rc
 from rigorous_calib._trusted.calculus.curves import Curve
 from rigorous_calib._trusted.calculus.univariate import T
-from rigorous_calib._trusted.formulas.expansion import Expansion
+from rigorous_calib._trusted.expansion.expansion import Expansion
 from rigorous_calib._trusted.intervals.ends import NEG_INF, ONE, ZERO
 from rigorous_calib._trusted.intervals.interval import REALS
 from rigorous_calib._trusted.rewrites.standard import STANDARD

@@ -13,7 +13,7 @@ from rigorous_calib._trusted.checker.checker import FORMAT
 from rigorous_calib._trusted.checker.facts import Poolable
 from rigorous_calib._trusted.checker.steps import after
 from rigorous_calib._trusted.errors import Rejected
-from rigorous_calib._trusted.pointwise.listing import Graph
+from rigorous_calib._trusted.pointwise.graphs import Graph
 
 TERMWISE = {"rule": "termwise"}
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from rigorous_calib._explain import markup, numerals
 from rigorous_calib._explain.notation import in_latex, math
 from rigorous_calib._language import read_loss, read_shape
-from rigorous_calib._trusted.formulas.expansion import Expansion
+from rigorous_calib._trusted.expansion.expansion import Expansion
 from rigorous_calib._trusted.formulas.graph import constant
 from rigorous_calib._trusted.rewrites.standard import STANDARD
 

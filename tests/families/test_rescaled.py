@@ -9,8 +9,8 @@ from rigorous_calib._trusted.checker.facts import Bound, Facts
 from rigorous_calib._trusted.checker.steps import after
 from rigorous_calib._trusted.claims.facts import properties
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.expansion.expansion import Expansion
 from rigorous_calib._trusted.families.rules.rescaled import without_parameters
-from rigorous_calib._trusted.formulas.expansion import Expansion
 from rigorous_calib._trusted.formulas.graph import constant
 from rigorous_calib._trusted.formulas.ranges import Ranges
 from rigorous_calib._trusted.formulas.text import show

@@ -9,7 +9,7 @@ from rigorous_calib._language import read_claim
 from rigorous_calib._search.budget import Budget
 from rigorous_calib._search.inequalities.boxes import Unproved, prove
 from rigorous_calib._trusted.errors import Rejected
-from rigorous_calib._trusted.formulas.expansion import Expansion
+from rigorous_calib._trusted.expansion.expansion import Expansion
 from rigorous_calib._trusted.formulas.graph import variable
 from rigorous_calib._trusted.inequalities.bounds import first_order, times_power
 from rigorous_calib._trusted.inequalities.goals import Above, Goal, check

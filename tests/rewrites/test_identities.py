@@ -11,9 +11,9 @@ from proofs import alone, problem
 
 from rigorous_calib._format.graphs import Recorder, _Table
 from rigorous_calib._trusted.errors import Rejected
-from rigorous_calib._trusted.formulas.algebra import Algebra
+from rigorous_calib._trusted.expansion.algebra import Algebra
+from rigorous_calib._trusted.expansion.listing import in_scores
 from rigorous_calib._trusted.formulas.graph import variable, walk
-from rigorous_calib._trusted.pointwise.listing import in_scores
 from rigorous_calib._trusted.rewrites.identities import IDENTITIES
 from rigorous_calib._trusted.rewrites.standard import STANDARD
 

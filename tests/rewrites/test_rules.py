@@ -1,11 +1,11 @@
-"""The hypotheses of `rewrite` and `simplex`. pointwise/test_graphs.py forges their graphs."""
+"""The hypotheses of `rewrite` and `simplex`. expansion/test_graphs.py forges their graphs."""
 
 import pytest
 from proofs import alone, problem
 
 from rigorous_calib._search.pointwise.models import graph_of
 from rigorous_calib._trusted.errors import Rejected
-from rigorous_calib._trusted.pointwise.listing import Graph
+from rigorous_calib._trusted.pointwise.graphs import Graph
 
 SQUARED = "ww(squared_hinge)"
 

@@ -1,6 +1,6 @@
 """The conditions of Ávila Pires and Szepesvári."""
 
-from ..._trusted.pointwise.listing import one_each
+from ..._trusted.pointwise.graphs import one_each
 from ..._trusted.pointwise.model import model_for
 from .. import forms, witnesses
 from ..markup import counted

@@ -4,11 +4,11 @@ from gmpy2 import mpq
 
 from ..._trusted.calculus.univariate import T
 from ..._trusted.checker.facts import Witness
+from ..._trusted.expansion.expansion import Expansion
 from ..._trusted.formulas import tree
-from ..._trusted.formulas.expansion import Expansion
 from ..._trusted.formulas.graph import Node
 from ..._trusted.formulas.tree import Formula
-from ..._trusted.pointwise.listing import counts_of
+from ..._trusted.pointwise.graphs import counts_of
 from ..._trusted.rewrites.standard import STANDARD
 from ..._trusted.separable.sums import COUNT, SHIFT, Y
 from ..._trusted.theorems.move import coupled as coupled_form

@@ -10,12 +10,12 @@ from ..._format.leaves import PLAIN, cut
 from ..._trusted import limits
 from ..._trusted.calculus.univariate import inner_point
 from ..._trusted.errors import InputError, Rejected
+from ..._trusted.expansion.rules.admissible import undefined_part
 from ..._trusted.formulas.text import show
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.pointwise.boxes import Box
-from ..._trusted.pointwise.listing import one_each
+from ..._trusted.pointwise.graphs import one_each
 from ..._trusted.pointwise.model import Model
-from ..._trusted.pointwise.rules.admissible import undefined_part
 from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.reading import Json
 from ..budget import Budget

@@ -1,7 +1,7 @@
 """The search's own models of a loss. They share their graphs with the steps that it proposes."""
 
 from ..._format.graphs import Recorder, Written, written
-from ..._trusted.pointwise.listing import Counts
+from ..._trusted.pointwise.graphs import Counts
 from ..._trusted.pointwise.model import Model, new_model
 from ..._trusted.problem.problem import Problem
 

@@ -8,10 +8,10 @@ from gmpy2 import mpq
 
 from ..._trusted.calculus.univariate import Piece, T, derivative, smooth_pieces
 from ..._trusted.errors import Rejected, require
+from ..._trusted.expansion.expansion import Class, Expansion
 from ..._trusted.formulas.atoms.power import Power
 from ..._trusted.formulas.atoms.product import Product
 from ..._trusted.formulas.atoms.step import Step
-from ..._trusted.formulas.expansion import Class, Expansion
 from ..._trusted.formulas.graph import Node, add, constant, linear, scale, subtract, variable, walk
 from ..._trusted.formulas.ranges import span
 from ..._trusted.formulas.tree import Formula, mentions, operands, subformulas

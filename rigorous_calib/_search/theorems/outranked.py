@@ -7,7 +7,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from ..._format.leaves import PLAIN
-from ..._trusted.pointwise.listing import Counts
+from ..._trusted.pointwise.graphs import Counts
 from ..._trusted.pointwise.model import expected
 from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point

@@ -12,7 +12,7 @@ from ..._trusted.checker.facts import Ceiling
 from ..._trusted.claims.facts import Zero
 from ..._trusted.errors import InputError, Rejected
 from ..._trusted.formulas.tree import Formula, is_symmetric
-from ..._trusted.pointwise.listing import Counts
+from ..._trusted.pointwise.graphs import Counts
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget

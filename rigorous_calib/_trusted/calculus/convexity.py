@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..errors import Rejected
-from ..formulas.expansion import Expansion
+from ..expansion.expansion import Expansion
 from ..formulas.graph import ATOMS, Atom, constant
 from ..formulas.ranges import span
 from ..formulas.tree import FUNCTIONS, Formula, indices, mentions, operands, subformulas, unpacked

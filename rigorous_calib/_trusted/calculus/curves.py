@@ -10,10 +10,9 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..errors import Rejected, require
+from ..expansion.domain import unmet
 from ..formulas.atoms.power import Power
 from ..formulas.atoms.step import Step
-from ..formulas.domain import unmet
-from ..formulas.expansion import Obligation
 from ..formulas.graph import Node, linear, walk
 from ..formulas.ranges import Limits, Ranges, span
 from ..inequalities.signs.conversion import functions
@@ -21,6 +20,7 @@ from ..inequalities.signs.prover import is_non_negative
 from ..intervals.arithmetic import current
 from ..intervals.ends import INF, NEG_INF, End, is_finite
 from ..intervals.interval import REALS, Interval
+from ..pointwise.graphs import Obligation
 from ..rewrites.atoms.norm import Norm
 from .univariate import T, derivative, sign_pieces, smooth_pieces
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..errors import require
-from ..formulas.domain import unmet
-from ..formulas.expansion import Expansion
+from ..expansion.domain import unmet
+from ..expansion.expansion import Expansion
 from ..formulas.graph import variable
 from ..formulas.ranges import Ranges
 from ..formulas.tree import (

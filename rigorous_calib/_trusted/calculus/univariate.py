@@ -6,11 +6,11 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..errors import Rejected, require
+from ..expansion.domain import is_positive
 from ..formulas.atoms.max import Max
 from ..formulas.atoms.power import Power
 from ..formulas.atoms.product import Product
 from ..formulas.atoms.step import Step
-from ..formulas.domain import is_positive
 from ..formulas.graph import Node, add, constant, linear, scale, subtract, variable, walk
 from ..formulas.ranges import Ranges, span
 from ..intervals.ends import HALF, ONE, ZERO, End, is_finite

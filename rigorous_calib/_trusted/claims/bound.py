@@ -7,11 +7,12 @@ from gmpy2 import mpq
 
 from .. import reading
 from ..errors import require
+from ..expansion.expansion import Class, Expansion
 from ..formulas import tree
-from ..formulas.expansion import Class, Expansion, Obligation
 from ..formulas.graph import Atom, Node, constant, linear, make, scale, variable
 from ..formulas.tree import Formula, unpacked
 from ..intervals.ends import ONE, End
+from ..pointwise.graphs import Obligation
 from ..problem.problem import Classes
 from ..reading import Json
 from ..rewrites.atoms.xlogx import XLogX

@@ -6,14 +6,15 @@ from gmpy2 import mpq
 
 from ..checker.facts import Facts
 from ..errors import Rejected, require
-from ..formulas import domain, tree
-from ..formulas.expansion import Obligation
+from ..expansion import domain
+from ..formulas import tree
 from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
 from ..formulas.text import show
 from ..formulas.tree import Formula, unpacked
 from ..intervals.ends import INF
 from ..intervals.interval import Interval
+from ..pointwise.graphs import Obligation
 from ..problem.problem import Classes
 from .bands import CLASS_COUNTS, Bands, Binary
 from .bound import EPS, DeltaBinary, expand

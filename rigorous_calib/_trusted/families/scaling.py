@@ -5,9 +5,9 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..errors import Rejected, require
+from ..expansion.domain import unmet
+from ..expansion.expansion import Expansion
 from ..formulas import tree
-from ..formulas.domain import unmet
-from ..formulas.expansion import Expansion
 from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
 from ..formulas.tree import Formula

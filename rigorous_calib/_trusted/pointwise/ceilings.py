@@ -9,7 +9,7 @@ from ..errors import require
 from ..intervals.ends import End, finite, is_finite
 from ..problem.target import Point
 from ..reading import Json
-from .listing import counts_of
+from .graphs import counts_of
 from .model import Model, expected, model_for
 
 # Bounds R(witness, p) - H(p) from above, given a bound on that risk and the point's proof.

@@ -15,7 +15,7 @@ from ..problem.problem import Problem
 from ..problem.target import Argmax, Point, other_targets
 from ..reading import Json
 from .boxes import Box
-from .listing import Counts, Graph
+from .graphs import Counts, Graph
 from .slopes import Risk
 
 

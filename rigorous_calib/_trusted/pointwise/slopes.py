@@ -13,7 +13,7 @@ from ..intervals.ends import INF, ZERO, End, bits, is_finite
 from ..problem.target import Point
 from ..reading import Json
 from .boxes import Box, leaves
-from .listing import Graph
+from .graphs import Graph
 
 # (node, weight, slopes) is weight * node - slopes . arguments.
 Term = tuple[Node, mpq, Sequence[mpq]]

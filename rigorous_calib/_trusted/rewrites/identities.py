@@ -9,7 +9,8 @@ from collections.abc import Callable
 
 from gmpy2 import mpq
 
-from ..formulas.algebra import Algebra, as_multiple, plain
+from ..expansion.algebra import Algebra, as_multiple, plain
+from ..expansion.domain import is_positive
 from ..formulas.atoms.exp import Exp
 from ..formulas.atoms.log import Log
 from ..formulas.atoms.logsumexp import LogSumExp
@@ -18,7 +19,6 @@ from ..formulas.atoms.power import Power
 from ..formulas.atoms.product import Product
 from ..formulas.atoms.sigmoid import Sigmoid
 from ..formulas.atoms.softplus import Softplus
-from ..formulas.domain import is_positive
 from ..formulas.graph import Atom, Node, add, constant, in_order, linear, make, scale, subtract
 from ..intervals.ends import ONE
 from .atoms.norm import Norm

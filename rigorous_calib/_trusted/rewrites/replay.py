@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from .. import reading
 from ..errors import Rejected, require
+from ..expansion.listing import Listing
 from ..formulas.graph import Node
-from ..pointwise.listing import Listing
 from ..reading import Json
 from .atoms.entmax import WithEntmax
 from .identities import IDENTITIES, Identity

@@ -7,7 +7,8 @@ work in it. A graph in a certificate does not: it names its own identities.
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import permutations
 
-from ..formulas.algebra import Algebra, plain
+from ..expansion.algebra import Algebra, plain
+from ..expansion.domain import is_positive
 from ..formulas.atoms.exp import Exp
 from ..formulas.atoms.log import Log
 from ..formulas.atoms.logsumexp import LogSumExp
@@ -16,7 +17,6 @@ from ..formulas.atoms.power import Power
 from ..formulas.atoms.product import Product
 from ..formulas.atoms.sigmoid import Sigmoid
 from ..formulas.atoms.softplus import Softplus
-from ..formulas.domain import is_positive
 from ..formulas.graph import Atom, Node, in_order, linear
 from .atoms.entmax import WithEntmax
 from .identities import IDENTITIES, as_power

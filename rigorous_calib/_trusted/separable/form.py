@@ -7,9 +7,9 @@ from gmpy2 import mpq
 
 from ..calculus.univariate import T, derivative, smooth_pieces
 from ..errors import Rejected, require
+from ..expansion.domain import unmet
 from ..formulas.atoms.exp import Exp
 from ..formulas.atoms.softplus import Softplus
-from ..formulas.domain import unmet
 from ..formulas.graph import Node, add, linear, scale, subtract
 from ..formulas.ranges import Ranges, span
 from ..formulas.tree import mentions

@@ -3,7 +3,7 @@
 from .. import reading
 from ..checker.facts import Facts
 from ..errors import require
-from ..pointwise.listing import Counts, counts_of
+from ..pointwise.graphs import Counts, counts_of
 from ..problem.target import Point
 from ..reading import Json
 

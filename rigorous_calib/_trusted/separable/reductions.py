@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ..calculus.univariate import T
 from ..errors import require
-from ..formulas.domain import unmet
-from ..formulas.expansion import Class, Expansion
+from ..expansion.domain import unmet
+from ..expansion.expansion import Class, Expansion
 from ..formulas.graph import Node, constant, variable
 from ..formulas.ranges import Ranges
 from ..formulas.tree import Formula, Operation, is_symmetric, mentions

@@ -7,9 +7,9 @@ from gmpy2 import mpq
 
 from ..calculus.univariate import T
 from ..errors import require
+from ..expansion.expansion import Class, Expansion
 from ..formulas.atoms.exp import Exp
 from ..formulas.atoms.product import Product
-from ..formulas.expansion import Class, Expansion
 from ..formulas.graph import Node, add, constant, linear, scale, subtract, variable
 from ..formulas.tree import Formula, Operation
 from ..problem.problem import Classes

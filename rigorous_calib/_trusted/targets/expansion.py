@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from ..errors import require
-from ..formulas.algebra import Algebra
+from ..expansion.algebra import Algebra
+from ..expansion.domain import unmet
+from ..expansion.expansion import Class, Expansion
 from ..formulas.atoms.softplus import Softplus
 from ..formulas.atoms.step import Step
-from ..formulas.domain import unmet
-from ..formulas.expansion import Class, Expansion, Obligation
 from ..formulas.graph import Node, add, constant, scale, subtract, variable, walk
 from ..formulas.ranges import Ranges
 from ..formulas.tree import Formula, Operation, operands, unpacked
 from ..intervals.interval import REALS
-from ..pointwise.listing import Counts
+from ..pointwise.graphs import Counts, Obligation
 from .problem import TargetProblem
 
 

@@ -12,7 +12,7 @@ from ..formulas.atoms.max import Max
 from ..formulas.graph import subtract, walk
 from ..intervals.ends import INF, ZERO, End
 from ..pointwise.boxes import Box, leaves
-from ..pointwise.listing import Graph
+from ..pointwise.graphs import Graph
 from ..pointwise.model import Model
 from ..pointwise.slopes import Risk
 from ..problem.target import Point

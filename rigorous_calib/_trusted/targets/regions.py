@@ -8,7 +8,7 @@ from ..formulas.graph import Node, subtract, variable
 from ..formulas.ranges import Limits
 from ..intervals.ends import ZERO
 from ..pointwise.boxes import Box
-from ..pointwise.listing import Graph
+from ..pointwise.graphs import Graph
 
 Walls = tuple[Node, ...]
 Germ = tuple[mpq, mpq]  # (speed, start): for all large r the value is start + r * speed

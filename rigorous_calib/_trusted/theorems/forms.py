@@ -3,8 +3,8 @@
 from ..calculus.univariate import T
 from ..checker.facts import Facts
 from ..errors import require
+from ..expansion.expansion import Expansion
 from ..formulas import tree
-from ..formulas.expansion import Expansion
 from ..formulas.graph import Node, add, constant, linear, subtract, variable
 from ..inequalities.signs.pieces import is_convex, left_slope
 from ..intervals.ends import INF, NEG_INF, ZERO

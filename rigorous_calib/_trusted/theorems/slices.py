@@ -3,8 +3,8 @@
 from gmpy2 import mpq
 
 from ..errors import require
+from ..expansion.expansion import Expansion
 from ..formulas import tree
-from ..formulas.expansion import Expansion
 from ..formulas.graph import Node, add, constant, linear, scale, subtract, variable
 from ..inequalities.bounds import is_regular
 from ..inequalities.derivatives import LIPSCHITZ, SMOOTH, partial

@@ -7,10 +7,11 @@ from gmpy2 import mpq
 from ... import reading
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
-from ...formulas.algebra import Algebra
+from ...expansion.algebra import Algebra
+from ...expansion.listing import Listing
 from ...formulas.graph import Atom, Node, constant, linear, make, walk
 from ...intervals.ends import ONE
-from ...pointwise.listing import Graph, Listing, counts_of
+from ...pointwise.graphs import Graph, counts_of
 from ...pointwise.model import graph_for
 from ...reading import Json
 from ...rewrites.replay import Replay

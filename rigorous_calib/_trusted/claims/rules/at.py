@@ -7,7 +7,7 @@ from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...errors import require
 from ...intervals.ends import INF, ZERO
-from ...pointwise.listing import one_each
+from ...pointwise.graphs import one_each
 from ...pointwise.model import expected, model_for
 from ...problem.target import regret_of
 from ...reading import Json

@@ -8,8 +8,8 @@ from ... import reading
 from ...checker.facts import Admissible, Fact, Facts
 from ...checker.scope import Scope
 from ...errors import require
-from ...formulas.domain import unmet
-from ...formulas.expansion import Expansion
+from ...expansion.domain import unmet
+from ...expansion.expansion import Expansion
 from ...formulas.graph import variable
 from ...formulas.ranges import Ranges
 from ...formulas.tree import REDUCTIONS, Formula, is_symmetric, operands

@@ -10,7 +10,7 @@ from ...checker.facts import Fact, Facts
 from ...checker.knots import Knots
 from ...checker.scope import Scope
 from ...errors import require
-from ...pointwise.listing import one_each
+from ...pointwise.graphs import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
 from ..cells import Cover, Leaf, divided

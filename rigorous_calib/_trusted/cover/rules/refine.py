@@ -6,7 +6,7 @@ from ... import reading
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...errors import require
-from ...pointwise.listing import one_each
+from ...pointwise.graphs import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
 from ..cells import Cover, divided

@@ -8,14 +8,14 @@ from ...checker.facts import Fact, Facts, Witness
 from ...checker.scope import Scope
 from ...claims.facts import Property
 from ...errors import require
-from ...formulas.domain import unmet
-from ...formulas.expansion import Expansion
+from ...expansion.domain import unmet
+from ...expansion.expansion import Expansion
 from ...formulas.graph import constant, linear
 from ...formulas.ranges import Limits, Ranges
 from ...formulas.tree import Formula
 from ...intervals.ends import INF, NEG_INF, ZERO
 from ...intervals.interval import Interval
-from ...pointwise.listing import one_each
+from ...pointwise.graphs import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
 from ...rewrites.standard import STANDARD as algebra

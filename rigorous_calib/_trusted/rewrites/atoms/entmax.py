@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gmpy2 import mpq
 
 from ...errors import require
-from ...formulas.algebra import Algebra
+from ...expansion.algebra import Algebra
 from ...formulas.graph import Node
 from ...formulas.several import SoftMaximum
 from ...intervals.elementary import power

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ... import reading
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
-from ...pointwise.listing import Listing, graph_in_scores
+from ...expansion.listing import Listing, graph_in_scores
 from ...reading import Json
 from ..replay import Replay
 

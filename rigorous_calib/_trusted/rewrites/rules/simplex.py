@@ -9,13 +9,14 @@ from ... import reading
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...errors import require
+from ...expansion.algebra import Algebra
+from ...expansion.expansion import Expansion
+from ...expansion.listing import Listing
 from ...formulas import tree
-from ...formulas.algebra import Algebra
-from ...formulas.expansion import Expansion
 from ...formulas.graph import Node, add, constant, linear, scale, variable
 from ...intervals.elementary import exp
 from ...intervals.ends import ONE, ZERO
-from ...pointwise.listing import Graph, Listing, one_each
+from ...pointwise.graphs import Graph, one_each
 from ...problem.problem import Problem
 from ...problem.scores import ScoreSet
 from ...reading import Json

@@ -11,7 +11,7 @@ from ...calculus.univariate import T
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...errors import Rejected, require
-from ...formulas.expansion import Class, Expansion
+from ...expansion.expansion import Class, Expansion
 from ...formulas.graph import Node, constant, linear, scale, subtract, variable
 from ...formulas.tree import Formula, indices, mentions, operands
 from ...inequalities.signs.conversion import functions

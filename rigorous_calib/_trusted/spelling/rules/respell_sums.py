@@ -9,8 +9,8 @@ from ...calculus.univariate import T
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...errors import Rejected, require
-from ...formulas.domain import unmet
-from ...formulas.expansion import Class
+from ...expansion.domain import unmet
+from ...expansion.expansion import Class
 from ...formulas.graph import Node, add, variable
 from ...formulas.ranges import Ranges
 from ...formulas.tree import REDUCTIONS, Formula, Operation, indices, operands

@@ -11,7 +11,7 @@ from ...claims.facts import Property
 from ...errors import require
 from ...formulas.graph import constant, linear
 from ...intervals.ends import INF, ZERO, End, finite, is_finite
-from ...pointwise.listing import one_each
+from ...pointwise.graphs import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
 from ..moves import Moves, Pair, Region, Term, derivative, pairs, regions, speed

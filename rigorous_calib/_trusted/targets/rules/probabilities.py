@@ -6,10 +6,11 @@ from ... import reading
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...errors import Rejected, require
+from ...expansion.algebra import Algebra
+from ...expansion.listing import Listing
 from ...formulas import tree
-from ...formulas.algebra import Algebra
 from ...formulas.graph import Node, add, variable
-from ...pointwise.listing import Graph, Listing, one_each
+from ...pointwise.graphs import Graph, one_each
 from ...problem.problem import Problem
 from ...reading import Json
 from ...rewrites.replay import Replay

@@ -12,7 +12,7 @@ from ...errors import require
 from ...formulas.graph import Node, linear
 from ...intervals.elementary import exp
 from ...intervals.ends import End, finite
-from ...pointwise.listing import one_each
+from ...pointwise.graphs import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
 from ..model import BEYOND

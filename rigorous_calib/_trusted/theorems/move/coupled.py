@@ -8,16 +8,17 @@ from gmpy2 import mpq
 from ... import reading
 from ...calculus.univariate import T
 from ...errors import Rejected, require
+from ...expansion.algebra import as_multiple
+from ...expansion.expansion import Class
 from ...formulas import tree
-from ...formulas.algebra import as_multiple
 from ...formulas.atoms.exp import Exp
 from ...formulas.atoms.log import Log
 from ...formulas.atoms.power import Power
 from ...formulas.atoms.product import Product
-from ...formulas.expansion import Class, Obligation
 from ...formulas.graph import Node, add, constant, linear, scale, subtract, walk
 from ...formulas.tree import Formula, Operation
 from ...intervals.ends import ONE, ZERO, End
+from ...pointwise.graphs import Obligation
 from ...problem.problem import Problem
 from ...problem.scores import ScoreSet
 from ...reading import Json

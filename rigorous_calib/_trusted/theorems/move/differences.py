@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from ...calculus.univariate import T
 from ...errors import require
+from ...expansion.algebra import as_multiple
+from ...expansion.expansion import Class
 from ...formulas import tree
-from ...formulas.algebra import as_multiple
-from ...formulas.expansion import Class, Obligation
 from ...formulas.graph import Node, add, constant, linear, scale, subtract, variable
 from ...formulas.tree import Operation
+from ...pointwise.graphs import Obligation
 from ...problem.problem import Problem
 from ...separable.sums import COUNT, OTHER, SHIFT, TRUE, Sums
 from .coupled import MOST_SUMS

@@ -7,11 +7,11 @@ from gmpy2 import mpq
 
 from ... import reading
 from ...errors import Rejected
-from ...formulas.expansion import Obligation
 from ...formulas.graph import Node, scale
 from ...inequalities.goals import Above, Goal, check
 from ...inequalities.spans import Span
 from ...intervals.ends import INF, NEG_INF
+from ...pointwise.graphs import Obligation
 from ...problem.problem import Classes
 from ...reading import Json
 from ...rewrites.standard import STANDARD as algebra

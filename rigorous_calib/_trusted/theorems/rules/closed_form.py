@@ -13,8 +13,8 @@ from ...claims.bands import Bands, Binary
 from ...claims.bound import DeltaBinary, read_bound, read_range
 from ...claims.definition import require_defined
 from ...errors import require
+from ...expansion.expansion import Expansion
 from ...formulas import tree
-from ...formulas.expansion import Expansion
 from ...formulas.graph import Node, add, constant, linear, scale, subtract, walk
 from ...formulas.tree import Formula
 from ...inequalities.signs.conversion import functions

@@ -7,7 +7,7 @@ from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...claims.facts import Zero
 from ...errors import require
-from ...pointwise.listing import counts_of
+from ...pointwise.graphs import counts_of
 from ...pointwise.model import expected, model_for
 from ...problem.target import regret_of
 from ...reading import Json

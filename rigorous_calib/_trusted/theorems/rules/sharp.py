@@ -12,10 +12,11 @@ from ...calculus.relative import numbered_classes, relative
 from ...checker.facts import Ceiling, Fact, Facts, Witness
 from ...checker.scope import Scope
 from ...errors import require
+from ...expansion.listing import in_scores
 from ...formulas.graph import Node, linear
 from ...intervals.ends import ZERO
 from ...intervals.interval import point
-from ...pointwise.listing import Counts, in_scores
+from ...pointwise.graphs import Counts
 from ...problem.problem import Problem
 from ...problem.scores import ScoreSet
 from ...problem.target import Point

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ... import reading
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
-from ...formulas.algebra import Algebra
 from ...reading import Json
+from ..algebra import Algebra
 from ..listing import Listing, graph_in_scores
 
 SCOPE = Scope(every_count=True, any_target=True)

@@ -6,16 +6,16 @@ from gmpy2 import mpq
 
 from .. import limits
 from ..errors import Rejected, require
+from ..formulas.atoms.exp import Exp
+from ..formulas.atoms.log import Log
+from ..formulas.atoms.logsumexp import LogSumExp
+from ..formulas.atoms.max import Max
+from ..formulas.atoms.power import Power
+from ..formulas.atoms.product import Product
+from ..formulas.graph import Atom, Node, constant, in_order, make, scale
+from ..formulas.unary import Unary
 from ..intervals.ends import ONE, finite
 from ..intervals.interval import point
-from .atoms.exp import Exp
-from .atoms.log import Log
-from .atoms.logsumexp import LogSumExp
-from .atoms.max import Max
-from .atoms.power import Power
-from .atoms.product import Product
-from .graph import Atom, Node, constant, in_order, make, scale
-from .unary import Unary
 
 
 def as_multiple(node: Node) -> tuple[mpq, Node]:

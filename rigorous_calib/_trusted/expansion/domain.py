@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable
 
+from ..formulas.atoms.max import Max
+from ..formulas.graph import Node
+from ..formulas.ranges import Ranges
 from ..intervals.ends import is_finite
-from .atoms.max import Max
-from .expansion import Obligation
-from .graph import Node
-from .ranges import Ranges
+from ..pointwise.graphs import Obligation
 
 # Whether an affine node stays clear of the lower (-1) or upper (1) end of its range.
 Clearance = Callable[[Node, int], bool]

@@ -1,33 +1,16 @@
 """The graph that a file holds, and the test that it is the loss."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from .. import limits, reading
-from ..checker.facts import Fact
 from ..errors import require
-from ..formulas.algebra import Algebra
-from ..formulas.expansion import Expansion, Obligation
 from ..formulas.graph import ATOMS, Atom, Node, constant, in_order, linear, make, variable
+from ..pointwise.graphs import Counts, Graph, Obligation, counts_of
 from ..problem.problem import Problem
-from ..problem.scores import ScoreSet
 from ..problem.target import other_targets
 from ..reading import Json
-
-Counts = tuple[int, ...]  # entry g stands for this many classes, which share one score
-
-
-@dataclass(frozen=True)
-class Graph(Fact):
-    """losses[y] is L(., y), in variables that range over `region`. Slopes name `nodes`."""
-
-    view: str
-    counts: Counts
-    region: ScoreSet
-    nodes: tuple[Node, ...]
-    losses: tuple[Node, ...]
-    sorted_losses: tuple[Node, ...]
-    obligations: tuple[Obligation, ...] = ()  # in the view "scores", all that the loss has
+from .algebra import Algebra
+from .expansion import Expansion
 
 
 def _sum(atom: Atom, args: Sequence[Node]) -> Node:
@@ -68,19 +51,6 @@ class Listing:
         found = list(map(self.sorted_node, reading.array(numbers)))
         require(found == list(losses), "the graph is not the loss")
         return tuple(self.nodes[n] for n in numbers)
-
-
-def one_each(classes: Json) -> Counts:
-    return (1,) * reading.integer(classes, 2, limits.EXPANDED_CLASSES)
-
-
-def counts_of(step: Json) -> Counts:
-    if "counts" not in step:
-        return one_each(step["classes"])
-    counts = tuple(reading.integer(n, 1, limits.CLASSES) for n in reading.array(step["counts"]))
-    one_each(len(counts))
-    require(sum(counts) == reading.integer(step["classes"], 2, limits.CLASSES), "counts miss K")
-    return counts
 
 
 def in_scores(

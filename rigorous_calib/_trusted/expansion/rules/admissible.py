@@ -9,15 +9,14 @@ from ...checker.facts import Admissible, Fact, Facts
 from ...checker.scope import Scope
 from ...errors import Rejected, require
 from ...formulas import tree
-from ...formulas.domain import unmet
-from ...formulas.expansion import Obligation
 from ...formulas.graph import Node
 from ...formulas.text import show
 from ...intervals.ends import is_finite
+from ...pointwise.boxes import Box, leaves
+from ...pointwise.graphs import Obligation, one_each
+from ...pointwise.model import Model, model_for
 from ...reading import Json
-from ..boxes import Box, leaves
-from ..listing import one_each
-from ..model import Model, model_for
+from ..domain import unmet
 
 SCOPE = Scope(every_count=True, any_target=True)
 

@@ -1,27 +1,19 @@
 """Writes a formula out as a graph, and notes where it needs an argument to have a sign."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from gmpy2 import mpq
 
 from .. import limits
 from ..errors import Rejected, require
+from ..formulas.atoms.sparsemax import Sparsemax
+from ..formulas.graph import ATOMS, Node, add, constant, linear, make, scale, subtract
+from ..formulas.tree import REDUCTIONS, Formula, Operation, mentions, operands, unpacked
+from ..pointwise.graphs import Obligation
 from .algebra import Algebra
-from .atoms.sparsemax import Sparsemax
-from .graph import ATOMS, Node, add, constant, linear, make, scale, subtract
-from .tree import REDUCTIONS, Formula, Operation, mentions, operands, unpacked
 
 # A class is (group, member). The classes of one group share a score.
 Class = tuple[int, int]
-
-
-class Obligation(NamedTuple):
-    """`formula` is defined only where `argument` is "positive", "non-negative" or "non-zero"."""
-
-    argument: Node
-    need: str
-    formula: Formula
 
 
 class Expansion:

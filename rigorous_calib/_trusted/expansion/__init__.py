@@ -1,0 +1,1 @@
+"""Writes the loss out: that a listed graph equals it, and that it is defined and bounded below."""
