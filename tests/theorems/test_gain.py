@@ -146,6 +146,14 @@ def test_leap_needs_convex_terms():
     refused("convex", "gce(2)", 2, step)
 
 
+def test_leap_sees_a_kink_that_both_pieces_spell_alike():
+    """The norm is sqrt(3) |t - 1|. With a minus, the excess risk at the gap 1/100 is about 1/10."""
+    norm = "sqrt((s[k] - 1)^2 + (s[k]*sqrt(2) - sqrt(2))^2)"
+    convex, bent = (f"-s[y] + sum(s[k]^2 {way} 6*{norm} for k) on sum-zero" for way in "+-")
+    assert facts(convex, 2, floor([["1/2", "1/50"]], strip("0", leaps=SHORT))).floors
+    refused("convex", bent, 2, floor([["1/100", "20"]], strip("0", leaps=[["5", "1"]])))
+
+
 def test_only_the_first_stretch_reaches_the_gap_zero():
     refused("falls short", "softmax", 2, parabola("1/100", strip("1/2", leaps=SHORT)))
     second = [["1/16", "0"], *SHORT]

@@ -12,7 +12,7 @@ from ..formulas.atoms.power import Power
 from ..formulas.atoms.product import Product
 from ..formulas.atoms.step import Step
 from ..formulas.graph import Node, add, constant, linear, scale, subtract, variable, walk
-from ..formulas.ranges import Ranges, span
+from ..formulas.ranges import Limits, Ranges, span
 from ..intervals.ends import HALF, ONE, ZERO, End, is_finite
 from ..intervals.interval import Interval
 from ..rewrites.atoms.norm import Norm
@@ -132,6 +132,14 @@ def smooth_pieces(node: Node, domain: Interval) -> list[Piece]:
         else:
             pieces.append(Piece(lo, hi, new[node]))
     return pieces
+
+
+def jump(left: Node, right: Node, t: mpq) -> Interval:
+    """The rise at t from one piece's formula to the next. Terms that they share cancel."""
+    at = Limits([t])
+    # A shared term may itself jump, as the slope of a norm does at 0. Then this is refused.
+    at.enclose(left)
+    return at[subtract(right, left)]
 
 
 def sign_pieces(node: Node, lo: End, hi: End, shares: int = 1) -> list[tuple[End, End, int]]:

@@ -8,17 +8,28 @@ from gmpy2 import mpq
 
 from .. import reading
 from ..calculus.curves import Curve
-from ..calculus.univariate import derivative, sign_pieces, smooth_pieces
+from ..calculus.univariate import derivative, jump, sign_pieces, smooth_pieces
 from ..checker.facts import Facts
 from ..errors import Rejected, require
-from ..formulas.graph import scale, subtract
+from ..formulas.graph import scale
 from ..formulas.ranges import Limits, span
+from ..inequalities.signs.pieces import is_convex
 from ..intervals.arithmetic import current
 from ..intervals.ends import ONE, ZERO, finite
 from ..intervals.interval import Interval
 from ..problem.problem import Classes, Problem
 from ..reading import Json
 from .form import Separable, separable
+
+
+def _is_convex(curve: Curve) -> bool:
+    if not all(arc.bend == 1 for arc in curve.arcs):
+        return False
+    kinks = pairwise(stretch.whole for stretch in curve.stretches)
+    try:
+        return all(jump(a.slope, b.slope, finite(a.hi)).lo >= 0 for a, b in kinks)
+    except Rejected:
+        return is_convex(curve.node, curve.domain.lo, curve.domain.hi)
 
 
 class Terms:
@@ -38,11 +49,7 @@ class Terms:
     @cached_property
     def convex(self) -> bool:
         """Whether the terms were shown to be convex. Those of q = 0 and 1 span the others."""
-        for arcs in (self.curve(ZERO).arcs, self.curve(ONE).arcs):
-            jumps = (Limits([finite(a.hi)])[subtract(b.slope, a.slope)] for a, b in pairwise(arcs))
-            if not (all(arc.bend == 1 for arc in arcs) and all(jump.lo >= 0 for jump in jumps)):
-                return False
-        return True
+        return _is_convex(self.curve(ZERO)) and _is_convex(self.curve(ONE))
 
     def inside(self, t: mpq) -> mpq:
         interval = self.form.interval

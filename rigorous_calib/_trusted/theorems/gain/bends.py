@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ...calculus.univariate import T, derivative, smooth_pieces
+from ...calculus.univariate import T, derivative, jump, smooth_pieces
 from ...errors import Rejected, require
 from ...formulas.graph import Node, scale, subtract
-from ...formulas.ranges import Limits, span
+from ...formulas.ranges import span
 from ...inequalities.bounds import times_power
 from ...intervals.ends import ONE, ZERO, End, finite
 from ...intervals.interval import Interval
@@ -37,8 +37,8 @@ def _piece(lo: End, hi: End, psi: Node, phi: Node) -> Piece:
 
 def _may_jump_up(left: Piece, right: Piece) -> bool:
     try:
-        rises = map(subtract, right.slopes, left.slopes)
-        return not all(Limits([finite(left.hi)])[rise].hi <= 0 for rise in rises)
+        sides = zip(left.slopes, right.slopes, strict=True)
+        return not all(jump(a, b, finite(left.hi)).hi <= 0 for a, b in sides)
     except Rejected:
         return True
 
