@@ -6,9 +6,9 @@ BIN := .venv/bin
 
 demo: .venv/.installed
 	mkdir -p build
-	$(BIN)/rigorous-calib bound "llw(exp)" -K 3 --eps 1/4 -o build/llw.json
-	$(BIN)/rigorous-calib verify build/llw.json --arithmetic mpfr
-	$(BIN)/rigorous-calib prove "delta_max >= delta_binary" --loss softmax -K all
+	$(BIN)/rigorous-calib prove calibrated --loss "focal(2)" -K 1000 -o build/focal.json
+	$(BIN)/rigorous-calib verify build/focal.json --arithmetic mpfr
+	$(BIN)/rigorous-calib explain build/focal.json
 
 test: .venv/.installed-test
 	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4
