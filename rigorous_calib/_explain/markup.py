@@ -102,8 +102,8 @@ def _wrapped(words: str) -> str:
 
 def as_text(words: str) -> str:
     def unbroken(match: re.Match[str]) -> str:
-        math = _text(_grouped(match[2]))
-        return f"\n\0\0\0\0{math}\n" if match[1] == "$$" else math.replace(" ", "\0")
+        math = _text(_grouped(match[2])).replace(" ", "\0")
+        return f"\n\0\0\0\0{math}\n" if match[1] == "$$" else math
 
     lines = (_text(_MATH.sub(unbroken, x)).split("\n") for x in _paragraphs(words))
     blocks = ("\n".join(_wrapped(line) for line in block if line.strip()) for block in lines)

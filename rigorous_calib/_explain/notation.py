@@ -141,7 +141,7 @@ class _Printer:
                 weight *= factor
             elif op == "^" and rest[0] == 1:
                 continue
-            elif op == "*":
+            elif op == "*" or (op == "+" and len(rest) == 1):
                 pending[:0] = rest
             elif _is_divisor(factor):
                 below.append(rest[0] if rest[1] == -1 else ("^", rest[0], -rest[1]))

@@ -47,8 +47,8 @@ def vector(values: Iterable[End | str], counts: Sequence[int] | None = None) -> 
     """Equal classes are listed once, with their count."""
     shown = list(map(exact, values))
     for k, n in enumerate(counts or ()):
-        times = either(f" [{n} times]", rf"\ [{n}\text{{ times}}]")
-        shown[k] += times * (n > 1)
+        if n > 1:
+            shown[k] += either(f" [{n} times]", rf"\ [{n}\text{{ times}}]")
     return f"({', '.join(shown)})"
 
 

@@ -1,6 +1,7 @@
 """The steps that a statement needs, one paragraph each."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import groupby
@@ -8,6 +9,7 @@ from typing import Any
 
 from .._trusted.checker import steps as trusted
 from .._trusted.checker.facts import Fact
+from .._trusted.errors import Rejected
 from .facts import consequence, is_needed
 from .markup import literal
 from .steps import Proof, Step
@@ -23,7 +25,9 @@ def words_for(home: str, suffix: str = "") -> Callable[..., str] | None:
 def _argument(step: Step) -> str:
     home = trusted.RULES[step.rule]
     if words := words_for(home):
-        return words(step)
+        # The step has passed. A refusal here is of some detail that the words wanted to show.
+        with suppress(Rejected):
+            return words(step)
     summary = (import_module(home, trusted.__package__).__doc__ or "").split("\n\n")[0]
     return f"The checker applied its rule {literal(f'{step.rule}: {summary}')}"
 

@@ -6,6 +6,7 @@ from .._trusted.checker.facts import Ceiling, Witness
 from .._trusted.errors import Rejected
 from .._trusted.expansion.algebra import Algebra
 from .._trusted.expansion.listing import in_scores
+from .._trusted.formulas import tree
 from .._trusted.formulas.graph import Node, linear
 from .._trusted.formulas.ranges import Limits
 from .._trusted.formulas.tree import Formula
@@ -78,13 +79,19 @@ def _in_view(model: Model, node: Node) -> Formula:
     return formula_of(node, lambda k: f"{'t' if on_simplex else 'z'}_{k}", on_simplex)
 
 
+def _is_as_written(model: Model) -> bool:
+    graph = model.graph
+    if graph.view != "scores" or tree.mentions(model.problem.loss, "entmax"):
+        return False  # entmax has no plain graph
+    written = in_scores(model.problem, graph.counts, Algebra())[0]
+    return written[: model.size] == list(graph.sorted_losses[: model.size])
+
+
 def _rewritten_risk(model: Model, p: Point) -> str:
     """The risk, if its terms are not those of the loss as it is written."""
     graph = model.graph
     risk = linear((n * q, x) for n, q, x in zip(graph.counts, p, graph.sorted_losses, strict=False))
-    written = in_scores(model.problem, graph.counts, Algebra())[0][: len(p)]
-    is_evident = graph.view == "scores" and written == list(graph.sorted_losses[: len(p)])
-    if is_evident or not is_printable(risk):
+    if _is_as_written(model) or not is_printable(risk):
         return ""
     return f"the risk is ${math(_in_view(model, risk))}$, and "
 

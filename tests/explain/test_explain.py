@@ -44,6 +44,7 @@ def compiles(file):
 def test_no_markup_is_left(explained):
     for file, x in explained.items():
         assert not re.search(r"[$\\\x00-\x09]|None|mpq", str(x)), file
+        assert "applied its rule" not in " ".join(str(x).split()), file
         assert x.to_latex().isascii() and not re.search("[\x00-\x09]", x.to_latex()), file
         assert set(re.findall("<(/?\\w*)", x._repr_html_())) == {"p", "/p", "strong", "/strong"}
 

@@ -6,7 +6,7 @@ from ..._trusted.separable.terms import recognised
 from .. import forms, witnesses
 from ..markup import counted, listed
 from ..notation import math
-from ..numerals import below, exact, vector
+from ..numerals import above, below, exact, vector
 from ..steps import Step
 
 
@@ -28,11 +28,13 @@ def separable_witness(step: Step) -> str:
     tilt = f"With $lambda = {exact(multiplier)}$, the" if multiplier else "The"
     total = sum((k * h for k, h in zip(ceiling.counts, least, strict=True)), mpq(0))
     total -= multiplier * (terms.form.total or 0)
+    less = ", less $lambda sum_k t_k$" * (multiplier != 0)
+    excess = ceiling.knots[n][1]
     return f"""{forms.separable(step, ceiling.classes)}
     {witnesses.introduced(step.problem, ceiling, n)} {tilt} function ${term}$ of one variable is at
-    least {each}. Adding up over the classes, the least risk of this form is at least
-    ${below(total)}$. Subtract that from the sum of the terms at $s$.
-    {witnesses.between(ceiling)}"""
+    least {each}. Adding up over the classes{less}, the least risk
+    of this form is at least ${below(total)}$. At $s$ its terms add up to at most
+    ${above(total + excess)}$. {witnesses.between(ceiling)}"""
 
 
 def separable_floor(step: Step) -> str:

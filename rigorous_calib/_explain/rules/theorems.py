@@ -189,7 +189,8 @@ def coupled_in_words(step: Step) -> str:
         f"${names[total.number]} = {math(('sum', 'k', None, shown(term)))}$"
         for total, term in form.sums.items()
     ]
-    sums += ["$Z$ a common shift of the scores"] * (SHIFT.number in form.loss.variables)
+    if any(SHIFT.number in x.variables for x in (form.loss, *form.sums.values())):
+        sums.append("$Z$ a common shift of the scores")
     loss = math(shown(form.loss))
     ending = f",$$ with {listed(sums)}." if sums else ".$$"
     return once(f"In the coordinates {where}, the loss is $$F = {loss}{ending}")

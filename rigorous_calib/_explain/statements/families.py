@@ -38,4 +38,7 @@ def family_follows(statement: dict[str, Json], known: Facts) -> str:
         return f"{whole} {claims.constant_follows(statement, known)} {worst}"
     if "failure" not in statement:
         return whole
-    return f"{claims.claim_follows(statement, known)} {whole * ('holds_on' in statement)}"
+    ending = claims.claim_follows(statement, known)
+    if "holds_on" not in statement:
+        return ending
+    return f"{whole} Return to {_values(statement['failure'])}. {ending}"
