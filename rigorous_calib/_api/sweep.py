@@ -106,13 +106,10 @@ class Sweep:
         return {"over": self.over, "points": points, "shortfall": self.shortfall}
 
     def _report(self) -> tuple[str, report.Rows]:
-        rows = [
-            (
-                f"{name}, {self.over} = {x}",
-                f"[{numbers.text(y.lower)}, {numbers.text(y.upper) or inf}]",
-            )
-            for name, x, y in self._each()
-        ]
+        rows = []
+        for name, x, y in self._each():
+            ends = f"[{numbers.text(y.lower)}, {numbers.text(y.upper) or inf}]"
+            rows.append((f"{self.over} = {x}", f"{ends} for {name}"))
         headline = f"{self._quantity}, certified at these values of {self.over} and no others"
         return headline, rows + ([("stopped", self.shortfall)] if self.shortfall else [])
 

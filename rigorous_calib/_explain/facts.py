@@ -116,7 +116,8 @@ def clause(fact: Fact) -> str | None:
     if isinstance(fact, Poolable):
         return f"for $K = {fact.classes}$, classes of equal probability may share one score"
     if isinstance(fact, Bound):
-        return f"$delta_max(eps) >= {math(fact.formula)}$ {eps_range(fact.lo, fact.hi)}"
+        bound = below(fact.formula) if type(fact.formula) is mpq else math(fact.formula)
+        return f"$delta_max(eps) >= {bound}$ {eps_range(fact.lo, fact.hi)}"
     if isinstance(fact, Roof):
         where = f"{eps_range(fact.lo, fact.hi)} and {for_classes(fact.classes)}"
         return f"$delta_max(eps) <= {math(fact.formula)}$ {where}"
