@@ -5,15 +5,6 @@ from .. import witnesses
 from ..steps import Step
 
 
-def graph(step: Step) -> str:
-    return ""  # the loss, written out
-
-
-def admissible(step: Step) -> str:
-    return """On each of finitely many boxes that fill the score set, intervals show that the loss
-    is defined, and lines under its terms bound it from below."""
-
-
 def witness(step: Step) -> str:
     ceiling, n = witnesses.shown_point(step)
     model, p = model_for(step.known, ceiling.counts, step["view"]), ceiling.points[n]
