@@ -5,6 +5,7 @@ Each lies between two comment lines in its page. A test fails if one is out of d
 
 import ast
 import json
+import runpy
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import groupby
@@ -24,6 +25,7 @@ from rigorous_calib._trusted.pointwise.boxes import leaves
 from rigorous_calib._trusted.pointwise.model import expected, model_for
 
 ROOT = Path(__file__).parents[1]
+ATLAS = runpy.run_path(str(ROOT / "docs/atlas.py"))
 TRUSTED = ROOT / "rigorous_calib/_trusted"
 # Each tier after the core is the folder of its name.
 TIERS = {
@@ -88,9 +90,9 @@ def _result(entry: Entry) -> tuple[str, str, str]:
 
 
 def results() -> Iterator[str]:
-    for source, group in groupby(
-        read_claims(ROOT / "certificates/claims.toml"), lambda e: e.source
-    ):
+    entries = read_claims(ROOT / "certificates/claims.toml")
+    of_paper = (entry for entry in entries if not entry.source.startswith(ATLAS["PREFIX"]))
+    for source, group in groupby(of_paper, lambda entry: entry.source):
         yield from (
             f"## {source}",
             "",
@@ -202,6 +204,7 @@ def example() -> Iterator[str]:
 
 GENERATED: dict[str, Callable[[], Iterator[str]]] = {
     "paper.md": results,
+    "atlas.md": ATLAS["tables"],
     "rules/README.md": trusted_lines,
     "certificate-example.md": example,
 }
@@ -216,5 +219,6 @@ def rewritten(name: str) -> str:
 
 if __name__ == "__main__":
     (ROOT / "rigorous_calib/_format/tiers.json").write_text(tiers_file(), "utf-8")
+    ATLAS["refresh"]()
     for name in GENERATED:
         (ROOT / "docs" / name).write_text(rewritten(name), "utf-8")
