@@ -20,6 +20,7 @@ GENERAL_RULES = {
     *("respell_pieces", "respell_sums", "rewrite", "roof", "subgradient", "witness"),
     *("direction", "probabilities", "shift"),
 }
+NO_TERM = ["largest", "k", "y", ["s", "k"]]  # with one score, at y = 0
 OTHERS = {
     "target": problem("softmax", target="2*[a != y]"),
     "decoder": problem("softmax", decode="argmax(s[0] + 1, s[1], s[2])"),
@@ -59,6 +60,7 @@ def test_no_rule_of_the_zero_one_target_fires_for_another(way):
         ({"decoder": ["0", ["step", ["s", 0]], "1"]}, "jumps"),
         ({"loss": ["entry", "y", "0", "1"]}, "has 2 values, not 3"),
         ({"loss": ["sum", "k", None, ["entry", "k", "0", "1", "2"]]}, "has 3 values, not 2"),
+        ({"dim": 1, "loss": ["+", NO_TERM, ["*", "-1", NO_TERM]]}, "skips the only score"),
         ({"scores": {"decreasing": True, "min": "0"}}, "unknown"),
         ({"scores": {"decreasing": False}}, "'decreasing' is true"),
         ({"eps": "3"}, r"not in \(0, 2\]"),

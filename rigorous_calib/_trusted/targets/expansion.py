@@ -50,6 +50,12 @@ class TargetExpansion(Expansion):
     def _class(self, index: str | int, bound: dict[str, Class]) -> Class:
         return bound[index] if isinstance(index, str) else (index, 0)
 
+    def _reduce(self, formula: Operation, bound: dict[str, Class]) -> Node:
+        op, _, skip = formula[:3]
+        is_empty = self.problem.dim == 1 and skip is not None and self._class(skip, bound)[0] == 0
+        require(op == "sum" or not is_empty, "a maximum or the like skips the only score")
+        return super()._reduce(formula, bound)
+
     def _of_class(self, formula: Operation, bound: dict[str, Class]) -> Node:
         name, index = formula[:2]
         number, dim = self._class(index, bound)[0], self.problem.dim
