@@ -22,6 +22,7 @@ class Use:
     entry: Entry
     functions: dict[str, Formula]
     values: dict[str, Formula]
+    formula: Formula
 
 
 class Reads(Protocol):
@@ -113,10 +114,10 @@ def expand(
         if (holds := _inside(reader, f"[{condition}]", inner)) == 0:
             raise InputError(f"{entry.name} needs {words}")
         reader.needs.append((f"{entry.name} needs {words}", holds))
-    if entry.is_loss:
-        reader.uses.append(Use(entry, inner.functions, inner.values))
     has_range = any(tree.mentions(value, "parameter") for value in inner.values.values())
     formula = _inside(reader, (has_range and entry.on_a_range) or entry.formula, inner)
+    if entry.is_loss:
+        reader.uses.append(Use(entry, inner.functions, inner.values, formula))
     if matched.weight:
         return build.multiply(_weight_of_true_class(reader, matched.weight), formula)
     return formula

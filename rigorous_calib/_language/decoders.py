@@ -84,6 +84,8 @@ def _typed(
         raise InputError("in a decoder, 'for' runs over all the scores")
     if name in ("argmax", "argmin"):
         formulas = [reader.read(x, scope) for x in nodes] or [("s", COLUMN)]
+        if reader.sums_to_k:
+            sizes.require_k_scores()
         return _spread(formulas if name == "argmax" else list(map(build.negate, formulas)), sizes)
     if name == "thresholds":
         return _thresholds([constant(reader, x, values, sizes.outcomes) for x in nodes], sizes.dim)

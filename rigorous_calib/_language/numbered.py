@@ -89,6 +89,14 @@ class Sizes:
             each = (build.rename(formula, {"y": y}) for y in range(self.outcomes))
             return build.limited(("entry", "y", *map(self.folded, each)))
 
+    def require_k_scores(self) -> None:
+        """For a sum whose limits name K. It is read as one over all the scores."""
+        if self.dim != self.outcomes:
+            raise InputError(
+                f"a sum runs up to K = {self.outcomes}, but there are {self.dim} scores: "
+                "write sum(... for k) for all of them, or sum(... for k < K)"
+            )
+
     def require_entries(self, formula: Formula) -> None:
         for part in tree.subformulas(formula):
             if isinstance(part, tuple) and part[0] == "entry" and isinstance(part[1], str):

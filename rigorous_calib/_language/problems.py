@@ -7,6 +7,7 @@ from typing import Any
 from .._trusted import limits
 from .._trusted.errors import InputError, Rejected
 from .._trusted.expansion.algebra import Algebra
+from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.problem.problem import Classes, Problem
 from .._trusted.targets.expansion import in_scores
@@ -80,12 +81,15 @@ def _require_usable(problem: TargetProblem) -> None:
 
 
 def _written_out(loss: Loss, sizes: Sizes) -> Formula:
-    if numbered.is_numbered(loss.formula) or sizes.dim != sizes.outcomes:
-        if sizes.dim != sizes.outcomes and loss.sums_to_k:
+    if loss.sums_to_k:
+        sizes.require_k_scores()
+    for use in loss.uses:
+        if sizes.dim != sizes.outcomes and not use.entry.dim and tree.mentions(use.formula, "K"):
             raise InputError(
-                f"a sum runs up to K = {sizes.outcomes}, but there are {sizes.dim} scores: "
-                "write sum(... for k) for all of them, or sum(... for k < K)"
+                f"{use.entry.name} takes K = {sizes.outcomes} for the number of scores, but "
+                f"there are {sizes.dim}: write its formula out, with the number that you mean"
             )
+    if numbered.is_numbered(loss.formula) or sizes.dim != sizes.outcomes:
         return checked(build.name_indices(sizes.loss(loss.formula)))
     return checked(loss.formula)
 

@@ -201,6 +201,13 @@ def test_doubtful_spreadsheet(data, cause, tmp_path):
         ("sum_{k=1}^K k*s_k", {}, "cannot be a number"),
         ("sum_{k=1}^K s_k + s[K - 1]", {}, "counts the classes from 1"),
         ("sum_{k=1}^K s_k", {"dim": 4, "target": "abstain(0)"}, "but there are 4 scores"),
+        ("0", {"dim": 4, "decode": "argmax(0, s[3], max(s[k] for k in range(K)))"}, "4 scores"),
+        ("keras.Hinge", {"dim": 4, "target": "abstain(0)"}, "takes K = 3 for the number"),
+        (
+            "torch.CrossEntropyLoss(label_smoothing=0.1)",
+            {"dim": 4, "target": "abstain(0)"},
+            "K = 3",
+        ),
         ("all_threshold(exp) + top_hinge(2)", {"scores": "real"}, "each bring their own target"),
     ],
 )
