@@ -12,7 +12,7 @@ from .method import Method, Purpose
 from .pointwise.method import WITNESSES
 from .separable.method import SEPARABLE
 from .targets.method import MOVES, OUTRANKED
-from .theorems.constants import CONSTANTS
+from .theorems.constants import CONSTANTS, POSITIVE
 from .theorems.method import EXACT
 from .theorems.move.method import MOVE
 from .theorems.zeros import ZEROS
@@ -26,6 +26,7 @@ METHODS = (
     CONSTANTS,
     SHARE,
     SEPARABLE,
+    POSITIVE,
     COVER,
     WITNESSES,
     LARGER_COVER,

@@ -9,7 +9,6 @@ from gmpy2 import mpq
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas.atoms.power import Power
 from ..._trusted.intervals.ends import ONE
-from ..._trusted.separable.terms import recognised
 from ..._trusted.theorems.slices import MOST_CLASSES
 from ..budget import Budget
 from ..claims.inequality import Inequality
@@ -18,7 +17,7 @@ from ..cover.goal import Goal
 from ..draft import Draft, has_cover
 from ..fractions import rounded
 from ..method import Method, Purpose, Width
-from ..pointwise.admissible import admit
+from ..pointwise.admissible import admits
 from ..separable import method as separable
 from .comparison import lies_under
 from .gain.floors import Gain
@@ -51,13 +50,18 @@ def _sources(draft: Draft, budget: Budget, reasons: list[str]) -> list[Source]:
     return sources
 
 
-def _by_homogeneity(draft: Draft, claim: Inequality, budget: Budget) -> Draft | None:
+def _with_homogeneity(draft: Draft) -> Draft | None:
     terms = draft.form.psi.parts[1] if draft.form else []
     if len(terms) != 1:
         return None
     atom, trial = terms[0][1].atom, draft.fork()
     step = {"rule": "homogeneous", "exponent": str(atom.p if isinstance(atom, Power) else ONE)}
-    return trial if trial.accepts(step) and lies_under(trial, claim, budget.at_most(5)) else None
+    return trial if trial.accepts(step) else None
+
+
+def _by_homogeneity(draft: Draft, claim: Inequality, budget: Budget) -> Draft | None:
+    trial = _with_homogeneity(draft)
+    return trial if trial and lies_under(trial, claim, budget.at_most(5)) else None
 
 
 def _by_source(draft: Draft, claim: Inequality, source: Source, budget: Budget) -> Finding:
@@ -111,28 +115,23 @@ def _floor(draft: Draft, goal: Goal, budget: Budget) -> str:
 
 
 def _enclose(draft: Draft, width: Width, budget: Budget) -> None:
-    """For what the separable floor leaves: a small eps, or a sum with terms that are not convex."""
+    """Where the separable floor has left the lower end at 0, any rule that lifts it will do."""
     eps, classes = width.eps, draft.problem.classes
     is_small = eps <= _SMALL_GAP
-    if draft.known.lower(eps) > 0 or not (
-        is_small or (_lacks_a_floor(draft) and not has_cover(classes))
-    ):
+    is_open = draft.known.lower(eps) <= 0 < draft.known.upper(eps)
+    if not (is_open and (is_small or not has_cover(classes)) and admits(draft, classes)):
         return
-    admit(draft, classes)
     with suppress(Rejected):
         if not is_small:
             gain = Gain(draft, budget)
             gain.add_floor(draft, ((eps, rounded(mpq(gain.reach([eps])[0]))),), budget)
+    if trial := _with_homogeneity(draft):
+        draft.checker = trial.checker
+        add_best_bound(draft, width, budget)
     if draft.known.lower(eps) <= 0 and (found := weaker_bound(draft, max(eps, _SMALL_GAP), budget)):
         draft.checker = found[0].checker
         add_best_bound(draft, width, budget)
 
 
-def _lacks_a_floor(draft: Draft) -> bool:
-    with suppress(Rejected):
-        terms = recognised(draft.known, draft.problem.classes)
-        return terms.form.total is not None and not terms.convex
-    return False
-
-
-CONSTANTS = Method(_objection, bound=_bound, floor=_floor, enclosure=_enclose)
+CONSTANTS = Method(_objection, bound=_bound, floor=_floor)
+POSITIVE = Method(_objection, enclosure=_enclose)
