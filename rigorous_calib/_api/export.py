@@ -1,13 +1,20 @@
 """A certificate as a proof for Coq."""
 
 import os
+import time
+from contextlib import suppress
+from functools import partial
 
+from .._coq.errors import Unexportable
 from .._coq.export import coq_text
 from .._format.files import examine
+from .._trusted.checker.checker import Checker
 from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError
 from .certificate import Certificate, Result, contents
 from .files import PathLike, require_writable, write_files
+
+_SECONDS = 30
 
 
 def _require_other_file(source: object, coq: PathLike) -> None:
@@ -17,6 +24,22 @@ def _require_other_file(source: object, coq: PathLike) -> None:
         and os.path.samefile(source, coq)
     ):
         raise InputError(f"{coq} is the certificate itself, so name another file")
+
+
+def _text(checked: Checked, checker: Checker) -> str:
+    """A counterexample whose own steps have no Coq proof is sought again, with steps that have."""
+    try:
+        return coq_text(checked, checker)
+    except Unexportable:
+        from .._search import guard, plain
+        from .._search.budget import Budget
+
+        budget = Budget(time.monotonic() + _SECONDS)
+        with suppress(guard.Stopped, Unexportable):
+            search = partial(plain.plainer, checked.statement, checker.facts, budget)
+            if other := guard.guarded(search, budget):
+                return coq_text(checked, other)
+        raise
 
 
 def export(source: Certificate | Result | PathLike, coq: PathLike) -> Checked:
@@ -29,5 +52,5 @@ def export(source: Certificate | Result | PathLike, coq: PathLike) -> Checked:
     require_writable(coq)
     _require_other_file(source, coq)
     checked, checker = examine(data)
-    write_files({coq: coq_text(checked, checker).encode("ascii")})
+    write_files({coq: _text(checked, checker).encode("ascii")})
     return checked

@@ -1,44 +1,35 @@
-"""Compares a claimed bound with a line, by the slope rule with the slopes of chords."""
+"""Compares a claimed bound with a line."""
 
 from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from .._trusted.formulas.graph import Node, linear, variable, walk
+from .._trusted.formulas.graph import Node, linear, variable
 from .._trusted.formulas.ranges import Ranges
 from .._trusted.formulas.tree import Formula
-from .._trusted.formulas.unary import Unary
-from .._trusted.intervals.ends import ONE, ZERO, finite, is_finite
+from .._trusted.intervals.ends import ONE, ZERO, finite
 from .._trusted.intervals.interval import Interval
 from .binary import Binary
+from .chords import Chords
 from .covers import Line
 from .errors import Shortfall
 from .linking import Linker
 from .nodes import Nodes
 from .script import Script, lines, real
-from .terms import NOTHING, Known, Terms, total
-from .unary import rounded
+from .terms import NOTHING, Known, total
 
-_MOST_PIECES = 400
+_MOST_PIECES = 2000
 EPS = variable(0)
 
 
-def _middle(x: Interval) -> mpq:
-    return (finite(x.lo) + finite(x.hi)) / 2 if x.is_bounded else ZERO
-
-
-class Chords(Terms):
-    """Terms on an interval of one variable, which find their own slopes."""
-
-    def __init__(
-        self, nodes: Nodes, box: Ranges, binary: Binary | None = None, is_open: bool = False
-    ) -> None:
-        super().__init__(nodes, box, is_open)
+class _WithBinary(Chords):
+    def __init__(self, nodes: Nodes, box: Ranges, binary: Binary) -> None:
+        super().__init__(nodes, box)
         self.binary = binary
 
     def _binary_line(self, u: Node, weight: mpq) -> tuple[Line, str] | None:
         within = self.range(u)
-        if self.binary is None or not (within.lo >= 0 and within.hi <= 1):
+        if not (within.lo >= 0 and within.hi <= 1):
             return None
         lo, hi = finite(within.lo), finite(within.hi)
         return self.binary.under((lo + hi) / 2) if weight > 0 else self.binary.over(lo, hi)
@@ -60,46 +51,9 @@ class Chords(Terms):
             ]
         )
 
-    def _slopes(self, node: Node, weight: mpq) -> list[mpq]:
-        """Those of an affine function near the node, times the weight."""
-        ranges, name = list(map(self.range, node.args)), node.atom.name
-        middles = list(map(_middle, ranges))
-        if name == "delta_binary" and (found := self._binary_line(node.args[0], weight)):
-            return [weight * found[0].slope]
-        if name == "max":
-            return [weight * (i == middles.index(max(middles))) for i in range(len(middles))]
-        if name == "product" and len(middles) == 2:
-            return [weight * x for x in reversed(middles)]
-        u = ranges[0]
-        if (
-            isinstance(node.atom, Unary)
-            and u.is_bounded
-            and not u.is_exact
-            and u.lo >= node.atom.domain.lo
-        ):
-            rise = (
-                node.atom.at(u.hi) + -node.atom.at(u.lo)
-                if is_finite(node.atom.at(u.lo).lo)
-                else None
-            )
-            if rise is not None and rise.is_bounded:
-                slope = finite(rise.lo) / (finite(u.hi) - finite(u.lo))
-                return [
-                    weight
-                    * (slope if rise.is_exact else rounded(slope, mpq(1, 2**self.script.bits)))
-                ]
-        return [ZERO] * len(ranges)
-
-    def tight(self, whole: Node) -> Known:
-        """A lower bound whose error is of second order in the width."""
-        left, parts = whole, []
-        for node in reversed(walk([whole])):
-            weight = next((w for w, x in left.parts[1] if x is node), ZERO)
-            if weight and not node.is_variable:
-                slopes = self._slopes(node, weight)
-                parts.append(self.term(node, weight, slopes))
-                left = linear([(1, left), (-weight, node), *zip(slopes, node.args, strict=True)])
-        return max(self.least(whole), total([*parts, self.least(left)]), key=lambda x: x.value)
+    def slopes(self, node: Node, weight: mpq) -> list[mpq]:
+        found = node.atom.name == "delta_binary" and self._binary_line(node.args[0], weight)
+        return [weight * found[0].slope] if found else super().slopes(node, weight)
 
 
 class Comparison:
@@ -110,7 +64,7 @@ class Comparison:
 
     def on_piece(self, line: Line, side: int) -> str | None:
         """The lemma that the bound is under the line (side 1), or over it (side -1)."""
-        terms = Chords(self.nodes, Ranges([Interval(line.lo, line.hi)]), self.binary)
+        terms = _WithBinary(self.nodes, Ranges([Interval(line.lo, line.hi)]), self.binary)
         linked = Linker(terms, self.classes, 1).formula(self.bound, {})
         known = terms.tight(
             linear([(side * line.slope, EPS), (-side, linked.node)], side * line.offset)

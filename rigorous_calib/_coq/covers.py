@@ -16,7 +16,7 @@ from .._trusted.problem.target import Case, Point
 from .._trusted.reading import Json
 from .errors import Shortfall
 from .pointwise import Least
-from .script import conjunction, listed, real, reals, vector
+from .script import cases, conjunction, listed, real, reals, vector
 from .steps import Proof, Step
 from .witnesses import Costs, costs, support
 
@@ -261,9 +261,9 @@ class Cover:
         ]
 
     def _by_cases(self) -> list[str]:
-        cases = {(x.predicted, x.best): x for x in self.problem.cases(self.size)}
+        roots = {(x.predicted, x.best): x for x in self.problem.cases(self.size)}
         actions = self.problem.target.actions(self.size)
-        pattern = "[<- | " * len(actions) + "[]" + "]" * len(actions)
+        pattern = cases(len(actions))
         steps = [
             "intros p s D S W. pose proof (proj2 D) as T. spell_in T.",
             "apply against_best in W as (a & b & A & B & P & G & O).",
@@ -271,7 +271,7 @@ class Cover:
         ]
         for a in actions:
             for b in actions:
-                steps += ["{", *(self._in_root(cases[a, b]) if a != b else ["exfalso. lra."]), "}"]
+                steps += ["{", *(self._in_root(roots[a, b]) if a != b else ["exfalso. lra."]), "}"]
         return steps
 
     def covered(self) -> str:

@@ -19,8 +19,8 @@ from .statements import KINDS, bound_of
 from .steps import Proof, replayed
 
 RULES = (
-    *("graph", "rewrite", "simplex", "probabilities", "admissible"),
-    *("witness", "subgradient", "cover", "refine", "at", "binary", "compare"),
+    *("graph", "rewrite", "simplex", "probabilities", "curves", "admissible"),
+    *("witness", "subgradient", "outranked", "cover", "refine", "at", "binary", "compare"),
 )
 _KEYS = (
     "kind loss scores classes target decoder dim read_as eps lower upper at "

@@ -17,7 +17,7 @@ from .._trusted.intervals.ends import INF, ONE, ZERO, finite, is_finite
 from .._trusted.intervals.interval import Interval
 from .._trusted.problem.problem import Problem
 from . import formulas
-from .comparison import Chords
+from .chords import Chords
 from .derivatives import Derivatives
 from .errors import Unexportable
 from .formulas import SIGNS, Printer

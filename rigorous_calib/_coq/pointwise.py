@@ -8,16 +8,19 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from .._trusted import reading
+from .._trusted.calculus.rules.curves import _Listing as CurveListing
 from .._trusted.formulas import tree
 from .._trusted.formulas.graph import Node, subtract
 from .._trusted.intervals.ends import INF, ZERO, End, is_finite
 from .._trusted.pointwise.boxes import Box
 from .._trusted.pointwise.model import Model
-from .._trusted.pointwise.slopes import Risk, Split
+from .._trusted.pointwise.slopes import Risk
 from .._trusted.problem.target import Point
 from .._trusted.reading import Json
+from .._trusted.rewrites.replay import Replay
 from .._trusted.targets.model import BEYOND, TargetModel
 from .._trusted.targets.regions import Walls
+from . import curves
 from .errors import Shortfall, Unexportable
 from .identities import Identities
 from .linking import Linked, Linker, require_same
@@ -39,15 +42,6 @@ def in_canonical_order(node: Node, slopes: Sequence[mpq]) -> tuple[Node, list[mp
     return canonical(node), [a for _, a in sorted(pairs, key=lambda pair: pair[0].key)]
 
 
-def on_box(terms: Terms, box: Box, split: Split) -> Known:
-    """The slope rule."""
-    parts = [Known(box.difference(a, b).least(weight)) for weight, a, b in split.differences]
-    for listed, weight, slopes in split.terms:
-        node, in_order = in_canonical_order(listed, slopes)
-        parts.append(terms.term(node, weight, in_order))
-    return total(parts, split.constant)
-
-
 class View:
     """A graph of the loss at one class count, with the lemma that it is the loss."""
 
@@ -65,6 +59,15 @@ class View:
         self.whole = Terms(self.nodes, model.box(), is_open or self.on_simplex)
         self.linker = Linker(self.whole, self.classes, self.dim, Identities(step), self.on_simplex)
         self.losses = self.graph.sorted_losses[: self.classes]
+        self.curves: dict[Node, Node] = {}
+
+    def with_curves(self, model: Model, step: Json) -> "View":
+        """Its slopes name the nodes of the model's graph, but its lemmas stay about this one."""
+        view = copy(self)
+        algebra = Replay(CurveListing(step["nodes"]), step["rewrites"])
+        view.curves = curves.gathered(self.graph.sorted_losses, model.graph.sorted_losses, algebra)
+        view.model = model
+        return view
 
     def _orders(self, predicted: int) -> list[tuple[int, int]]:
         """The pairs (a, b) with s_a <= s_b, if that action is predicted."""
@@ -148,7 +151,17 @@ class View:
 
     def _leaf(self, risk: Risk, weights: Sequence[mpq], box: Box, entry: Json) -> Known:
         terms = Terms(self.nodes, box, whole=self.whole)
-        return on_box(terms, box, risk.split(tuple(weights), box, risk.numbers(entry, box)))
+        split = risk.split(tuple(weights), box, risk.numbers(entry, box))
+        parts = [Known(box.difference(a, b).least(weight)) for weight, a, b in split.differences]
+        for term in split.terms:
+            listed, weight, slopes = term
+            if (node := canonical(listed)) in self.curves:
+                reached = risk.paid(term, box)
+                group = self.curves[node]
+                parts.append(curves.bound(terms, node.args[0], group, weight, slopes[0], reached))
+            else:
+                parts.append(terms.term(node, weight, in_canonical_order(listed, slopes)[1]))
+        return total(parts, split.constant)
 
     def _behind(
         self, model: TargetModel, walls: Walls, p: Point, proof: Json
@@ -168,7 +181,7 @@ class View:
 
         if type(proof) is not dict:
             return self._boxes(model.box(), iter(proof), leaf)
-        top = self.graph.nodes[proof["max"]]
+        top = model.graph.nodes[proof["max"]]
         text, unfold = self.nodes.text(canonical(top)), self.nodes.unfold(canonical(top))
         cases = " \\/ ".join(f"{text} <= {self.nodes.text(canonical(u))}" for u in top.args)
         pattern = "[? | " * (len(top.args) - 1) + "?" + "]" * (len(top.args) - 1)

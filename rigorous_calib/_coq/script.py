@@ -44,6 +44,11 @@ def conjunction(parts: Iterable[str]) -> str:
     return " /\\ ".join(parts) or "True"
 
 
+def cases(count: int) -> str:
+    """The pattern that takes a hypothesis `In a` of so many actions apart."""
+    return "[<- | " * count + "[]" + "]" * count
+
+
 def comment(text: str) -> str:
     """Coq's comments nest, and hold strings. So no bracket or quote of the text may count."""
     plain = "".join(c if c == "\n" or " " <= c <= "~" else "?" for c in text).replace('"', "''")
@@ -126,9 +131,9 @@ class Script:
         name = f"F{next(self._numbers)}"
         return Fact(name, f"assert ({name} : {claim}) by ({tactic}).", tuple(needs))
 
-    def cite(self, term: str) -> Fact:
+    def long_fact(self, claim: str, proof: Sequence[str]) -> Fact:
         name = f"F{next(self._numbers)}"
-        return Fact(name, f"pose proof ({term}) as {name}.")
+        return Fact(name, "\n  ".join([f"assert ({name} : {claim}).", "{", *proof, "}"]))
 
     def text(self, about: str, problem: Blocks, theorem: str, proof: Sequence[str]) -> str:
         """The definitions that the theorem mentions come first. They alone must be read."""

@@ -11,12 +11,13 @@ from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ONE, ZERO
 from .._trusted.reading import Json
+from . import zeros
 from .binary import Binary
 from .ceilings import at_most, mixed, upper
 from .comparison import Comparison
 from .covers import Cover, Line, covers
 from .errors import Shortfall, Unexportable
-from .script import real, vector
+from .script import cases, real, vector
 from .steps import Proof
 from .witnesses import costs, support
 
@@ -112,10 +113,10 @@ def at(proof: Proof, statement: Json) -> list[Part]:
     value, parts = f"(delta_max_at {size} {real(eps)} {vector(p)})", _admissible(proof, size)
     start = f"assert (D : distribution {size} {vector(p)}) by (spell; lra)."
     wrong = [a for a in actions if any(target.regret(p, a, b) >= eps for b in actions)]
-    pattern = "[<- | " * len(actions) + "[]" + "]" * len(actions)
+    pattern = cases(len(actions))
     if statement["lower"] is not None:
         steps = [start, "apply le_inf. intros d (s & S & (a & b & A & B & P & G) & ->)."]
-        cases = dict.fromkeys(actions, f"exfalso; destruct B as {pattern}; spell_in G; lra")
+        tactics = dict.fromkeys(actions, f"exfalso; destruct B as {pattern}; spell_in G; lra")
         if wrong and lower is not None:
             right = costs(in_scores, in_scores.model.witness(entries["right"]), support([p]), None)
             near = f"({right.lemma} _ D ltac:(spell; lra))"
@@ -127,11 +128,11 @@ def at(proof: Proof, statement: Json) -> list[Part]:
                 least = view.least(p, boxes, a)
                 if lower > 0 and not least.value - right.at(p) >= lower:
                     raise Shortfall("the Coq proof of the rule at misses this lower bound")
-                cases[a] = (
+                tactics[a] = (
                     f"generalize ({least.lemma} s S P); " * (lower > 0)
                     + "cbv [Rbar_le]; spell; lra"
                 )
-        steps.append(f"destruct A as {pattern}; [{' | '.join(cases.values())}].")
+        steps.append(f"destruct A as {pattern}; [{' | '.join(tactics.values())}].")
         parts.append(Part(f"Rbar_le {'p_infty' if lower is None else real(lower)} {value}", steps))
     if stated is not None:
         a = entries["predicted"]
@@ -216,7 +217,8 @@ def _positive(size: int | str, largest: mpq) -> str:
 
 def _refuted_calibration(proof: Proof, failure: Json) -> list[Part]:
     eps, size = reading.rational(failure["eps"]), failure["classes"]
-    under, allowed = upper(proof, eps, ZERO, size).lemma, proof.admissible(size)
+    under = zeros.zero(proof, size, eps) or upper(proof, eps, ZERO, size).lemma
+    allowed = proof.admissible(size)
     zero = f"apply (Rbar_le_antisym _ _ {under}), (delta_max_nonneg _ _ _ {allowed}), Rle_refl."
     clash = f"intros B. exact (Rbar_lt_not_le _ _ (B {real(eps)} ltac:(lra)) {under})."
     return [

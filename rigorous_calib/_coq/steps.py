@@ -50,6 +50,9 @@ class Proof:
         if graph not in self._views:
             source = next(x.entries for x in self.steps if graph in x.after.every(Graph))
             model = model_for(step.before, graph.counts, name)
+            if source["rule"] == "curves":
+                plain = self.view(step, classes, source["of"])
+                return self._views.setdefault(graph, plain.with_curves(model, source))
             in_scores = None if name == "scores" else self.view(step, classes, "scores")
             self._views[graph] = View(self.script, model, source, self.is_open, in_scores)
         return self._views[graph]

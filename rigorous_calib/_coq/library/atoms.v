@@ -265,3 +265,7 @@ Proof. intros [P T]. rewrite signed_pos by lra. apply exp_signs. apply ln_signs 
 Ltac numeric bits :=
   rewrite ?power_pos by lra;
   cbv [softplus bell sigmoid xlogx logsumexp fold_right]; interval with (i_prec bits).
+
+Ltac bisect t bits :=
+  cbv [softplus sigmoid xlogx logsumexp fold_right]; apply Rminus_le;
+  interval with (i_bisect t, i_autodiff t, i_depth 80, i_prec bits).

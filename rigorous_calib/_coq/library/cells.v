@@ -90,3 +90,18 @@ Proof.
   exists a, b. parts; trivial; [specialize (L c C) | apply each_iff; intros k I; specialize (L k I)];
     rewrite regret_as_costs in *; lra.
 Qed.
+
+(* If the scores that beat a level all predict actions with a regret, some nearly best scores are wrong. *)
+Lemma outranked K eps p b c : admissible K -> distribution K p -> In b (actions K) -> least_risk K p < c ->
+  (forall s a, scores K s -> In a (actions K) -> predicts K s a -> risk K s p < c -> eps <= regret K p a b) ->
+  Rbar_le (delta_max_at K eps p) 0.
+Proof.
+  intros A D B C W. apply inf_near. intros e E. set (level := Rmin c (least_risk K p + e)).
+  assert (L : least_risk K p < level <= c /\ level <= least_risk K p + e) by (unfold level, Rmin; destruct Rle_dec; lra).
+  destruct (Classical_Prop.classic (exists s, scores K s /\ risk K s p < level)) as [(s & S & N) | N].
+  - destruct (some_least (fun a => - decoder K s a) _ _ B) as (a & I & Top).
+    assert (P : predicts K s a) by (apply each_iff; intros k X; specialize (Top k X); lra).
+    exists (risk K s p - least_risk K p). split; [|lra]. exists s. parts; trivial.
+    exists a, b. parts; trivial. apply (W s); trivial; lra.
+  - enough (level <= least_risk K p) by lra. apply le_least_risk; trivial. intros s S. apply Rnot_lt_le. eauto.
+Qed.

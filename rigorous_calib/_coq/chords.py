@@ -1,0 +1,58 @@
+"""Lower bounds on a function of one variable, by the slope rule with the slopes of chords."""
+
+from gmpy2 import mpq
+
+from .._trusted.formulas.graph import Node, linear, walk
+from .._trusted.formulas.unary import Unary
+from .._trusted.intervals.ends import ZERO, finite, is_finite
+from .._trusted.intervals.interval import Interval
+from .terms import Known, Terms, best, total
+from .unary import rounded
+
+
+def _middle(x: Interval) -> mpq:
+    return (finite(x.lo) + finite(x.hi)) / 2 if x.is_bounded else ZERO
+
+
+def _near(u: Interval) -> Interval:
+    """The interval, or a bounded part at its finite end."""
+    if is_finite(u.lo) == is_finite(u.hi):
+        return u
+    return Interval(u.lo, u.lo + 1) if is_finite(u.lo) else Interval(u.hi - 1, u.hi)
+
+
+class Chords(Terms):
+    """Terms that find their own slopes."""
+
+    def _chord(self, atom: Unary, u: Interval) -> mpq:
+        if not u.is_bounded or u.is_exact or u.lo < atom.domain.lo:
+            return ZERO
+        left, right = atom.at(u.lo), atom.at(u.hi)
+        if not (left.is_bounded and right.is_bounded):
+            return ZERO
+        slope = finite((right - left).lo) / finite(u.hi - u.lo)
+        is_exact = left.is_exact and right.is_exact
+        return slope if is_exact else rounded(slope, mpq(1, 2**self.script.bits))
+
+    def slopes(self, node: Node, weight: mpq) -> list[mpq]:
+        """Those of an affine function near the node, times the weight."""
+        ranges, name = list(map(self.range, node.args)), node.atom.name
+        middles = [_middle(_near(x)) for x in ranges]
+        if name == "max":
+            return [weight * (i == middles.index(max(middles))) for i in range(len(middles))]
+        if name == "product" and len(ranges) == 2 and all(x.is_bounded for x in ranges):
+            return [weight * x for x in reversed(middles)]
+        if isinstance(node.atom, Unary):
+            return [weight * self._chord(node.atom, _near(ranges[0]))]
+        return [ZERO] * len(ranges)
+
+    def tight(self, whole: Node) -> Known:
+        """A lower bound whose error is of second order in the width."""
+        left, parts = whole, []
+        for node in reversed(walk([whole])):
+            weight = next((w for w, x in left.parts[1] if x is node), ZERO)
+            if weight and not node.is_variable:
+                slopes = self.slopes(node, weight)
+                parts.append(self.term(node, weight, slopes))
+                left = linear([(1, left), (-weight, node), *zip(slopes, node.args, strict=True)])
+        return best(self.least(whole), total([*parts, self.least(left)]))

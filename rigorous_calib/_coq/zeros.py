@@ -1,0 +1,46 @@
+"""That delta_max is 0 somewhere, from the rule `outranked`."""
+
+from gmpy2 import mpq
+
+from .._trusted import reading
+from .._trusted.problem.target import regret_of
+from .errors import Shortfall
+from .script import cases, real, vector
+from .steps import Proof, Step
+from .witnesses import costs, support
+
+
+def outranked(proof: Proof, step: Step) -> str:
+    """The lemma delta_max K eps <= 0."""
+    entries, target = step.entries, proof.problem.target
+    size, eps, p = entries["classes"], reading.rational(entries["eps"]), reading.rationals(entries["p"])
+    view, in_scores = proof.view(step, size), proof.view(step, size, "scores")
+    actions, allowed = target.actions(size), proof.admissible(size)
+    best = next(a for a in actions if regret_of(target, p, a) == 0)
+    right = [a for a in actions if regret_of(target, p, a) < eps]
+    bounds = {a: view.least(p, boxes, a) for a, boxes in zip(right, entries["right"], strict=True)}
+    found = costs(in_scores, in_scores.model.witness(entries), support([p]), None)
+    level = min(least.value for least in bounds.values())
+    if not found.at(p) < level:
+        raise Shortfall("the Coq proof of the rule outranked misses its inequality")
+    each = (
+        f"pose proof ({bounds[a].lemma} s S P); lra" if a in right else "clear; spell; lra"
+        for a in actions
+    )
+    near = f"({found.lemma} _ D ltac:(spell; lra))"
+    steps = [
+        f"assert (D : distribution {size} {vector(p)}) by (spell; lra).",
+        f"apply (delta_max_le _ _ _ _ D), (outranked _ _ _ {best} ({level}) {allowed} D).",
+        "- listed.",
+        f"- generalize (least_risk_near _ _ _ _ {allowed} D {near}). spell. lra.",
+        f"- intros s a S A P R. destruct A as {cases(len(actions))}; [{' | '.join(each)}].",
+    ]
+    return proof.script.lemma("zero", f": Rbar_le (delta_max {size} {real(eps)}) 0", steps)
+
+
+def zero(proof: Proof, classes: int, eps: mpq) -> str | None:
+    """The lemma delta_max K eps <= 0, if a step `outranked` gives it."""
+    for step in proof.each("outranked"):
+        if (step.entries["classes"], reading.rational(step.entries["eps"])) == (classes, eps):
+            return outranked(proof, step)
+    return None
