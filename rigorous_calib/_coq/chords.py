@@ -38,6 +38,8 @@ class Chords(Terms):
         """Those of an affine function near the node, times the weight."""
         ranges, name = list(map(self.range, node.args)), node.atom.name
         middles = [_middle(_near(x)) for x in ranges]
+        if not all(x.is_bounded for x in ranges) and self.range(node).is_bounded:
+            return [ZERO] * len(ranges)
         if name == "max":
             return [weight * (i == middles.index(max(middles))) for i in range(len(middles))]
         if name == "product" and len(ranges) == 2 and all(x.is_bounded for x in ranges):

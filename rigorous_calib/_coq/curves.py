@@ -12,14 +12,14 @@ from .._trusted.calculus.atoms.curve import Composed
 from .._trusted.calculus.rules.curves import in_curves
 from .._trusted.formulas.algebra import Algebra
 from .._trusted.formulas.atoms.power import Power
-from .._trusted.formulas.graph import Node, linear, walk
+from .._trusted.formulas.graph import Node, linear, subtract, walk
 from .._trusted.formulas.ranges import Ranges
 from .._trusted.intervals.ends import ONE, ZERO, End, is_finite
 from .._trusted.intervals.interval import Interval
 from .chords import Chords
 from .errors import Shortfall, Unexportable
-from .script import lines, real
-from .terms import NOTHING, Known, Terms
+from .script import Fact, lines, real
+from .terms import NOTHING, Known, Terms, total
 from .unary import rounded
 
 _MOST_PIECES = 300
@@ -73,49 +73,59 @@ class _Bisection:
         """The values of the form at which an affine argument, or a gap between two, is 0."""
         gaps = [x.args[0] for x in self.parts if x.atom.name in ("power", "step")]
         maxima = (x.args for x in self.parts if x.atom.name == "max")
-        gaps += [linear([(1, u), (-1, v)]) for args in maxima for u in args for v in args]
+        gaps += [subtract(u, v) for args in maxima for u in args for v in args]
         lines = (box.as_multiple(gap) for gap in gaps if gap.is_affine)
         return sorted({-offset / slope for offset, slope in lines if slope})
 
-    def _plainly(self, node: Node, box: _Along) -> str | None:
+    def _plainly(self, node: Node, terms: Terms) -> tuple[str, Sequence[Fact]] | None:
         """A tactic that writes the node with the functions that Interval knows, if it is smooth."""
         u, unfold = node.args[0], self.nodes.unfold(node)
-        if node.atom.name == "max" and all(x.is_affine for x in node.args):
-            tops = (x for x in node.args if all(box[linear([(1, x), (-1, v)])].lo >= 0 for v in node.args))
-            if (top := next(tops, None)) is not None:
+        for top in node.args if node.atom.name == "max" else ():
+            leads = [terms.least(subtract(top, v)) for v in node.args]
+            if all(lead.value >= 0 for lead in leads):
                 shown = f"{unfold}; apply Rle_antisym; [maxima | each_argument]; lra"
-                return f"try replace {self.text(node)} with {self.text(top)} by ({shown})"
+                tactic = f"try replace {self.text(node)} with {self.text(top)} by ({shown})"
+                return tactic, total(leads).facts
         if node.atom.name not in _SMOOTH:
             return None
         if isinstance(node.atom, Power) and node.atom.is_whole and node.atom.p > 0:
-            left, n = node.atom.left, node.atom.p - 1
-            return f"{unfold}; rewrite <- ?(whole_power {n} {real(left)} {n + 1}) by (numbers; lra)"
-        if isinstance(node.atom, Power) and u.is_affine and (box[u].lo > 0 or box[u].hi < 0):
-            at = f"_ _ {self.text(u)}"
-            if box[u].lo > 0:
-                return f"{unfold}; rewrite ?(signed_pos {at}) by lra"
-            return f"{unfold}; rewrite ?(signed_left {at}), ?(power_pos (- {self.text(u)})) by lra"
+            lemma = f"whole_power {node.atom.p - 1} {real(node.atom.left)} {node.atom.p}"
+            return f"{unfold}; rewrite <- ?({lemma}) by (numbers; lra)", ()
+        at, (low, high) = self.text(u), (terms.weighted(side, u) for side in (ONE, -ONE))
+        if isinstance(node.atom, Power) and low.value > 0:
+            return f"{unfold}; rewrite ?(signed_pos _ _ {at}) by lra", low.facts
+        if isinstance(node.atom, Power) and high.value > 0:
+            mirror = f"?(signed_left _ _ {at}), ?(power_pos (- {at}))"
+            return f"{unfold}; rewrite {mirror} by lra", high.facts
         is_guarded = node.atom.name in ("log", "xlogx", "power")
-        return None if isinstance(node.atom, Power) or (is_guarded and box[u].lo <= 0) else unfold
+        return None if is_guarded and not low.value > 0 else (unfold, ())
 
-    def _by_interval(self, box: _Along) -> list[str] | None:
-        steps = [self._plainly(x, box) for x in self.parts]
-        if None in steps or not (box.values.is_bounded and box[self.node].is_bounded):
+    def _by_interval(self, box: _Along, terms: Terms) -> list[str] | None:
+        steps = [step for x in self.parts if (step := self._plainly(x, terms))]
+        if len(steps) < len(self.parts) or not (
+            box.values.is_bounded and box[self.node].is_bounded
+        ):
             return None
         form, ends = self.text(self.form), box.values
         in_t = []
-        for u in dict.fromkeys(u for x in self.parts for u in x.args if u.is_affine and u.variables):
+        for u in dict.fromkeys(
+            u for x in self.parts for u in x.args if u.is_affine and u.variables
+        ):
             offset, multiple = box.as_multiple(u)
             if u.is_linear:
-                in_t.append(f"try replace {self.text(u)} with ({offset} + {real(multiple)} * t) by lra.")
-        offset, terms = self.node.parts
-        straight = box.as_multiple(linear((w, x) for w, x in terms if x.is_variable))[1]
-        bent = self.text(linear([(w, x) for w, x in terms if not x.is_variable], offset))
+                in_t.append(
+                    f"try replace {self.text(u)} with ({offset} + {real(multiple)} * t) by lra."
+                )
+        offset, parts = self.node.parts
+        straight = box.as_multiple(linear((w, x) for w, x in parts if x.is_variable))[1]
+        bent = self.text(linear([(w, x) for w, x in parts if not x.is_variable], offset))
         return [
             f"assert (exists t, t = {form} /\\ {ends.lo} <= t <= {ends.hi}) as (t & E & Piece)"
             f" by (exists {form}; lra).",
-            f"enough ({self.least} <= {bent} + {real(straight)} * t) by lra. clear - E Piece.",
-            f"{'. '.join(filter(None, steps))}.",
+            f"enough ({self.least} <= {bent} + {real(straight)} * t) by lra.",
+            *lines(fact for _, facts in steps for fact in facts),
+            *(f"{tactic}." for tactic, _ in steps),
+            "clear - E Piece.",
             *in_t,
             f"rewrite <- ?E. clear E. bisect t {self.terms.script.bits + 30}%positive.",
         ]
@@ -126,10 +136,11 @@ class _Bisection:
             raise Shortfall("the rule curves has no Coq proof for this bound")
         box = _Along(self.form, Interval(lo, hi))
         whole = self.terms.whole or self.terms
-        known = Chords(self.nodes, box, whole=whole).tight(self.node)
+        terms = Chords(self.nodes, box, whole=whole)
+        known = terms.tight(self.node)
         if known.value >= self.least:
             return [*lines(known.facts), "lra."]
-        if (steps := self._by_interval(box)) is not None:
+        if (steps := self._by_interval(box, terms)) is not None:
             return steps
         cut = next((x for x in self._corners(box) if lo < x < hi), _inside(lo, hi))
         start = f"destruct (Rlt_le_dec {self.text(self.form)} {real(cut)})."

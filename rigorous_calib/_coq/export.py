@@ -54,7 +54,11 @@ def _by_steps(checked: Checked, problem: Problem, entries: list[Json]) -> str:
     def attempt(is_inside: bool, script: Script) -> str:
         is_open = problem.scores.open or is_inside
         meaning = definitions(problem, is_open, bound_of(statement))
-        parts = KINDS[kind_of(statement)](Proof(script, steps, is_open), statement)
+        proof = Proof(script, steps, is_open)
+        for step in proof.each("admissible"):  # first, to learn whether the border must go
+            with suppress(Shortfall):
+                proof.admissible(step.entries["classes"])
+        parts = KINDS[kind_of(statement)](proof, statement)
         return _file(checked, script, meaning, parts, *[_INTERIOR] * is_inside)
 
     try:

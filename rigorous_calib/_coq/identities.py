@@ -171,6 +171,22 @@ def root_of_exponentials(b: Linker, node: Node, u: Node) -> Right:
 
 
 @_proved
+def root_as_norm(b: Linker, node: Node, u: Node) -> Right:
+    offset, terms = u.parts
+    r = terms[0][1].atom.parameters[0]
+    bases, hinges = [(offset, b.number(1))] if offset else [], []
+    for weight, term in terms:
+        x = b.leaf(term.args[0])
+        bases.append((weight, x if term.atom.parameters[1] else b.maximum(x, b.number(0))))
+        hinges.append(f"?(power_of_hinge 1 {real(r)} (Rmax {x.source} 0) {x.source} eq_refl)")
+    entries = [b.product(b.signed_power(b.number(w), 1 / r), x) for w, x in bases]
+    side = b.signed_power(b.norm(r, *entries), r * node.atom.parameters[0])
+    each = f"rewrite !norm_entry by lra; rewrite ?power_of_one, {', '.join(hinges)}"
+    total = f"cbv [powers fold_right]; {each}; {b.nodes.unfold(u)}; field"
+    return Right(side, f"apply root_as_norm; split; [lra | {total}]")
+
+
+@_proved
 def product_of_exponentials(b: Linker, node: Node, u: Node, *factors: Node) -> Right:
     rising = [x for x in factors if isinstance(x.atom, Exp)]
     merged = b.call(Exp(), b.sum(*(b.leaf(x.args[0]) for x in rising)))
@@ -214,6 +230,15 @@ def logsumexp_of_two(b: Linker, node: Node, u: Node, first: Node, second: Node) 
     return Right(side, "rewrite logsumexp_of_two; same_logsumexp")
 
 
+def equation(b: Linker, name: str, node: Node, hints: Sequence[Node]) -> Linked:
+    """The node, as the source of what the identity makes of it."""
+    if name not in PROVED:
+        raise Unexportable(f"the identity {name} of the rule rewrite has no Coq proof")
+    side, tactic, positive = PROVED[name](b, node, node.args[0], *hints)
+    tactic = f"{b.nodes.unfold(node)}; {tactic}"
+    return b.through(b.nodes.text(node), side, tactic, b.positive(*positive))
+
+
 class Identities:
     """Those that the step of a graph names."""
 
@@ -226,8 +251,4 @@ class Identities:
         if node not in self._named:
             return None
         name, hints = self._named[node]
-        if name not in PROVED:
-            raise Unexportable(f"the identity {name} of the rule rewrite has no Coq proof")
-        side, tactic, positive = PROVED[name](b, node, node.args[0], *hints)
-        tactic = f"{b.nodes.unfold(node)}; {tactic}"
-        return b.through(b.nodes.text(node), side, tactic, b.positive(*positive))
+        return equation(b, name, node, hints)

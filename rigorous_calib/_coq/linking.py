@@ -9,9 +9,20 @@ from gmpy2 import mpq
 from .._trusted.expansion.algebra import Algebra, plain
 from .._trusted.formulas import tree
 from .._trusted.formulas.atoms.power import Power
-from .._trusted.formulas.graph import ATOMS, Atom, Node, add, constant, scale, variable
+from .._trusted.formulas.graph import (
+    ATOMS,
+    Atom,
+    Node,
+    add,
+    constant,
+    in_order,
+    make,
+    scale,
+    variable,
+)
 from .._trusted.formulas.tree import Formula, operands, unpacked
 from .._trusted.intervals.ends import finite
+from .._trusted.rewrites.atoms.norm import Norm
 from . import formulas, unary
 from .errors import Undefined, Unexportable
 from .formulas import nested
@@ -175,6 +186,16 @@ class Linker:
                 if len(entries) > 1
                 else "apply logsumexp_one"
             ),
+        )
+
+    def norm(self, p: mpq, *entries: Linked) -> Linked:
+        proofs = nested("f_equal2 cons", [*(x.proof for x in entries), "(eq_refl [])"])
+        name = f"p_norm {real(p)} {real(1 / p)}"
+        return self._step(
+            (f"({name} {listed(x.source for x in entries)})", f"(f_equal ({name}) ({proofs}))"),
+            entries,
+            lambda _: make(Norm(p), in_order(x.node for x in entries)),
+            lambda node: f"{self.nodes.unfold(node)}; same_norm",
         )
 
     def call(self, atom: Atom, x: Linked, rewrites: bool = True) -> Linked:

@@ -32,6 +32,9 @@ def applied(atom: Atom, args: list[str]) -> str:
         return nested("Rmax" if atom.name == "max" else "Rmult", args)
     if atom.name == "logsumexp":
         return f"logsumexp {listed(args)}"
+    if atom.name == "norm":
+        (p,) = atom.parameters
+        return f"p_norm {real(p)} {real(1 / p)} {listed(args)}"
     return f"{function(atom)} {args[0]}"
 
 

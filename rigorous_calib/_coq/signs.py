@@ -7,6 +7,7 @@ from gmpy2 import mpq
 from .._trusted.formulas.atoms.power import Power
 from .._trusted.formulas.graph import Node, linear, scale
 from .._trusted.intervals.ends import ONE, finite
+from . import norms
 from .script import Fact
 
 if TYPE_CHECKING:
@@ -51,6 +52,9 @@ def _clear_of(terms: "Terms", node: Node, side: mpq, end: mpq) -> Facts:
             is_enough = name == "logsumexp" and low.value >= end
             if (facts := low.facts if is_enough else _above(terms, (1, x, end))) is not None:
                 return *facts, terms.over_arguments(node)
+    if name == "norm" and (side, end) == (1, 0):
+        root, same = norms.written_out(terms, node)
+        return None if (facts := terms.positive(root)) is None else (*facts, same)
     at, tactic = terms.text(u), ""
     needs: Facts = None
     if (

@@ -20,7 +20,7 @@ from .._trusted.formulas.unary import Unary
 from .._trusted.intervals import elementary
 from .._trusted.intervals.ends import NEG_INF, ONE, ZERO, End, finite, is_finite
 from .._trusted.intervals.interval import Interval, point
-from . import signs, unary
+from . import norms, signs, unary
 from .formulas import nested
 from .nodes import Nodes
 from .script import Fact, conjunction, listed, real
@@ -106,6 +106,8 @@ class Terms:
             return self._unary(node, node.atom, weight, slopes[0])
         if name == "product":
             return self._product(node, weight, slopes)
+        if name == "norm":
+            return self._norm(node, weight, slopes)
         if name == "max" and weight < 0:
             return self._by_cases(node, weight, slopes)
         if any(slopes):
@@ -138,6 +140,13 @@ class Terms:
         claim = self.claim(tilt.least, node, weight, [slope])
         fact = self.script.fact(claim, tactic, [*needs, *self.ends(u, tilt.lo, tilt.hi)])
         return Known(tilt.least, (fact,))
+
+    def _norm(self, node: Node, weight: mpq, slopes: Sequence[mpq]) -> Known:
+        if not any(slopes):
+            root, same = norms.written_out(self, node)
+            return total([self.weighted(weight, root), Known(ZERO, (same,))])
+        fact = weight > 0 and norms.hoelder(self, node, [a / weight for a in slopes])
+        return Known(ZERO, (fact,)) if fact else NOTHING
 
     def _step(self, node: Node, weight: mpq) -> Known:
         (u,) = node.args

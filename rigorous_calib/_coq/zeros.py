@@ -13,7 +13,11 @@ from .witnesses import costs, support
 def outranked(proof: Proof, step: Step) -> str:
     """The lemma delta_max K eps <= 0."""
     entries, target = step.entries, proof.problem.target
-    size, eps, p = entries["classes"], reading.rational(entries["eps"]), reading.rationals(entries["p"])
+    size, eps, p = (
+        entries["classes"],
+        reading.rational(entries["eps"]),
+        reading.rationals(entries["p"]),
+    )
     view, in_scores = proof.view(step, size), proof.view(step, size, "scores")
     actions, allowed = target.actions(size), proof.admissible(size)
     best = next(a for a in actions if regret_of(target, p, a) == 0)

@@ -48,9 +48,13 @@ def _outranked(problem: Problem, p: Point, eps: mpq, width: float, budget: Budge
     return step | {"eps": str(eps), "p": texts(p), "right": proofs} | placing.to_json(witness)
 
 
-def _proposals(problem: Problem, ceiling: Ceiling, eps: mpq, width: float, budget: Budget) -> Iterator[Json]:
+def _proposals(
+    problem: Problem, ceiling: Ceiling, eps: mpq, width: float, budget: Budget
+) -> Iterator[Json]:
     ps, target = [_written_out(ceiling, p) for p in ceiling.points], problem.target
-    predicted = sum(ceiling.counts[: ceiling.predicted]) if problem.is_zero_one else ceiling.predicted
+    predicted = (
+        sum(ceiling.counts[: ceiling.predicted]) if problem.is_zero_one else ceiling.predicted
+    )
     best = max(target.actions(ceiling.classes), key=lambda b: target.regret(ps[-1], predicted, b))
     yield witness_step(problem, ps, width, budget, best, predicted)
     yield exact_zero_step(problem, ps[-1], budget, best, predicted)
@@ -60,14 +64,18 @@ def _proposals(problem: Problem, ceiling: Ceiling, eps: mpq, width: float, budge
 def plainer(statement: Json, known: Facts, budget: Budget) -> Checker | None:
     """A checker that concludes the statement, if one is found."""
     failure, problem = statement.get("failure", statement), problem_of(statement)
-    is_upper = "failure" in statement or (statement["kind"] == "delta_max" and "at" not in statement)
+    is_upper = "failure" in statement or (
+        statement["kind"] == "delta_max" and "at" not in statement
+    )
     if not is_upper or statement.get("lower") == "inf" or mpq(statement.get("lower") or 0) > 0:
         return None
     eps = mpq(failure["eps"])
     usable = [
         x
         for x in known.every(Ceiling)
-        if failure["classes"] in ("all", x.classes) and has_cover(x.classes) and eps <= x.knots[-1][0]
+        if failure["classes"] in ("all", x.classes)
+        and has_cover(x.classes)
+        and eps <= x.knots[-1][0]
     ]
     if not usable:
         return None
@@ -75,10 +83,19 @@ def plainer(statement: Json, known: Facts, budget: Budget) -> Checker | None:
     points = [x.eps for x in known.every(BinaryPoint)]
     with suppress(InputError, Rejected):
         start = Draft(Checker(problem))
-        start.add([admissible_step(problem.with_classes(n)) for n in {ceiling.classes, *[2] * bool(points)}])
+        start.add(
+            [
+                admissible_step(problem.with_classes(n))
+                for n in {ceiling.classes, *[2] * bool(points)}
+            ]
+        )
         for width in _WIDTHS:
-            draft = start.fork().add(binary_steps(problem, points, width, budget) if points else None)
-            for step in _proposals(problem.with_classes(ceiling.classes), ceiling, eps, width, budget):
+            draft = start.fork().add(
+                binary_steps(problem, points, width, budget) if points else None
+            )
+            for step in _proposals(
+                problem.with_classes(ceiling.classes), ceiling, eps, width, budget
+            ):
                 with suppress(Rejected):
                     checker = draft.fork().add([step] if step else None).checker
                     checker.conclude(statement)

@@ -1,10 +1,23 @@
 """The results that Coq must accept, and the forgeries that it must reject. `make coq` runs this."""
 
 import re
+from contextlib import suppress
+from itertools import permutations
 
 import pytest
+from rewrites.test_identities import cases, given
 
 import rigorous_calib as rc
+from rigorous_calib._coq.identities import PROVED, equation
+from rigorous_calib._coq.linking import Linker
+from rigorous_calib._coq.nodes import Nodes
+from rigorous_calib._coq.script import Script, lines
+from rigorous_calib._coq.terms import Terms
+from rigorous_calib._trusted.formulas.algebra import Algebra
+from rigorous_calib._trusted.formulas.graph import walk
+from rigorous_calib._trusted.formulas.ranges import Ranges
+from rigorous_calib._trusted.intervals.interval import HALF_LINE
+from rigorous_calib._trusted.rewrites.identities import IDENTITIES
 
 from .running import coqc, exported, require_accepted, require_standard_axioms, theorem
 
@@ -25,6 +38,9 @@ CLAIMS = [
     ("calibrated", "gce(1/2)", "all", "proved"),
     ("calibrated", "brier", "all", "proved"),
     ("delta_max >= eps^2", "gce(1/2)", "all", "refuted"),
+    ("delta_max >= eps^2/2", "focal(2)", 3, "refuted"),
+    ("calibrated", "entry(y, 1, 2, 5)*softmax", 3, "refuted"),
+    ("delta_max >= 10*eps", "sqrt(1 + sum(4*s[k]^2 for k)) - s[y]", 2, "refuted"),
 ]
 ORDINAL = {"target": "abs(a - y)", "decode": "thresholds(1/2, 3/2)", "dim": 1}
 EXACT = [
@@ -47,7 +63,7 @@ def test_claim(claim, loss, classes, verdict, tmp_path):
 
 
 def test_conjecture_5_15_is_false(tmp_path):
-    text = exported(rc.prove("condition7", "llw((1+t)^2 + 10*t^4)"), tmp_path)
+    text = exported("conjecture-5-15", tmp_path)
     hypotheses = ("convex phi", "least <= phi t", "ex_derive phi t", "0 < Derive phi 0")
     assert all(part in theorem(text) for part in (*hypotheses, "~ condition7"))
     require_accepted(text, tmp_path)
@@ -64,6 +80,31 @@ def test_exact_value_stays_exact(loss, classes, eps, options, tmp_path):
     text = exported(result, tmp_path)
     assert result.lower == result.upper > 0 and theorem(text).count(f"({result.lower})") >= 2
     require_accepted(text, tmp_path)
+
+
+def test_each_identity(tmp_path):
+    """On the formulas that fit it, with both scores positive."""
+    script, lemmas = Script(40), []
+    for name, text in (case for case in cases(0) if case[0] in PROVED):
+        box = Ranges([HALF_LINE] * 3)
+        linker = Linker(Terms(Nodes(script, "x"), box, is_open=True), 2, 2)
+        plain = linker.formula(given(text).loss, {"y": 0})
+        found = equation(linker, name, *_fitting(name, plain.node))
+        proof = ["intros A B.", *lines([*plain.facts, *found.facts]), "exact I."]
+        statement = f"(x : nat -> R) : 0 < x 0%nat -> 0 < x 1%nat -> True (* {len(lemmas)} *)"
+        lemmas.append(f"pose proof {script.lemma(name, statement, proof)}.")
+    require_accepted(script.text("", {}, "True", [*lemmas, "exact I."]), tmp_path)
+
+
+def _fitting(name, loss):
+    """The topmost node that the identity fits, and its hints."""
+    atom, identity = IDENTITIES[name]
+    for node in (x for x in reversed(walk([loss])) if isinstance(x.atom, atom)):
+        for hints in [(), *permutations(node.args), *((x,) for x in node.args[0].args)]:
+            with suppress(TypeError, ValueError):
+                if identity(Algebra(), node, *hints) is not None:
+                    return node, hints
+    raise AssertionError(f"{name} fits nowhere")
 
 
 def overstate_the_lower_bound(text):

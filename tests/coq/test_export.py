@@ -110,6 +110,17 @@ def test_move_refuses_a_loss_that_is_not_separable_in_q(tmp_path):
         exported(rc.prove("calibrated", "ova(logistic)", "all"), tmp_path)
 
 
+def test_counterexample_is_sought_again_with_rules_that_have_a_proof(tmp_path):
+    result = rc.prove("calibrated", "ova(sigmoid)", 3)
+    assert "delta_max 3" in theorem(exported(result, tmp_path))
+
+
+def test_range_of_parameters_is_not_dropped_from_a_theorem(tmp_path):
+    result = rc.prove("calibrated", "gce(r)", "all", parameters={"r": ["1/4", "1/2"]})
+    with pytest.raises(rc.Unexportable, match="parameters"):
+        exported(result, tmp_path)
+
+
 @needs_coq
 def test_coq_accepts_a_counterexample(tmp_path):
     require_accepted(exported("theorem-5-19-exp", tmp_path), tmp_path)

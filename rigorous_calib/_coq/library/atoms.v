@@ -269,3 +269,44 @@ Ltac numeric bits :=
 Ltac bisect t bits :=
   cbv [softplus sigmoid xlogx logsumexp fold_right]; apply Rminus_le;
   interval with (i_bisect t, i_autodiff t, i_depth 80, i_prec bits).
+
+Definition powers (p : R) (l : list R) := fold_right (fun u rest => signed_power 1 p u + rest) 0 l.
+
+(* The p-norm, for r = 1/p. *)
+Definition p_norm (p r : R) (l : list R) := signed_power 0 r (powers p l).
+
+Lemma size_power p t : signed_power 1 p t = power (Rabs t) p.
+Proof. unfold Rabs. destruct Rcase_abs; [rewrite signed_left | rewrite signed_right]; lra. Qed.
+
+Lemma powers_nonneg p l : 0 <= powers p l.
+Proof. induction l; simpl; [|rewrite size_power; pose proof (power_nonneg (Rabs a) p)]; lra. Qed.
+
+Lemma young p q r a u N : 0 < r < 1 /\ p * r = 1 /\ q * (1 - r) = 1 -> 0 < N ->
+  a * u <= N * (r * (signed_power 1 p u / power N p) + (1 - r) * signed_power 1 q a).
+Proof.
+  intros (R & P & Q) Pos. rewrite !size_power. apply Rle_trans with (1 := Rle_abs _). rewrite Rabs_mult.
+  pose proof (power_nonneg (Rabs a) q). pose proof (Rdiv_le_0_compat _ _ (power_nonneg (Rabs u) p) (power_positive N p Pos)).
+  assert (0 <= N * (r * (power (Rabs u) p / power N p) + (1 - r) * power (Rabs a) q)) by (apply Rmult_le_pos; nra).
+  destruct (Rabs_pos a) as [A | A], (Rabs_pos u) as [U | U]; try (assert (Rabs a * Rabs u = 0) by (clear - A U; nra); lra).
+  rewrite !power_pos by trivial. unfold Rdiv. rewrite <- exp_Ropp, <- exp_plus.
+  set (s := p * ln (Rabs u) + - (p * ln N)). set (t := q * ln (Rabs a)). set (m := r * s + (1 - r) * t).
+  replace (Rabs a * Rabs u) with (N * exp m).
+  - pose proof (bends_exp r ltac:(lra) m s I I). pose proof (bends_exp (1 - r) ltac:(lra) m t I I).
+    apply Rmult_le_compat_l; [lra|]. generalize dependent (exp m). unfold m. intros. lra.
+  - replace m with (p * r * ln (Rabs u) + - (p * r * ln N) + q * (1 - r) * ln (Rabs a)) by (unfold m, s, t; lra).
+    rewrite P, Q, !Rmult_1_l, !exp_plus, exp_Ropp, !exp_ln by trivial. field. lra.
+Qed.
+
+Lemma hoelder p q r (l : list (R * R)) : 0 < r < 1 /\ p * r = 1 /\ q * (1 - r) = 1 -> powers q (map fst l) <= 1 ->
+  fold_right (fun x rest => fst x * snd x + rest) 0 l <= p_norm p r (map snd l).
+Proof.
+  intros C S. unfold p_norm. pose proof (powers_nonneg p (map snd l)) as T. rewrite signed_right by trivial.
+  apply le_epsilon. intros e E. pose proof (power_nonneg (powers p (map snd l)) r). set (N := _ + e). assert (Pos : 0 < N) by (unfold N; lra).
+  pose proof (power_positive N p Pos) as Np. assert (B : powers p (map snd l) / power N p <= 1).
+  { apply Rle_div_l; trivial. destruct T as [T | <-]; [|lra]. rewrite Rmult_1_l, <- (power_one (powers _ _)) by lra.
+    replace 1 with (r * p) by lra. rewrite <- power_power. pose proof (power_positive _ r T) as Root.
+    rewrite (power_pos N), (power_pos _ p Root) by trivial. apply exp_le, Rmult_le_compat_l; [nra | apply ln_le; unfold N; lra]. }
+  apply Rle_trans with (N * (r * (powers p (map snd l) / power N p) + (1 - r) * powers q (map fst l))).
+  - clearbody N. clear - C Pos. induction l as [|[a u] l]; simpl; [lra|]. pose proof (young p q r a u N C Pos). lra.
+  - rewrite <- (Rmult_1_r N) at 3. apply Rmult_le_compat_l; nra.
+Qed.

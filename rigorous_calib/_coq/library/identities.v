@@ -139,3 +139,17 @@ Proof.
 Qed.
 
 Ltac same_logsumexp := cbv [logsumexp fold_right]; apply f_equal; field.
+
+Lemma norm_entry l p r w t : 0 < w /\ r * p = 1 -> signed_power 1 p (signed_power l r w * t) = w * signed_power 1 p t.
+Proof.
+  intros [W E]. rewrite power_of_product, (power_of_power 1 l 0 r p 1), (signed_right 0), power_one; lra.
+Qed.
+
+Lemma root_as_norm l m p r a b u entries : a = r * b /\ u = powers p entries ->
+  signed_power l a u = signed_power m b (p_norm p r entries).
+Proof. intros [-> ->]. symmetry. apply power_of_power. split; [apply powers_nonneg | lra]. Qed.
+
+Lemma power_of_one l p : signed_power l p 1 = 1.
+Proof. now rewrite signed_pos, ln_1, Rmult_0_r, exp_0 by lra. Qed.
+
+Ltac same_norm := cbv [p_norm powers fold_right]; apply f_equal; field.
