@@ -47,7 +47,7 @@ class _Along(Ranges):
 
     def __init__(self, form: Node, values: Interval) -> None:
         super().__init__([])
-        self.form, self.values = form, values
+        self.form, self.within = form, values
 
     def as_multiple(self, node: Node) -> tuple[mpq, mpq]:
         (offset, terms), (weight, first) = node.parts, self.form.parts[1][0]
@@ -57,7 +57,7 @@ class _Along(Ranges):
         if not node.is_affine:
             return super().enclose(node)
         offset, multiple = self.as_multiple(node)
-        return self.values * multiple + offset
+        return self.within * multiple + offset
 
 
 class _Bisection:
@@ -103,10 +103,10 @@ class _Bisection:
     def _by_interval(self, box: _Along, terms: Terms) -> list[str] | None:
         steps = [step for x in self.parts if (step := self._plainly(x, terms))]
         if len(steps) < len(self.parts) or not (
-            box.values.is_bounded and box[self.node].is_bounded
+            box.within.is_bounded and box[self.node].is_bounded
         ):
             return None
-        form, ends = self.text(self.form), box.values
+        form, ends = self.text(self.form), box.within
         in_t = []
         for u in dict.fromkeys(
             u for x in self.parts for u in x.args if u.is_affine and u.variables

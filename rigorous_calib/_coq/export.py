@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from .._trusted.checker.checker import Checker
+from .._trusted.checker.checker import Checker, compact
 from .._trusted.checker.conclusion import Checked, kind_of, problem_of
+from .._trusted.errors import Rejected
 from .._trusted.formulas import tree
 from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Problem
@@ -90,6 +91,19 @@ def _require_known(statement: Json) -> None:
         raise Unexportable(f"a statement of kind {statement.get('claim', kind)} has no Coq proof")
 
 
+def _needed(checked: Checked, problem: Problem, entries: list[Json]) -> list[Json] | None:
+    """The steps that have a Coq proof, if they reach the statement without the others."""
+    checker = Checker(problem)
+    for step in (step for step in entries if step["rule"] in RULES):
+        with suppress(Rejected):
+            checker = checker.after(compact(step))
+    try:
+        checker.conclude(checked.statement)
+    except Rejected:
+        return None
+    return list(map(json.loads, checker.steps))
+
+
 def coq_text(checked: Checked, checker: Checker) -> str:
     """Raises Unexportable, which names what has no Coq proof."""
     problem, entries = problem_of(checked.statement), list(map(json.loads, checker.steps))
@@ -97,6 +111,10 @@ def coq_text(checked: Checked, checker: Checker) -> str:
     if not missing:
         _require_known(checked.statement)
         return _by_steps(checked, problem, entries)
+    with suppress(Unexportable):
+        _require_known(checked.statement)
+        if needed := _needed(checked, problem, entries):
+            return _by_steps(checked, problem, needed)
     names = f"rule {missing[0]} has" if len(missing) == 1 else f"rules {', '.join(missing)} have"
     claim = checked.statement.get("claim"), checked.verdict
     ties = [step for step in entries if step["rule"] == "against_condition7"]

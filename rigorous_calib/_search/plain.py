@@ -42,7 +42,9 @@ def _outranked(problem: Problem, p: Point, eps: mpq, width: float, budget: Budge
     risk, proofs = expected(oracle.model.costs(witness), p), []
     for action in right:
         (found,) = oracle.minimise([p], action, width)
-        oracle.prove(p, action, found, risk + mpq(float(found.value - least.value)) / 10, budget)
+        oracle.prove(
+            p, action, found, risk + mpq(float(found.value) - float(least.value)) / 10, budget
+        )
         proofs.append(found.proof)
     step = {"rule": "outranked", "classes": len(p), "view": oracle.model.graph.view}
     return step | {"eps": str(eps), "p": texts(p), "right": proofs} | placing.to_json(witness)

@@ -115,6 +115,13 @@ def test_counterexample_is_sought_again_with_rules_that_have_a_proof(tmp_path):
     assert "delta_max 3" in theorem(exported(result, tmp_path))
 
 
+def test_idle_step_needs_no_proof(tmp_path):
+    stored = json.loads((STORED / "ww-hinge-bound.json").read_bytes())
+    stored["proof"].append({"rule": "termwise"})
+    (tmp_path / "idle.json").write_text(json.dumps(stored))
+    assert theorem(exported(tmp_path / "idle.json", tmp_path)) == THEOREMS["ww-hinge-bound"]
+
+
 def test_range_of_parameters_is_not_dropped_from_a_theorem(tmp_path):
     result = rc.prove("calibrated", "gce(r)", "all", parameters={"r": ["1/4", "1/2"]})
     with pytest.raises(rc.Unexportable, match="parameters"):
