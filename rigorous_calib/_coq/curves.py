@@ -10,7 +10,7 @@ from gmpy2 import mpq
 
 from .._trusted.calculus.atoms.curve import Composed
 from .._trusted.calculus.rules.curves import in_curves
-from .._trusted.formulas.algebra import Algebra
+from .._trusted.expansion.algebra import Algebra
 from .._trusted.formulas.atoms.power import Power
 from .._trusted.formulas.graph import Node, linear, subtract, walk
 from .._trusted.formulas.ranges import Ranges

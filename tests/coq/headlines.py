@@ -13,7 +13,7 @@ from rigorous_calib._coq.linking import Linker
 from rigorous_calib._coq.nodes import Nodes
 from rigorous_calib._coq.script import Script, lines
 from rigorous_calib._coq.terms import Terms
-from rigorous_calib._trusted.formulas.algebra import Algebra
+from rigorous_calib._trusted.expansion.algebra import Algebra
 from rigorous_calib._trusted.formulas.graph import walk
 from rigorous_calib._trusted.formulas.ranges import Ranges
 from rigorous_calib._trusted.intervals.interval import HALF_LINE
