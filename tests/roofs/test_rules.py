@@ -80,6 +80,12 @@ def test_a_tie_need_not_be_best(form, reason):
     refused(reason, "1 - q[y]^3", 2, TIE | {"form": form})
 
 
+def test_a_convex_loss_that_names_a_class_has_no_tie():
+    """delta_max = 2 eps^2, but delta_binary = 2 eps^2 - 5 eps."""
+    steps = {"rule": "convex", "classes": 2}, TIE | {"form": "convex"}
+    refused("names a class", "ova(squared) + 10*[y == 0]", 2, *steps)
+
+
 def test_a_parabola_is_tight_for_a_quadratic_loss():
     """ova(squared) has delta_max = 2 eps^2."""
     step = PARABOLA | {"window": ["-2", "2"], "end": "1", "constant": "2"}

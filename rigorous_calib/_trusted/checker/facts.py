@@ -42,7 +42,7 @@ class Admissible(Fact):
 
 @dataclass(frozen=True)
 class Poolable(Fact):
-    """The risk does not rise when classes of equal probability take the mean of their scores."""
+    """The risk does not rise when unnamed classes of equal probability take their mean score."""
 
     classes: int
 

@@ -23,6 +23,8 @@ def apply(step: Json, known: Facts) -> Iterator[Fact]:
         terms = recognised(known, 2)
         require(terms.form.total is None or terms.convex, "the terms were not shown to be convex")
     elif name == "convex":
+        # Pooling leaves out the classes that the loss names.
+        require(known.problem.is_symmetric, "the loss names a class")
         require(Poolable(2) in known.every(Poolable), "the loss was not shown to be convex")
     else:
         form = margin(known)
