@@ -24,6 +24,8 @@ from ..pointwise.graphs import Obligation
 from ..rewrites.atoms.norm import Norm
 from .univariate import T, derivative, sign_pieces, smooth_pieces
 
+_BEND_WORK = 4000  # for an exact sign, which every curve tries and most can do without
+
 
 class Arc(NamedTuple):
     """Strictly between lo and hi, f = value and f' = slope; f'' has the sign `bend`, if not 0."""
@@ -68,11 +70,12 @@ class Stretch(NamedTuple):
         return list(filter(is_finite, (part.lo, part.hi)))
 
 
-def _exact_bend(value: Node, lo: End, hi: End) -> int:
+def _exact_bend(value: Node, lo: End, hi: End, signs: Sequence[int]) -> int:
     """The sign that f'' keeps on a whole piece, or 0 if none is proved."""
     with suppress(Rejected):
         bend = functions([value], lo, hi)[0].derivative().derivative()
-        return next((sign for sign in (1, -1) if is_non_negative(bend * sign)), 0)
+        bend.field.most_work = bend.field.work + _BEND_WORK
+        return next((sign for sign in signs if is_non_negative(bend * sign)), 0)
     return 0
 
 
@@ -80,8 +83,8 @@ def _stretch(lo: End, hi: End, value: Node, shares: int) -> Stretch:
     slope = derivative(value)
     signs = sign_pieces(derivative(slope), lo, hi, shares)
     bends = {bend for _, _, bend in signs}
-    is_open = 0 in bends and not {1, -1} <= bends
-    whole = Arc(lo, hi, value, slope, _exact_bend(value, lo, hi) if is_open else 0)
+    possible = [sign for sign in (1, -1) if 0 in bends and -sign not in bends]
+    whole = Arc(lo, hi, value, slope, _exact_bend(value, lo, hi, possible) if possible else 0)
     slopes = [_limit(slope, a).least(mpq(whole.bend)) for a, _, _ in signs[1:] if whole.bend]
     return Stretch(whole, [Arc(a, b, value, slope, bend) for a, b, bend in signs], slopes)
 

@@ -40,6 +40,7 @@ class Field:
     order: int = 1
     generators: dict[int, Generator] = field(default_factory=dict)
     work: int = 0
+    most_work: int = _WORK
 
     @property
     def side(self) -> int:
@@ -54,7 +55,7 @@ class Field:
 
     def spend(self, terms: int) -> None:
         self.work += terms
-        require(self.work <= _WORK, "the sign of a function takes too long to prove")
+        require(self.work <= self.most_work, "the sign of a function takes too long to prove")
 
     def slope(self, i: int) -> "Function":
         """The derivative of a generator."""
