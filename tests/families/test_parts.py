@@ -196,3 +196,18 @@ def test_rate_needs_both_ends():
         damaged = json.loads(bytes(found.certificate))
         damaged["statement"] |= change
         rejected(damaged, reason)
+
+
+def test_worst_values_are_checked_without_an_upper_end():
+    found = rc.rate("ww((m + t)_+)", 2, "eps", 0, parameters={"m": ["1/2", 2]})
+    damaged = json.loads(bytes(found.certificate))
+    damaged["statement"]["upper"] = None
+    assert accepted(damaged).verdict == "proved"
+    damaged["statement"]["worst"]["values"] = {"m": "99"}
+    rejected(damaged, "no part of the proof is for m = 99")
+
+
+def test_best_constant_is_told_from_a_parameter_called_c():
+    found = rc.rate("ww((c + t)_+)", 2, "eps", 0, parameters={"c": ["1/2", 2]})
+    words = accepted(json.loads(bytes(found.certificate))).conclusion
+    assert words.startswith("c' = 1/2, for the best c' with delta_max >= c'*eps for")

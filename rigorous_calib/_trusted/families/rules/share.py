@@ -57,7 +57,7 @@ def _sign(node: Node, order: int) -> list[list[Above]]:
 
 
 def _room(fall: Node, bend: Node, level: Node, move: Move) -> Node:
-    """x times the room in `gain`, which has no pole. Here T is the tie x, and Y is the gap u."""
+    """The left side of `gain` less the right. Here T is the tie x, and Y is the gap u."""
     terms = []
     for way in (1, -1):
         ratio = linear([(way * move.reach, Y)], 1)  # of t to x

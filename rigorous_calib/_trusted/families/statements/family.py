@@ -83,15 +83,17 @@ def _rate(statement: dict[str, Json], known: Facts) -> str:
     if lower > 0:
         _require_on((("*", lower, shape), ZERO, ONE), problem.parameters, known)
     notes, top = [], INF
+    if "worst" in statement:
+        notes.append(_at_values(statement | {"lower": "0"}, "worst", known))
     if statement["upper"] is not None:
         require("worst" in statement, "the upper end names no value")
-        notes.append(_at_values(statement | {"lower": "0"}, "worst", known))
         top = reading.rational(statement["upper"])
-    ends = enclosure_in_words("c", stated_around(statement, Interval(lower, top)))
-    meaning = claim_in_words((("*", "c", shape), ZERO, ONE), problem)
+    c = "c'" if "c" in problem.leaves else "c"  # no parameter has a prime
+    ends = enclosure_in_words(c, stated_around(statement, Interval(lower, top)))
+    meaning = claim_in_words((("*", c, shape), ZERO, ONE), problem)
     if lower == 0:
         notes.append(f"This is provided that the loss and {show(shape)} are defined throughout.")
-    return "\n".join([f"{ends}, for the best c with {meaning}.", *notes])
+    return "\n".join([f"{ends}, for the best {c} with {meaning}.", *notes])
 
 
 def conclude(statement: dict[str, Json], known: Facts) -> str:
