@@ -160,7 +160,7 @@ class Printer:
 def _scores(problem: Problem, dim: str, is_open: bool) -> str:
     scores, below = problem.scores, "<" if is_open else "<="
     if "decreasing" in scores.to_json():
-        return f"each (classes ({dim} - 1)) (fun k => s (S k) <= s k)"
+        return f"each (classes {int(dim) - 1}) (fun k => s (S k) <= s k)"
     ends = [f"{scores.lo} {below} "] * is_finite(scores.lo) + ["s k"]
     ends += [f" {below} {scores.hi}"] * is_finite(scores.hi)
     parts = [f"each (classes {dim}) (fun k => {''.join(ends)})"] * (len(ends) > 1)

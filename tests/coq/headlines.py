@@ -43,10 +43,12 @@ CLAIMS = [
     ("delta_max >= 10*eps", "sqrt(1 + sum(4*s[k]^2 for k)) - s[y]", 2, "refuted"),
 ]
 ORDINAL = {"target": "abs(a - y)", "decode": "thresholds(1/2, 3/2)", "dim": 1}
+COUNTING = {"target": "abs(a - y)", "decode": "count", "dim": 2, "scores": "decreasing"}
 EXACT = [
     ("llw(hinge)", 4, "1/4", {}),
     ("entry(y, 1, 2, 1)*sum(max(0, 1 + s[k]) for k != y)", 3, "3/4", {"scores": "sum-zero"}),
     ("abs(s[0] - y)", 3, "1/4", ORDINAL),
+    ("sum(max(0, 1 - (2*[k < y] - 1)*s[k]) for k)", 3, "1/4", COUNTING),
 ]
 
 
