@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from .._format.models import model_in
 from .._trusted.checker.facts import Facts
 from .._trusted.checker.steps import after
 from .._trusted.pointwise.graphs import Graph, one_each
-from .._trusted.pointwise.model import graph_for, model_for
+from .._trusted.pointwise.model import graph_for
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .errors import Unexportable
@@ -49,7 +50,7 @@ class Proof:
         graph = graph_for(step.before, one_each(classes), name)
         if graph not in self._views:
             source = next(x.entries for x in self.steps if graph in x.after.every(Graph))
-            model = model_for(step.before, graph.counts, name)
+            model = model_in(step.before, graph.counts, name)
             if source["rule"] == "curves":
                 plain = self.view(step, classes, source["of"])
                 return self._views.setdefault(graph, plain.with_curves(model, source))

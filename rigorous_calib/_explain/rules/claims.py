@@ -1,8 +1,9 @@
 """Bounds on a range of eps, delta_binary, and the value at one distribution."""
 
+from ..._format.models import model_in
 from ..._trusted.claims.facts import BinaryLine, BinaryPoint
 from ..._trusted.intervals.ends import HALF
-from ..._trusted.pointwise.model import expected, model_for
+from ..._trusted.pointwise.model import expected
 from .. import witnesses
 from ..markup import counted
 from ..numerals import above, below, exact, vector
@@ -26,7 +27,7 @@ def compare(step: Step) -> str:
 
 
 def binary(step: Step) -> str:
-    model, centre = model_for(step.known, (1, 1), step["view"]), (HALF, HALF)
+    model, centre = model_in(step.known, (1, 1), step["view"]), (HALF, HALF)
     low = model.least(centre, step["centre"]["least"])
     high = expected(model.costs(model.witness(step["centre"])), centre)
     ends = f"= {exact(low)}" if low == high else f"in [{below(low)}, {above(high)}]"
@@ -51,7 +52,7 @@ def binary(step: Step) -> str:
 def at(step: Step) -> str:
     if "wrong" not in step:
         return "No prediction has so large a regret at this $p$, and an empty infimum is infinite."
-    model = model_for(step.known, (1,) * len(step["p"]), step["view"])
+    model = model_in(step.known, (1,) * len(step["p"]), step["view"])
     p, wrong = model.distribution(step["p"]), model.witness(step.data)
     right = witnesses.scores_in_words(model.witness(step["right"]), ())
     return f"""The scores {right} bound $H(p)$ from above. For each wrong prediction $j$, the

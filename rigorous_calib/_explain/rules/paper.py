@@ -1,7 +1,7 @@
 """The conditions of Ávila Pires and Szepesvári."""
 
+from ..._format.models import model_in
 from ..._trusted.pointwise.graphs import one_each
-from ..._trusted.pointwise.model import model_for
 from .. import forms, witnesses
 from ..markup import counted
 from ..numerals import exact
@@ -32,7 +32,7 @@ def lemma(step: Step) -> str:
 
 
 def unbounded(step: Step) -> str:
-    ray = model_for(step.known, one_each(step["classes"]), "scores").witness(step.data)
+    ray = model_in(step.known, one_each(step["classes"]), "scores").witness(step.data)
     return f"""Take $K = {step["classes"]}$ and {witnesses.scores_in_words(ray, ())}. Along this ray
     $L(s, {step["label"]})$ tends to $-infinity$."""
 

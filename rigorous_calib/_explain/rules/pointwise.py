@@ -1,13 +1,13 @@
 """H(p) and G(p) at one p."""
 
-from ..._trusted.pointwise.model import model_for
+from ..._format.models import model_in
 from .. import witnesses
 from ..steps import Step
 
 
 def witness(step: Step) -> str:
     ceiling, n = witnesses.shown_point(step)
-    model, p = model_for(step.known, ceiling.counts, step["view"]), ceiling.points[n]
+    model, p = model_in(step.known, ceiling.counts, step["view"]), ceiling.points[n]
     return f"""{witnesses.introduced(step.problem, ceiling, n)}
     {witnesses.risk_of(step.problem, ceiling.witness, ceiling.counts, p)}
     {witnesses.least_risk(model, p, step["points"][n]["least"])} {witnesses.between(ceiling)}"""

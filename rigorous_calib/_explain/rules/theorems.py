@@ -206,8 +206,8 @@ def move(step: Step) -> str:
     place = f"for $t_y$ in ${band}$" if band else "throughout"
     outside = ", and nothing outside that band offsets this" if band else ""
     return f"""{coupled_in_words(step)} Write $F'$ for its derivative by $t_y$, with any sums held
-    fixed. The checker showed that $F$ is smooth and $$F' < 0$$ {place}, also in each limit that a tie
-    can approach{outside}.
+    fixed. The checker showed that $F$ is smooth and $$F' < 0$$ {place}, also in each limit
+    that a tie can approach{outside}.
     It showed that $F$ has bounded slopes in the sums, and that nearly best scores can only tie at
     the top where $F' < 0$. {_SEQUENCE} If $t_i < t_j$ in the limit, a swap keeps the sums, and
     gains $g (F(t_i) - F(t_j))$, which stays away from 0. If $t_i = t_j = x$, move them to $t_i + v$

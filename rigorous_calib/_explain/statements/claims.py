@@ -115,11 +115,12 @@ def _target_risk(problem: Problem) -> str:
 
 
 def best_constant(statement: dict[str, Json], problem: Problem, also: str = "") -> str:
+    c = "c^*" if "c" in problem.leaves else "c"  # a parameter may have the usual name
     shape = math(("*", "c'", formula_in(statement["shape"], problem)))
     each = " and every $K >= 2$" * (problem.classes == "all")
-    return f"""Let $c$ be the supremum of the constants $c' >= 0$ with $delta_max(eps) >= {shape}$
-    {eps_range("0", problem.target.largest_regret)}{each}{also}. Then
-    $${enclosure(statement, "c")}.$$"""
+    return f"""Let ${c}$ be the supremum of the constants $c' >= 0$ with
+    $delta_max(eps) >= {shape}$ {eps_range("0", problem.target.largest_regret)}{each}{also}.
+    Then $${enclosure(statement, c)}.$$"""
 
 
 def _bounds_risk(statement: dict[str, Json], problem: Problem) -> bool:
