@@ -14,10 +14,9 @@ from measure import table
 
 # The loss, K, the width and the numbers of processes.
 RUNS = [
-    ("ww(logistic)", 4, "1e-9", [1]),
-    ("ww(logistic)", 5, "1e-6", [1]),
+    ("ww(squared_hinge)", 5, "1e-9", [1]),
     ("llw(exp)", 8, "1e-9", [1, 2]),
-    ("ww(logistic)", 6, "1e-6", [1, 2]),
+    ("ww(squared_hinge)", 6, "1e-9", [1, 2]),
 ]
 
 

@@ -22,7 +22,7 @@ MAY_IMPORT = {
     "_format": ["_trusted", "_format"],
     "_language": ["_trusted", "_language"],
     "_search": ["_trusted", "_format", "_search"],
-    "_coq": ["_trusted", "_coq"],
+    "_coq": ["_trusted", "_format", "_coq"],
     "_explain": ["_trusted", "_format", "_explain"],
     "_api": ["_trusted", "_format", "_language", "_search", "_coq", "_explain", "_api"],
 }

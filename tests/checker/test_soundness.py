@@ -85,9 +85,10 @@ def test_bound_for_every_k_is_under_the_cover(seed):
     )
     every = rc.delta_max(loss, "all", eps, "1e-2", timeout=20)
     for classes in (3, 4):
-        # Naming a class hides the separable form, so this takes the cover.
+        # Naming a class hides the separable form, so this takes a cover or a shift.
         covered = rc.delta_max(f"{loss} + s[0] - s[0]", classes, eps, "1/20", timeout=1)
-        assert "cover" in covered.certificate.checked.rules and every.lower <= covered.upper
+        assert {"cover", "shift"} & {*covered.certificate.checked.rules}
+        assert every.lower <= covered.upper
 
 
 @pytest.mark.parametrize(

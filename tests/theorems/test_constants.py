@@ -17,7 +17,7 @@ from rigorous_calib._search.draft import Draft
 from rigorous_calib._search.inequalities.boxes import Unproved, prove
 from rigorous_calib._search.method import Width
 from rigorous_calib._search.pointwise.admissible import admit
-from rigorous_calib._search.theorems.constants import CONSTANTS
+from rigorous_calib._search.theorems.constants import POSITIVE
 from rigorous_calib._search.theorems.parabolas import best_parabola
 from rigorous_calib._search.theorems.sources import SmoothGain
 from rigorous_calib._trusted.claims.bands import Bands, Binary
@@ -73,7 +73,7 @@ def test_llw_of_logistic_is_enclosed_closely_at_many_classes():
 )
 def test_separable_loss_that_is_not_convex_gets_a_positive_lower_bound(loss, classes, eps):
     draft = Draft.of(problem(loss, classes))
-    CONSTANTS.enclosure(draft, Width(mpq(eps), mpq(0)), Budget())
+    POSITIVE.enclosure(draft, Width(mpq(eps), mpq(0)), Budget())
     assert draft.known.lower(mpq(eps)) > 0
 
 

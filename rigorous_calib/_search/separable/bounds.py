@@ -179,15 +179,16 @@ def _gaps_down_to(first: mpq, last: mpq) -> list[mpq]:
     return gaps
 
 
-def floor_separable(problem: Problem, floor: Knots, budget: Budget) -> Attempt | None:
-    """Steps for the floor where it is in reach, and for as much as is in reach elsewhere."""
+def floor_separable(draft: Draft, floor: Knots, budget: Budget) -> None:
+    """Adds the floor where it is in reach, and as much as is in reach elsewhere."""
+    problem = draft.problem
     proof = _start(problem)
     if proof is None or not proof.has_floor:
-        return None
+        return
+    draft.add(proof.steps)
     first = max([floor[0][0], *(x for x, y in floor if y <= 0)])
     gaps = _gaps_down_to(first, floor[-1][0])
     pending = [(low, high, 0) for high, low in pairwise(gaps)] or [(gaps[0], gaps[0], 0)]
-    met = gaps[-1] <= first
     reaches: dict[mpq, float] = {}
     with suppress(*_FAILURES):
         while pending and not budget.spent:
@@ -204,8 +205,4 @@ def floor_separable(problem: Problem, floor: Knots, budget: Budget) -> Attempt |
                 middle = (low + high) / 2
                 pending[:0] = [(middle, high, depth + 1), (low, middle, depth + 1)]
                 continue
-            met &= reached
-            proof.add(step and [step])
-    if budget.spent and pending:
-        return Attempt(proof.steps, "time ran out")
-    return Attempt(proof.steps, None if met and not pending else _NOT_TIGHT)
+            draft.add(step and [step])

@@ -51,7 +51,7 @@ def _share(draft: Draft, budget: Budget) -> Budget:
 
 
 def _floor(draft: Draft, goal: Goal, budget: Budget) -> str:
-    draft.add(floor_separable(draft.problem, goal.floor, _share(draft, budget)))
+    floor_separable(draft, goal.floor, _share(draft, budget))
     return "the rules for many classes come no closer"
 
 
