@@ -28,11 +28,12 @@ CALLS = [
 ]
 # Each module is loaded beforehand, since one checkout may load later what the other loads early.
 SCRIPT = """
-import importlib, pkgutil, time, rigorous_calib as rc
+import gc, importlib, pkgutil, time, rigorous_calib as rc
 for part in pkgutil.walk_packages(rc.__path__, "rigorous_calib."):
     if not part.name.endswith(("__main__", "figure")):
         importlib.import_module(part.name)
 rc.delta_max("ww(hinge)", 2, "1/2")
+gc.freeze()
 start = time.process_time()
 rc.{call}
 print(time.process_time() - start)

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from operator import call
+from itertools import chain
+from operator import truediv
 
 import flint
 import gmpy2
@@ -21,22 +22,18 @@ def _dyadic(mantissa: int, exponent: int) -> mpq:
     return mpq(mantissa << exponent) if exponent >= 0 else mpq(mantissa, 1 << -exponent)
 
 
+_set_precision = partial(setattr, flint.ctx, "prec")
+
+
 def _arb(function: str, x: mpq) -> Bounds:
-    top, bottom = int(x.numerator), int(x.denominator)
-    shift = max(PRECISION + bottom.bit_length() - top.bit_length(), 0)
-    mantissa, rest = divmod(top << shift, bottom)
-    ball = flint.arb((mantissa, -shift), (int(rest != 0), -shift))
-    # flint has one precision for all threads. No bytecode runs inside this `map`, so no other
-    # thread gets a turn while the precision is ours.
-    choose = partial(partial, setattr, flint.ctx, "prec")
-    turn: list[Callable[[], flint.arb]] = [
-        choose(PRECISION),
-        getattr(ball, function),
-        choose(flint.ctx.prec),
-    ]
-    ball = list(map(call, turn))[1]
+    # flint has one precision for all threads. These maps are lazy, and no bytecode runs while they
+    # are unpacked, so no other thread gets a turn while the precision is ours.
+    quotient = map(truediv, [flint.arb(int(x.numerator))], [int(x.denominator)])
+    ours, theirs = map(_set_precision, [PRECISION]), map(_set_precision, [flint.ctx.prec])
+    ball: flint.arb = list(chain(ours, map(getattr(flint.arb, function), quotient), theirs))[1]
     require(ball.is_finite(), f"{function} could not be enclosed")
-    middle, radius = (_dyadic(*map(int, part.man_exp())) for part in (ball.mid(), ball.rad()))
+    (m, e), (r, f) = ball.mid().man_exp(), ball.rad().man_exp()
+    middle, radius = _dyadic(int(m), int(e)), _dyadic(int(r), int(f))
     return middle - radius, middle + radius
 
 
