@@ -11,7 +11,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..._trusted.cover import polytopes
-from ..._trusted.cover.cells import Cover, Leaf
+from ..._trusted.cover.cells import Cover
+from ..._trusted.cover.clearance import Leaf
 from ..._trusted.intervals.ends import End
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget

@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..._trusted.cover.cells import Leaf
+from ..._trusted.cover.clearance import Leaf
 from ..._trusted.intervals.ends import End
 from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point

@@ -1,30 +1,19 @@
-"""The vertex rule on a tree of cells. Each leaf keeps its bound, so that it can be refined."""
+"""A tree of cells. Each leaf keeps its bound, so that it can be refined."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import NamedTuple
-
-from gmpy2 import mpq
 
 from .. import limits, reading
 from ..checker.facts import Fact, Floor
-from ..checker.knots import Knots, clearances, lower_hull
+from ..checker.knots import Knots
 from ..errors import require
-from ..intervals.ends import NEG_INF, ZERO, End, finite
-from ..pointwise.model import Model, expected
+from ..intervals.ends import NEG_INF, End, finite
+from ..pointwise.model import Model
 from ..problem.target import Point
 from ..reading import Json
-from .polytopes import HalfSpace, Polytope
-
-
-class Leaf(NamedTuple):
-    """On the cell, predicting that class costs at least floor(gap) + clearance."""
-
-    cell: Polytope
-    best: int
-    predicted: int
-    clearance: End = NEG_INF
+from .clearance import Leaf, clearance_of
+from .polytopes import HalfSpace
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,20 +52,6 @@ def _cells(tops: Sequence[Leaf], entries: Json, size: int, most: int) -> list[tu
     return found
 
 
-def _clearance(model: Model, floor: Knots, leaf: Leaf, entry: Json, g: Mapping[Point, End]) -> mpq:
-    """The vertex rule: G_j less the witness's risk is concave, so it is least at a vertex."""
-    vertices = leaf.cell.vertices
-    bounds = [ZERO] * len(vertices)  # no excess risk is negative
-    if entry != {}:
-        costs = model.costs(model.witness(reading.record(entry, "scores", "direction")))
-        reason = "a vertex of a cell has no finite bound"
-        bounds = [finite(g.get(v, NEG_INF) - expected(costs, v), reason) for v in vertices]
-    if len(floor) == 1:
-        return min(bounds) - floor[0][1]
-    gaps = [model.problem.target.regret(v, leaf.predicted, leaf.best) for v in vertices]
-    return -max(clearances(floor, lower_hull(list(zip(gaps, bounds, strict=True)))))
-
-
 def divided(
     cover: Cover, model: Model, tops: Sequence[Leaf], part: Json, gone: Sequence[int] = ()
 ) -> Cover:
@@ -92,7 +67,7 @@ def divided(
     allowance = cover.allowance + limits.DERIVED_FOR_EACH_ENTRY * (len(cells) + len(vertices))
     leaves, count = cover.leaves.copy(), cover.count
     for leaf, entry in _cells(tops, cells, model.size, allowance):
-        clearance = max(leaf.clearance, _clearance(model, cover.floor, leaf, entry, wrong))
+        clearance = max(leaf.clearance, clearance_of(model, cover.floor, leaf, entry, wrong))
         leaves[count] = leaf._replace(clearance=clearance)
         allowance -= len(leaf.cell.vertices)
         count += 1

@@ -13,7 +13,8 @@ from ...errors import require
 from ...pointwise.graphs import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
-from ..cells import Cover, Leaf, divided
+from ..cells import Cover, divided
+from ..clearance import Leaf
 from ..polytopes import roots
 
 SCOPE = Scope(any_target=True)
