@@ -67,7 +67,7 @@ def test_root(symmetric):
         (lambda cover, part: part["cells"].pop(), "not covered"),
         (lambda cover, part: part["cells"].append({}), "goes on after"),
         (lambda cover, part: part["cells"][0].update(at="5"), "misses its cell"),
-        (lambda cover, part: part["vertices"].pop(), "no finite bound"),
+        (lambda cover, part: part["vertices"].pop(0), "no finite bound"),
         (lambda cover, part: part["cells"].__setitem__(2, {}), "does not reach"),
         (lambda cover, part: part["cells"][3].update(scores=["0", "0", "0"]), "does not reach"),
         (lambda cover, part: cover.update(roots=[]), "1 are needed"),

@@ -33,19 +33,21 @@ class Cover(Fact):
         return Floor(tuple((eps, value + least) for eps, value in self.floor))
 
 
-def _cells(tops: Sequence[Leaf], entries: Json, size: int, most: int) -> list[tuple[Leaf, Json]]:
+def _cells(
+    tops: Sequence[Leaf], entries: Json, size: int, most: int, g: Mapping[Point, End]
+) -> list[tuple[Leaf, Json]]:
     """The leaves of trees listed depth first, the part below a cut before the part above."""
-    pending, found = list(reversed(tops)), []
+    pending, found = [top.told(g) for top in reversed(tops)], []
     for entry in entries:
         require(bool(pending), "a cover goes on after its last cell")
         leaf = pending.pop()
         if type(entry) is dict and "cut" in entry:
             normal = reading.rationals(reading.record(entry, "cut at")["cut"], size)
-            below, above = leaf.cell.split(HalfSpace(normal, reading.rational(entry["at"])))
-            require(bool(below.vertices and above.vertices), "a cut misses its cell")
-            most -= len(below.vertices) + len(above.vertices)
+            below, above = leaf.split(HalfSpace(normal, reading.rational(entry["at"])), g)
+            require(bool(below.cell.vertices and above.cell.vertices), "a cut misses its cell")
+            most -= len(below.cell.vertices) + len(above.cell.vertices)
             require(most >= 0, "the cuts derive too many vertices")
-            pending += [leaf._replace(cell=above), leaf._replace(cell=below)]
+            pending += [above, below]
         else:
             found.append((leaf, entry))
     require(not pending, "a cell of the simplex is not covered")
@@ -66,8 +68,8 @@ def divided(
         wrong[p] = max(before, model.least(p, proof, j))
     allowance = cover.allowance + limits.DERIVED_FOR_EACH_ENTRY * (len(cells) + len(vertices))
     leaves, count = cover.leaves.copy(), cover.count
-    for leaf, entry in _cells(tops, cells, model.size, allowance):
-        clearance = max(leaf.clearance, clearance_of(model, cover.floor, leaf, entry, wrong))
+    for leaf, entry in _cells(tops, cells, model.size, allowance, wrong):
+        clearance = max(leaf.clearance, clearance_of(model, cover.floor, leaf, entry))
         leaves[count] = leaf._replace(clearance=clearance)
         allowance -= len(leaf.cell.vertices)
         count += 1

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from .. import reading
+from .. import limits, reading
 from ..checker.knots import Knots, clearances, lower_hull
-from ..intervals.ends import NEG_INF, ZERO, End, finite
+from ..intervals.ends import NEG_INF, ZERO, End, bits, finite, is_finite
 from ..pointwise.model import Model, expected
 from ..problem.target import Point
 from ..reading import Json
-from .polytopes import Polytope
+from .polytopes import HalfSpace, Polytope, picked
 
 
 class Leaf(NamedTuple):
@@ -21,18 +21,35 @@ class Leaf(NamedTuple):
     best: int
     predicted: int
     clearance: End = NEG_INF
+    wrong: tuple[End, ...] = ()  # a lower bound on G_j at each vertex, once the leaf is `told`
+
+    def told(self, g: Mapping[Point, End]) -> "Leaf":
+        """With the better of its own bounds on G_j and those of g."""
+        vertices = self.cell.vertices
+        pairs = zip(vertices, self.wrong or [NEG_INF] * len(vertices), strict=True)
+        return self._replace(wrong=tuple([max(own, g.get(v, own)) for v, own in pairs]))
+
+    def split(self, cut: HalfSpace, g: Mapping[Point, End]) -> list["Leaf"]:
+        """The parts below and above the cut. G_j is concave, so on an edge it is over its chord."""
+        parts, sides, crossings = self.cell.divide(cut)
+        wrong = list(self.wrong)
+        for p, i, j, share in crossings:
+            chord = wrong[i] * (1 - share) + wrong[j] * share
+            is_short = is_finite(chord) and bits(chord) <= limits.BITS
+            wrong.append(max(chord if is_short else NEG_INF, g.get(p, NEG_INF)))
+        pairs = zip(parts, sides, strict=True)
+        return [self._replace(cell=part, wrong=picked(wrong, side)) for part, side in pairs]
 
 
-def clearance_of(
-    model: Model, floor: Knots, leaf: Leaf, entry: Json, g: Mapping[Point, End]
-) -> mpq:
+def clearance_of(model: Model, floor: Knots, leaf: Leaf, entry: Json) -> mpq:
     """The vertex rule: G_j less the witness's risk is concave, so it is least at a vertex."""
     vertices = leaf.cell.vertices
     bounds = [ZERO] * len(vertices)  # no excess risk is negative
     if entry != {}:
         costs = model.costs(model.witness(reading.record(entry, "scores", "direction")))
         reason = "a vertex of a cell has no finite bound"
-        bounds = [finite(g.get(v, NEG_INF) - expected(costs, v), reason) for v in vertices]
+        pairs = zip(vertices, leaf.wrong, strict=True)
+        bounds = [finite(g - expected(costs, v), reason) for v, g in pairs]
     if len(floor) == 1:
         return min(bounds) - floor[0][1]
     gaps = [model.problem.target.regret(v, leaf.predicted, leaf.best) for v in vertices]

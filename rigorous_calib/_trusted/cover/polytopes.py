@@ -1,7 +1,7 @@
 """Polytopes of distributions, whose vertices are derived exactly from the cuts that define them."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 from gmpy2 import mpq
 
@@ -10,6 +10,8 @@ from ..errors import require
 from ..intervals.ends import ZERO, bits
 from ..problem.problem import Problem
 from ..problem.target import Case, Point
+
+T = TypeVar("T")
 
 
 class HalfSpace(NamedTuple):
@@ -28,43 +30,58 @@ class Polytope(NamedTuple):
 
     def split(self, cut: HalfSpace) -> tuple["Polytope", "Polytope"]:
         """The parts below and above the cut. Both keep what lies on it."""
-        require(
-            self.constraints < limits.TREE_DEPTH, f"a tree is over {limits.TREE_DEPTH} cuts deep"
-        )
-        used = [(k, a) for k, a in enumerate(cut.normal) if a]
-        heights = [sum([a * v[k] for k, a in used], ZERO) - cut.level for v in self.vertices]
+        return self.divide(cut).parts
+
+    def divide(self, cut: HalfSpace) -> "Division":
+        depth = limits.TREE_DEPTH
+        require(self.constraints < depth, f"a tree is over {depth} cuts deep")
+        vertices, faces = list(self.vertices), list(self.faces)
+        heights = [-cut.level] * len(vertices)
+        for k, a in enumerate(cut.normal):
+            if a:
+                heights = [h + a * v[k] for h, v in zip(heights, vertices, strict=True)]
         below = [i for i, height in enumerate(heights) if height < 0]
         above = [i for i, height in enumerate(heights) if height > 0]
-        on = [(v, f) for v, f, h in zip(self.vertices, self.faces, heights, strict=True) if h == 0]
+        on = [i for i, height in enumerate(heights) if not height]
+        crossings = []
         for i, j in self._edges(below, above):
             share = heights[i] / (heights[i] - heights[j])
             require(bits(share) <= limits.BITS // 8, "the coordinates of a vertex are too long")
-            pairs = zip(self.vertices[i], self.vertices[j], strict=True)
-            crossing = tuple([a if a == b else a + share * (b - a) for a, b in pairs])
-            on.append((crossing, self.faces[i] & self.faces[j]))
+            on.append(len(vertices))
             require(len(on) + len(heights) <= limits.CELL_VERTICES, "a cell has too many vertices")
-        shared, faces = [v for v, _ in on], [f | 1 << self.constraints for _, f in on]
-        lower, upper = (
-            Polytope(
-                (*[self.vertices[i] for i in side], *shared),
-                (*[self.faces[i] for i in side], *faces),
-                self.constraints + 1,
-            )
-            for side in (below, above)
-        )
-        return lower, upper
+            pairs = zip(vertices[i], vertices[j], strict=True)
+            vertices.append(tuple([a if a == b else a + share * (b - a) for a, b in pairs]))
+            faces.append(faces[i] & faces[j])
+            crossings.append((vertices[-1], i, j, share))
+        for i in on:
+            faces[i] |= 1 << self.constraints
+        sides, count = (below + on, above + on), self.constraints + 1
+        lower, upper = (Polytope(picked(vertices, x), picked(faces, x), count) for x in sides)
+        return Division((lower, upper), sides, crossings)
 
-    def _edges(self, below: list[int], above: list[int]) -> list[tuple[int, int]]:
+    def _edges(self, below: list[int], above: list[int]) -> Iterator[tuple[int, int]]:
         """Two vertices span an edge exactly if no third lies on all the faces that they share."""
-        faces, edges = self.faces, []
+        faces = self.faces
         fewest = len(self.vertices[0]) - 2 if below else 0  # a line needs that many equations
         for i in below:
-            near = [j for j, f in enumerate(faces) if (faces[i] & f).bit_count() >= fewest]
-            for j in set(near).intersection(above):
-                common = faces[i] & faces[j]
-                if not any(faces[k] & common == common for k in near if k != i and k != j):
-                    edges.append((i, j))
-        return sorted(edges)
+            shared = [faces[i] & f for f in faces]
+            near = [x for x in shared if x.bit_count() >= fewest]
+            for j in above:
+                common = shared[j]
+                if common.bit_count() >= fewest and [x & common for x in near].count(common) == 2:
+                    yield i, j
+
+
+class Division(NamedTuple):
+    """The old vertices keep their numbers, and the points where the cut crosses an edge follow."""
+
+    parts: tuple[Polytope, Polytope]
+    sides: tuple[list[int], list[int]]  # the numbers of each part's vertices
+    crossings: list[tuple[Point, int, int, mpq]]  # each is that share of the way from i to j
+
+
+def picked(items: Sequence[T], numbers: list[int]) -> tuple[T, ...]:
+    return tuple([items[i] for i in numbers])
 
 
 def root(problem: Problem, size: int, case: Case, gap: mpq) -> Polytope:
