@@ -31,6 +31,8 @@ TRUSTED = ROOT / "rigorous_calib/_trusted"
 TIERS = {
     "core": "reads the file, and checks a cover or a witness on the graph that it holds",
     "expansion": "shows that this graph is the loss, which is defined and bounded below",
+    "refinement": "refines a cover step by step, and forgets what no later step needs",
+    "workers": "takes facts from other processes; only with `--jobs` or a cluster",
     "rewrites": "identities that lead from the loss to another graph of it",
     "calculus": "derivatives, kinks and convexity in one variable",
     "claims": "bounds on a range of eps, delta_binary, curves and risk bounds",
@@ -184,7 +186,7 @@ def example() -> Iterator[str]:
     known = examine(data)[1].facts
     (cover,) = known.every(Cover)
     (root,) = next(step for step in json.loads(data)["proof"] if step["rule"] == "cover")["roots"]
-    model, wrong = model_for(known, (1, 1, 1), "scores"), cover.wrong[1]
+    model, wrong = model_for(known, (1, 1, 1), "scores"), cover.listed[1][0]
     yield from ("## The cells", "", _row("leaf", "costs c", "vertex v", "g(v)", "g(v) − v·c"))
     yield "|---" * 5 + "|"
     witnesses = [entry for entry in root["cells"] if "cut" not in entry]

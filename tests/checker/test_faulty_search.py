@@ -61,7 +61,7 @@ def raise_leaves(draft):
 
 
 def raise_vertices(draft):
-    wrong = first(draft, Cover).wrong[1]
+    wrong = first(draft, Cover).listed[1][0]
     for p in wrong:
         wrong[p] += FIVE
 
@@ -226,7 +226,7 @@ def test_facts_are_values_all_the_way_down(name):
 
 def test_no_other_code_reaches_into_the_checker():
     """These would build a checker from any facts, or hand out the models that it caches."""
-    private = {"_checker", "model_for", "__setattr__", "__new__"}
+    private = {"_checker", "_with", "_after", "model_for", "__setattr__", "__new__"}
     for file in (ROOT / "rigorous_calib").rglob("*.py"):
         if "_trusted" not in file.parts:
             nodes = list(ast.walk(ast.parse(file.read_text("utf-8"))))

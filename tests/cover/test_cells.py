@@ -157,7 +157,6 @@ def test_lower_hull_lies_under_its_points(seed):
 @pytest.mark.parametrize(
     ("limit", "value", "reason"),
     [
-        ("DERIVED_FOR_EACH_ENTRY", -(limits.DERIVED_VERTICES // 11), "too many vertices"),
         ("CELL_VERTICES", 3, "too many vertices"),
         ("TREE_DEPTH", 5, "cuts deep"),
         ("KNOTS", 0, "knots"),

@@ -81,8 +81,7 @@ class _Refinement:
 
     def task(self, numbers: list[int]) -> Task:
         leaves = [self.cover.leaves[n] for n in numbers]
-        wrong = self.cover.wrong[leaves[0].predicted]
-        proved = {p: wrong[p] for leaf in leaves for p in leaf.cell.vertices if p in wrong}
+        proved = {p: g for x in leaves for p, g in zip(x.cell.vertices, x.wrong, strict=True)}
         goal = replace(self.goal, obstacles=self.goal.obstacles[-1:])
         most = _TASK_VERTICES + sum(len(leaf.cell.vertices) for leaf in leaves)
         return Task(self.draft.problem, goal, [leaves], most, _TASK_SECONDS, proved)
@@ -134,7 +133,7 @@ class _Refinement:
             cells = len(self.open) + len(self.workers.leaves)
             if self.budget.spent:
                 return f"the search was stopped with {cells} cells open"
-            if sum(map(len, self.cover.wrong.values())) > _MOST_VERTICES:
+            if sum(map(len, self.draft.checker.steps)) > 500 * _MOST_VERTICES:
                 return f"the cover outgrew its memory with {cells} cells open"
             if self.budget.progress:
                 lower = max(float(self.draft.known.floors[-1][0][1]), 0)

@@ -38,7 +38,7 @@ def _rules_in(step: Json) -> list[str]:
 class Checker:
     """Steps, as text, with the facts that follow from them. It is a value, and never changes."""
 
-    __slots__ = ("facts", "rules", "steps")
+    __slots__ = ("facts", "steps", "rules")
     facts: Facts
     steps: tuple[str, ...]
     rules: tuple[str, ...]  # in order of first use
@@ -52,11 +52,11 @@ class Checker:
 
     def after(self, text: str) -> "Checker":
         """The checker with one more step. Raises Rejected unless the step passes."""
-        with rejecting():
-            step = reading.parse(text)
-            facts = after(self.facts, step)
-        rules = dict.fromkeys([*self.rules, *_rules_in(step)])
-        return _checker(facts, (*self.steps, text), tuple(rules))
+        return _after(self, text, text)
+
+    def without_texts(self) -> "Checker":
+        """It can go on and conclude, but never write a file."""
+        return _with(self, steps=("",))
 
     def conclude(self, statement: Json) -> Checked:
         with rejecting():
@@ -64,6 +64,7 @@ class Checker:
 
     def certify(self, text: str) -> tuple[bytes, Checked]:
         """The file for a statement that follows from the facts, and what that file proves."""
+        require(all(self.steps), "the texts of the steps were not kept")
         checked = self.conclude(reading.parse(text))
         if checked.read_as:
             checked.statement["read_as"] = checked.read_as
@@ -74,8 +75,21 @@ class Checker:
         return data.encode(), checked
 
 
+def _after(checker: Checker, text: str, read: str, *grow: object) -> Checker:
+    """Only the tier `workers` reads less than the whole text, and has `grow` check the rest."""
+    with rejecting():
+        step = reading.parse(read)
+        facts = after(checker.facts, step, *grow)
+    rules = tuple(dict.fromkeys([*checker.rules, *_rules_in(step)]))
+    return _with(checker, facts=facts, steps=(*checker.steps, text), rules=rules)
+
+
+def _with(checker: Checker, **changes: object) -> Checker:
+    return _checker(*(changes.get(name, getattr(checker, name)) for name in Checker.__slots__))
+
+
 def _checker(*values: object) -> Checker:
     checker = object.__new__(Checker)
-    for name, value in zip(("facts", "steps", "rules"), values, strict=True):
+    for name, value in zip(Checker.__slots__, values, strict=True):
         object.__setattr__(checker, name, value)
     return checker

@@ -29,6 +29,7 @@ class Checked:
     rules: tuple[str, ...]
     read_as: str | None = None  # how the loss is read, if not just as it is written
     tiers: tuple[str, ...] = ()  # the parts of the checker that it rests on
+    trusted_workers: bool = False  # whether a cluster or an executor checked some of it
 
     @property
     def verdict(self) -> str:

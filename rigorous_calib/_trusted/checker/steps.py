@@ -27,6 +27,6 @@ def in_scope(homes: dict[str, str], name: Json, problem: Problem) -> ModuleType:
     return module
 
 
-def after(known: Facts, step: Json) -> Facts:
+def after(known: Facts, step: Json, *grow: object) -> Facts:
     require(type(step) is dict, "a step of the proof is not an object")
-    return known.adding(in_scope(RULES, step.get("rule"), known.problem).apply(step, known))
+    return known.adding(in_scope(RULES, step.get("rule"), known.problem).apply(step, known, *grow))

@@ -1,7 +1,6 @@
 """The vertex rule: how far the excess risk stays over a floor, on one cell."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from gmpy2 import mpq
 
@@ -14,6 +13,12 @@ from ..reading import Json
 from .polytopes import HalfSpace, Polytope, picked
 
 
+class Bounds(Protocol):
+    """Lower bounds on one G_j, at some points."""
+
+    def get(self, p: Point, default: End, /) -> End: ...
+
+
 class Leaf(NamedTuple):
     """On the cell, predicting that class costs at least floor(gap) + clearance."""
 
@@ -23,13 +28,13 @@ class Leaf(NamedTuple):
     clearance: End = NEG_INF
     wrong: tuple[End, ...] = ()  # a lower bound on G_j at each vertex, once the leaf is `told`
 
-    def told(self, g: Mapping[Point, End]) -> "Leaf":
+    def told(self, g: Bounds) -> "Leaf":
         """With the better of its own bounds on G_j and those of g."""
         vertices = self.cell.vertices
         pairs = zip(vertices, self.wrong or [NEG_INF] * len(vertices), strict=True)
         return self._replace(wrong=tuple([max(own, g.get(v, own)) for v, own in pairs]))
 
-    def split(self, cut: HalfSpace, g: Mapping[Point, End]) -> list["Leaf"]:
+    def split(self, cut: HalfSpace, g: Bounds) -> list["Leaf"]:
         """The parts below and above the cut. G_j is concave, so on an edge it is over its chord."""
         parts, sides, crossings = self.cell.divide(cut)
         wrong = list(self.wrong)

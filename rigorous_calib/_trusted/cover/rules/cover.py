@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from types import MappingProxyType
 
 from gmpy2 import mpq
 
@@ -10,11 +11,12 @@ from ...checker.facts import Fact, Facts
 from ...checker.knots import Knots
 from ...checker.scope import Scope
 from ...errors import require
+from ...intervals.ends import INF
 from ...pointwise.graphs import one_each
 from ...pointwise.model import model_for
 from ...reading import Json
-from ..cells import Cover, divided
-from ..clearance import Leaf
+from ..cells import Cover, Grow, Site, grown
+from ..clearance import Bounds, Leaf
 from ..polytopes import roots
 
 SCOPE = Scope(any_target=True)
@@ -30,15 +32,25 @@ def _floor(value: Json, largest: mpq) -> Knots:
     return knots
 
 
-def apply(step: Json, known: Facts) -> Iterator[Fact]:
+def apply(step: Json, known: Facts, grow: Grow = grown) -> Iterator[Fact]:
     reading.record(step, "rule view floor roots")
     problem = known.problem
     size = reading.integer(problem.classes, 2, limits.COVER_CLASSES)
     known.require_admissible(size)
     model = model_for(known, one_each(size), step["view"])
-    cover = Cover(_floor(step["floor"], problem.target.largest_regret))
-    cases = roots(problem, size, cover.floor[0][0])
+    floor = _floor(step["floor"], problem.target.largest_regret)
+    cases = roots(problem, size, floor[0][0])
+    leaves: dict[int, Leaf] = {}
+    listed: dict[int, tuple[Bounds, ...]] = {}
+    count, forgotten = 0, INF
     for (case, cell), part in zip(cases, reading.array(step["roots"], len(cases)), strict=True):
-        whole = Leaf(cell, case.best, case.predicted)
-        cover = divided(cover, model, [whole], reading.record(part, "cells vertices"))
+        earlier = listed.get(case.predicted, ())
+        site = Site(model, floor, [Leaf(cell, case.best, case.predicted)], earlier)
+        growth = grow(site, reading.record(part, "cells vertices"))
+        leaves |= {count + n: leaf for n, leaf in growth.leaves.items()}
+        listed[case.predicted] = (*earlier, growth.listed)
+        count += growth.count
+        forgotten = min(forgotten, growth.forgotten)
+    least = min([forgotten, *(leaf.clearance for leaf in leaves.values())])
+    cover = Cover(floor, MappingProxyType(leaves), count, least, forgotten, MappingProxyType(listed))
     yield from (cover, cover.proved())

@@ -1,0 +1,1 @@
+"""Long proofs: a cover is refined step by step, and forgets the leaves that are done with."""

@@ -1,0 +1,1 @@
+"""One file for each rule. docs/rules/ has the proofs."""
