@@ -134,7 +134,10 @@ def upgraded(problem: Problem, steps: list[Json]) -> Iterator[Json]:
         require(type(step) is dict, "a step of the proof is not an object")
         rule = reading.choice(step.get("rule"), RULES)
         if rule == "refine":
-            step = reading.record(step, "rule leaves cells vertices") | {"view": view, "shared": True}
+            step = reading.record(step, "rule leaves cells vertices") | {
+                "view": view,
+                "shared": True,
+            }
         if not views_in(step):
             yield step
             continue

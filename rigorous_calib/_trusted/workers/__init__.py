@@ -1,1 +1,1 @@
-"""The one door through which facts come in from other processes. A serial check needs none of it."""
+"""The one door for facts from other processes. A serial check needs none of it."""

@@ -52,5 +52,7 @@ def apply(step: Json, known: Facts, grow: Grow = grown) -> Iterator[Fact]:
         count += growth.count
         forgotten = min(forgotten, growth.forgotten)
     least = min([forgotten, *(leaf.clearance for leaf in leaves.values())])
-    cover = Cover(floor, MappingProxyType(leaves), count, least, forgotten, MappingProxyType(listed))
+    cover = Cover(
+        floor, MappingProxyType(leaves), count, least, forgotten, MappingProxyType(listed)
+    )
     yield from (cover, cover.proved())
