@@ -11,8 +11,9 @@ from .._trusted.claims.facts import BinaryLine, BinaryPoint
 from .._trusted.intervals.ends import HALF, ONE, ZERO
 from .._trusted.reading import Json
 from .ceilings import mixed
-from .covers import Line, segments
+from .covers import segments
 from .errors import Unexportable
+from .floors import Line
 from .script import real, vector
 from .steps import Proof, Step
 from .witnesses import Costs, costs

@@ -11,8 +11,8 @@ from .._trusted.intervals.ends import ONE, ZERO, finite
 from .._trusted.intervals.interval import Interval
 from .binary import Binary
 from .chords import Chords
-from .covers import Line
 from .errors import Shortfall
+from .floors import Line
 from .linking import Linker
 from .nodes import Nodes
 from .script import Script, lines, real

@@ -15,22 +15,11 @@ from .._trusted.intervals.ends import NEG_INF, ZERO, End, finite, is_finite
 from .._trusted.problem.target import Case, Point
 from .._trusted.reading import Json
 from .errors import Shortfall
+from .floors import Floor, Line
 from .pointwise import Least
-from .script import cases, conjunction, listed, real, reals, vector
+from .script import cases, listed, real, reals, vector
 from .steps import Proof, Step
 from .witnesses import Costs, costs, support
-
-
-class Line(NamedTuple):
-    """offset + slope * eps, from lo to hi."""
-
-    lo: mpq
-    hi: mpq
-    offset: mpq
-    slope: mpq
-
-    def text(self, eps: str) -> str:
-        return f"{self.offset} + {real(self.slope)} * {eps}"
 
 
 def segments(knots: Knots) -> list[Line]:
@@ -70,9 +59,7 @@ def _vertices(points: Sequence[Point]) -> str:
     return listed(map(reals, points))
 
 
-class Cover:
-    """The lemma `covered` says that each line is under the excess risk, on its range of eps."""
-
+class Cover(Floor):
     def __init__(self, proof: Proof, steps: Sequence[Step]) -> None:
         self.proof, self.script, self.problem = proof, proof.script, proof.problem
         self.size = reading.integer(self.problem.classes, 2, 64)
@@ -87,9 +74,8 @@ class Cover:
             raise Shortfall("the slopes at a vertex of the rule cover have no Coq proof")
         raised = tuple((e, v + finite(self.clearance)) for e, v in self.knots)
         last, top = raised[-1][0], self.problem.target.largest_regret
-        self.lines = segments(raised) + [Line(last, top, raised[-1][1], ZERO)] * (
-            last < top or len(raised) == 1
-        )
+        beyond = [Line(last, top, raised[-1][1], ZERO)] * (last < top or len(raised) == 1)
+        super().__init__(proof, raised[0][0], segments(raised) + beyond)
 
     def _grown(self, steps: Sequence[Step]) -> list[_Cell]:
         first = self.knots[0][0]
@@ -155,12 +141,6 @@ class Cover:
     def _clearance(self, cell: _Cell) -> End:
         below = min(map(self._clearance, cell.parts), default=NEG_INF)
         return max(self._own(cell).clearance, below)
-
-    @property
-    def floor(self) -> str:
-        """The name of a predicate of eps and an excess risk."""
-        claims = (f"({x.lo} <= eps <= {x.hi} -> {x.text('eps')} <= excess)" for x in self.lines)
-        return self.script.define("floor", f"(eps excess : R) := {conjunction(claims)}")
 
     def _holds(self, case: Case) -> str:
         """The name of a predicate of p."""
@@ -274,14 +254,9 @@ class Cover:
                 steps += ["{", *(self._in_root(roots[a, b]) if a != b else ["exfalso. lra."]), "}"]
         return steps
 
-    def covered(self) -> str:
-        size = self.size
-        premises = f"distribution {size} p -> scores {size} s -> wrong {size} eps p s"
-        claim = f"{premises} -> {self.floor} eps (risk {size} s p - least_risk {size} p)"
-        is_symmetric = len(self.problem.cases(size)) == 1
-        steps = ["intros E.", *(self._by_symmetry() if is_symmetric else self._by_cases())]
-        statement = f"eps : 0 < eps /\\ {self.knots[0][0]} <= eps -> forall p s, {claim}"
-        return self.script.lemma("covered", statement, steps)
+    def steps(self) -> list[str]:
+        is_symmetric = len(self.problem.cases(self.size)) == 1
+        return self._by_symmetry() if is_symmetric else self._by_cases()
 
 
 def _typed(points: Sequence[Point]) -> str:

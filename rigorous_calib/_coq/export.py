@@ -14,7 +14,7 @@ from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import condition, move
 from .errors import Shortfall, Undefined, Unexportable
-from .formulas import definitions
+from .formulas import definitions, is_decreasing
 from .script import Blocks, Script
 from .statements import KINDS, bound_of
 from .steps import Proof, replayed
@@ -22,6 +22,7 @@ from .steps import Proof, replayed
 RULES = (
     *("graph", "rewrite", "simplex", "probabilities", "curves", "admissible"),
     *("witness", "subgradient", "outranked", "cover", "refine", "at", "binary", "compare"),
+    *("shift", "direction"),
 )
 _KEYS = (
     "kind loss scores classes target decoder dim read_as eps lower upper at "
@@ -65,7 +66,8 @@ def _by_steps(checked: Checked, problem: Problem, entries: list[Json]) -> str:
     try:
         return _precise_enough(partial(attempt, False))
     except Undefined:
-        has_border = is_finite(problem.scores.lo) or is_finite(problem.scores.hi)
+        ends = problem.scores.lo, problem.scores.hi
+        has_border = any(map(is_finite, ends)) or is_decreasing(problem)
         if problem.scores.open or not has_border or tree.mentions(problem.loss, "step"):
             raise
     return _precise_enough(partial(attempt, True))

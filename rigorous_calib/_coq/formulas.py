@@ -157,10 +157,14 @@ class Printer:
         return conjunction(f"({x})" for x in parts) if len(parts) > 1 else parts[0]
 
 
+def is_decreasing(problem: Problem) -> bool:
+    return "decreasing" in problem.scores.to_json()
+
+
 def _scores(problem: Problem, dim: str, is_open: bool) -> str:
     scores, below = problem.scores, "<" if is_open else "<="
-    if "decreasing" in scores.to_json():
-        return f"each (classes {int(dim) - 1}) (fun k => s (S k) <= s k)"
+    if is_decreasing(problem):
+        return f"each (classes {int(dim) - 1}) (fun k => s (S k) {below} s k)"
     ends = [f"{scores.lo} {below} "] * is_finite(scores.lo) + ["s k"]
     ends += [f" {below} {scores.hi}"] * is_finite(scores.hi)
     parts = [f"each (classes {dim}) (fun k => {''.join(ends)})"] * (len(ends) > 1)

@@ -14,6 +14,7 @@ from .._trusted.formulas.graph import Node, add
 from .._trusted.reading import Json
 from .._trusted.rewrites.atoms.xlogx import XLogX
 from .._trusted.rewrites.identities import as_power
+from .._trusted.rewrites.standard import STANDARD
 from .errors import Unexportable
 from .linking import Linked, Linker
 from .script import real
@@ -237,6 +238,12 @@ def equation(b: Linker, name: str, node: Node, hints: Sequence[Node]) -> Linked:
     side, tactic, positive = PROVED[name](b, node, node.args[0], *hints)
     tactic = f"{b.nodes.unfold(node)}; {tactic}"
     return b.through(b.nodes.text(node), side, tactic, b.positive(*positive))
+
+
+def standard(b: Linker, node: Node) -> Linked | None:
+    """The identity that the standard form applies at a node."""
+    choice = STANDARD.first_fit(node, node.args)[1] if node.args else None
+    return choice and equation(b, choice[0], node, choice[1])
 
 
 class Identities:

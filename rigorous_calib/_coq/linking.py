@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from gmpy2 import mpq
 
@@ -18,6 +18,7 @@ from .._trusted.formulas.graph import (
     in_order,
     make,
     scale,
+    subtract,
     variable,
 )
 from .._trusted.formulas.tree import Formula, operands, unpacked
@@ -86,6 +87,7 @@ class Linker:
     ) -> None:
         self.terms, self.script, self.nodes = terms, terms.script, terms.nodes
         self.classes, self.dim, self.on_simplex = classes, dim, on_simplex
+        self.has_target = False
         self._identity = identity
         self._done: dict[str, Linked] = {}
         self._rewritten: dict[Node, Linked | None] = {}
@@ -249,6 +251,39 @@ class Linker:
         at = f"{self.nodes.at} {i}"
         return self.through(f"(q {self.dim} {at})", other, f"exact (q_as_exp {self.dim - 1} {at})")
 
+    def score(self, i: int) -> Linked:
+        """On the simplex it is log q_i plus logsumexp(s), which is one more variable."""
+        if not self.on_simplex:
+            return self.leaf(variable(i))
+        log = self.call(ATOMS["log"](), self.leaf(variable(i)))
+        other = self.sum(log, self.leaf(variable(self.dim)))
+        return self.through(f"(s {i}%nat)", other, f"exact (score_as_log {self.dim - 1} s {i})")
+
+    def _sigmoids(self, formula: Formula, bound: Indices) -> tuple[Linked, Linked] | None:
+        """u and v of sigmoid(u) - sigmoid(v), whose log is written in another way for a target."""
+        match formula:
+            case ("+", ("sigmoid", above), ("*", -1, ("sigmoid", below))) if self.has_target:
+                return self.formula(cast(Formula, above), bound), self.formula(
+                    cast(Formula, below), bound
+                )
+        return None
+
+    def _apart(self, u: Linked, v: Linked) -> Fact:
+        needs = self.positive(subtract(u.node, v.node))
+        tactic = f"generalize {u.proof} {v.proof}; lra"
+        return self.script.fact(f"{v.source} < {u.source}", tactic, [*needs, *u.facts, *v.facts])
+
+    def _log_between(self, u: Linked, v: Linked) -> Linked:
+        share = self.scaled(-1, self.call(ATOMS["exp"](), self.sum(v, self.scaled(-1, u))))
+        tails = (
+            self.scaled(-1, self.call(ATOMS["softplus"](), x)) for x in (self.scaled(-1, u), v)
+        )
+        other = self.sum(self.call(ATOMS["log"](), self.sum(self.number(1), share)), *tails)
+        source, apart = f"(ln (sigmoid {u.source} - sigmoid {v.source}))", self._apart(u, v)
+        return self.through(
+            source, other, f"exact (log_between_sigmoids _ _ {apart.name})", [apart]
+        )
+
     def _members(self, formula: Formula, bound: Indices) -> list[Indices]:
         """The indices for each term of a reduction."""
         name, skip = unpacked(formula)[1:3]
@@ -264,6 +299,10 @@ class Linker:
         if not isinstance(formula, tuple):
             return self.number(formula)
         op, *rest = unpacked(formula)
+        if self.on_simplex and op == "logsumexp" and rest[1:] == [None, ("s", rest[0])]:
+            return self.leaf(variable(self.dim))
+        if op == "log" and (ends := self._sigmoids(rest[0], bound)):
+            return self._log_between(*ends)
         if op in tree.REDUCTIONS:
             entries = [self.formula(rest[2], inner) for inner in self._members(formula, bound)]
             if op == "sum":
@@ -283,7 +322,7 @@ class Linker:
             return self.number(int(i == bound.get(rest[1], rest[1])))
         if op == "entry":
             return self.formula(rest[1 + i], bound)
-        return self.leaf(variable(i)) if op == "s" else self._softmax(i)
+        return self.score(i) if op == "s" else self._softmax(i)
 
     def _operation(self, op: str, args: list[Linked]) -> Linked:
         if op == "abs":
@@ -326,7 +365,10 @@ class Linker:
             ]
         else:
             parts = [self.defined(x, bound) for x in inner if formulas.may_be_undefined(x)]
-        if need := formulas.need(formula):
+        if op == "log" and (ends := self._sigmoids(inner[0], bound)):
+            fact = self._apart(*ends)
+            parts.append((f"(sigmoid_lt _ _ {fact.name})", [fact]))
+        elif need := formulas.need(formula):
             fact = self._sign(self.formula(inner[0], bound), need)
             parts.append((fact.name, [fact]))
         proof = nested("conj", [name for name, _ in parts])

@@ -44,11 +44,14 @@ class Nodes:
     def __init__(self, script: Script, at: str) -> None:
         self.script = script
         self.at = at
+        self.spare: dict[Node, str] = {}  # further variables, which no atom may see
         self._names: dict[Node, str] = {}
         self._general = self if at == "x" else Nodes(script, "x")
 
     def name(self, node: Node) -> str:
         if node not in self._names:
+            if any(x.number in node.variables for x in self.spare):
+                raise Unexportable("this way from the scores to q has no Coq proof")
             body = applied(node.atom, list(map(self._general.text, node.args)))
             self._names[node] = self.script.define("node", f"(x : nat -> R) := {body}")
         return self._names[node]
@@ -56,7 +59,7 @@ class Nodes:
     def text(self, node: Node) -> str:
         """It needs no brackets."""
         if node.is_variable:
-            return f"({self.at} {node.number}%nat)"
+            return self.spare.get(node, f"({self.at} {node.number}%nat)")
         if not node.is_linear:
             return f"({self.name(node)} {self.at})"
         offset, terms = node.parts

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from .._trusted import reading
 from .._trusted.calculus.rules.curves import _Listing as CurveListing
 from .._trusted.formulas import tree
-from .._trusted.formulas.graph import Node, subtract
+from .._trusted.formulas.graph import Node, subtract, variable
 from .._trusted.intervals.ends import INF, ZERO, End, is_finite
 from .._trusted.pointwise.boxes import Box
 from .._trusted.pointwise.model import Model
@@ -22,6 +22,7 @@ from .._trusted.targets.model import BEYOND, TargetModel
 from .._trusted.targets.regions import Walls
 from . import curves
 from .errors import Shortfall, Unexportable
+from .formulas import is_decreasing
 from .identities import Identities
 from .linking import Linked, Linker, require_same
 from .nodes import Nodes, canonical
@@ -53,11 +54,16 @@ class View:
         self.problem, self.classes = model.problem, model.classes
         self.dim = len(model.box().counts)
         self.on_simplex = self.graph.view == "simplex"
-        if "wall" in step or (self.on_simplex and tree.mentions(self.problem.loss, "s")):
+        if "wall" in step:
             raise Unexportable(f"this form of the rule {step['rule']} has no Coq proof")
         self.nodes = Nodes(script, f"(q {self.dim} s)" if self.on_simplex else "s")
+        if self.on_simplex:
+            shift = f"(ln (sum (classes {self.dim}) (fun k => exp (s k))))"
+            self.nodes.spare[variable(self.dim)] = shift
         self.whole = Terms(self.nodes, model.box(), is_open or self.on_simplex)
-        self.linker = Linker(self.whole, self.classes, self.dim, Identities(step), self.on_simplex)
+        self.identities = Identities(step)
+        self.linker = Linker(self.whole, self.classes, self.dim, self.identities, self.on_simplex)
+        self.linker.has_target = not self.problem.is_zero_one
         self.losses = self.graph.sorted_losses[: self.classes]
         self.curves: dict[Node, Node] = {}
 
@@ -233,8 +239,10 @@ def _halves(box: Box, a: int, b: int, level: mpq) -> list[Box]:
 
 
 def centre(view: View) -> list[mpq]:
-    """Equal scores inside the score set."""
+    """Scores inside the score set."""
     scores = view.problem.scores
+    if is_decreasing(view.problem):
+        return [mpq(-k) for k in range(view.dim)]
     ends = [x for x in (scores.lo + 1, scores.hi - 1) if is_finite(x)]
     middle = sum(ends, ZERO) / max(len(ends), 1)
     return [middle if scores.total is None else scores.total / view.dim] * view.dim

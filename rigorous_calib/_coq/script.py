@@ -16,7 +16,10 @@ From Coquelicot Require Import Coquelicot.
 From Interval Require Import Tactic.
 Import ListNotations.
 Open Scope R_scope."""
-_LIBRARY = ("infima", "atoms", "identities", "cells", "symmetry", "move", "limits", "condition")
+_LIBRARY = (
+    *("infima", "atoms", "identities", "cells", "symmetry", "move", "limits", "condition"),
+    "shifts",
+)
 _NAME = re.compile(r"^(?:Definition|Fixpoint|Lemma|Theorem|Ltac) (\w+)", re.M)
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.S)
 
@@ -130,6 +133,10 @@ class Script:
     def fact(self, claim: str, tactic: str, needs: Iterable[Fact] = ()) -> Fact:
         name = f"F{next(self._numbers)}"
         return Fact(name, f"assert ({name} : {claim}) by ({tactic}).", tuple(needs))
+
+    def cited(self, proof: str, needs: Iterable[Fact] = ()) -> Fact:
+        name = f"F{next(self._numbers)}"
+        return Fact(name, f"pose proof ({proof}) as {name}.", tuple(needs))
 
     def long_fact(self, claim: str, proof: Sequence[str]) -> Fact:
         name = f"F{next(self._numbers)}"

@@ -15,8 +15,11 @@ from . import zeros
 from .binary import Binary
 from .ceilings import at_most, mixed, upper
 from .comparison import Comparison
-from .covers import Cover, Line, covers
+from .covers import covers
 from .errors import Shortfall, Unexportable
+from .floors import Floor, Line
+from .moves.direction import Direction
+from .moves.shift import Shift
 from .script import cases, real, vector
 from .steps import Proof
 from .witnesses import costs, support
@@ -41,13 +44,17 @@ def _one_count(proof: Proof) -> int:
     return proof.problem.classes
 
 
-def _from_floors(proof: Proof, used: Sequence[Cover], eps: str) -> list[str]:
+def floors(proof: Proof) -> list[Floor]:
+    return [*(Shift(proof, step) for step in proof.each("shift")), *covers(proof)]
+
+
+def _from_floors(proof: Proof, used: Sequence[Floor], eps: str) -> list[str]:
     """Lines that leave a goal about one excess risk, with each floor as a hypothesis."""
     steps = ["apply le_delta_max. intros p s D S W."]
     steps.append(f"pose proof (least_risk_le _ _ _ {proof.admissible(_one_count(proof))} D S).")
     for i, cover in enumerate(used):
         claim = (
-            f"{cover.knots[0][0]} <= {eps} "
+            f"{cover.start} <= {eps} "
             f"-> {cover.floor} {eps} (risk {cover.size} s p - least_risk {cover.size} p)"
         )
         steps.append(f"assert (C{i} : {claim}) by (intro; apply {cover.covered()}; trivial; lra).")
@@ -58,7 +65,7 @@ def _from_floors(proof: Proof, used: Sequence[Cover], eps: str) -> list[str]:
 def _floor_at(proof: Proof, eps: mpq, stated: mpq) -> list[str]:
     if stated <= 0:
         return [f"apply (delta_max_nonneg _ _ _ {proof.admissible(_one_count(proof))}). lra."]
-    for cover in covers(proof):
+    for cover in floors(proof):
         if any(x.lo <= eps <= x.hi and x.offset + x.slope * eps >= stated for x in cover.lines):
             return [*_from_floors(proof, [cover], real(eps)), "lra."]
     raise Shortfall("the Coq proof of the rule cover misses this lower bound")
@@ -179,7 +186,7 @@ def _proved_bound(proof: Proof, claim: Json) -> list[Part]:
         reading.rationals(claim["eps"]),
         _one_count(proof),
     )
-    used = covers(proof)
+    used = floors(proof)
     lines = [line for cover in used for line in cover.lines] + [Line(ZERO, hi, ZERO, ZERO)]
     cuts = sorted(
         {x for step in proof.each("compare") for x in reading.rationals(step.entries["cuts"])}
@@ -231,6 +238,10 @@ def _refuted_calibration(proof: Proof, failure: Json) -> list[Part]:
 def _calibrated(proof: Proof) -> list[Part]:
     """A floor that rises from 0 is over a line through 0, up to where that is cut off."""
     size = _one_count(proof)
+    claim = f"({_positive(size, proof.problem.target.largest_regret)})"
+    for step in proof.each("direction"):
+        lemma = Direction(proof, step).calibrated()
+        return [*_admissible(proof, size), Part(claim, [f"intros eps E. apply {lemma}, E."])]
     for cover in covers(proof):
         first = cover.lines[0]
         slope = first.slope if first.offset == 0 else first.offset / max(first.hi, ONE)
@@ -243,7 +254,6 @@ def _calibrated(proof: Proof) -> list[Part]:
                 f"pose proof (Rmin_l eps {real(first.hi)}). "
                 f"pose proof (Rmin_r eps {real(first.hi)}). lra.",
             ]
-            claim = f"({_positive(size, proof.problem.target.largest_regret)})"
             return [*_admissible(proof, size), Part(claim, steps)]
     raise Shortfall("the Coq proof of the rule cover does not stay over 0")
 

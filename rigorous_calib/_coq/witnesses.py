@@ -16,6 +16,7 @@ from .._trusted.reading import Json
 from .._trusted.targets.regions import walls_in
 from . import unary
 from .errors import Shortfall, Unexportable
+from .formulas import is_decreasing
 from .limits import Limits, finite_node
 from .nodes import Nodes, canonical
 from .pointwise import View, centre, in_canonical_order
@@ -158,7 +159,9 @@ def _in_the_limit(
 
 def _is_on_border(view: View, witness: Witness) -> bool:
     scores = view.problem.scores
-    return view.whole.is_open and any(x in (scores.lo, scores.hi) for x in witness.scores)
+    is_tied = is_decreasing(view.problem) and len(set(witness.scores)) < view.dim
+    is_at_end = any(x in (scores.lo, scores.hi) for x in witness.scores)
+    return view.whole.is_open and (is_tied or is_at_end)
 
 
 def costs(view: View, witness: Witness, classes: Collection[int], action: int | None) -> Costs:

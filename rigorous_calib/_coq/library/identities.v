@@ -58,6 +58,9 @@ Proof.
   - intros. rewrite exp_plus. lra.
 Qed.
 
+Lemma score_as_log K s i : s i = ln (q (S K) s i) + ln (sum (classes (S K)) (fun k => exp (s k))).
+Proof. unfold q. rewrite ln_div, ln_exp; [lra | apply exp_pos | apply total_pos]. Qed.
+
 Lemma log_of_sigmoid t : ln (sigmoid t) = -1 * softplus (-1 * t).
 Proof.
   unfold sigmoid, softplus. pose proof (exp_pos (- t)). replace (-1 * t) with (- t) by lra. rewrite ln_Rinv; lra.
@@ -138,7 +141,7 @@ Proof.
   rewrite Rmult_plus_distr_l, <- exp_plus. replace (a + (b + -1 * a)) with b by lra. f_equal. lra.
 Qed.
 
-Ltac same_logsumexp := cbv [logsumexp fold_right]; apply f_equal; field.
+Ltac same_logsumexp := cbv [logsumexp fold_right]; refine (f_equal ln _); (ring || field).
 
 Lemma norm_entry l p r w t : 0 < w /\ r * p = 1 -> signed_power 1 p (signed_power l r w * t) = w * signed_power 1 p t.
 Proof.

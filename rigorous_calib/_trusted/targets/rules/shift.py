@@ -21,7 +21,7 @@ from ..moves import Moves, Pair, Region, Term, pairs, regions
 SCOPE = Scope(any_target=True)
 
 
-def _exp_above(x: mpq) -> mpq:
+def exp_above(x: mpq) -> mpq:
     """On a grid, so that weights which cancel it do so in each arithmetic."""
     return -(-finite(exp(x).hi) * 2**64 // 1) / mpq(2**64)
 
@@ -29,12 +29,12 @@ def _exp_above(x: mpq) -> mpq:
 def rise(levels: Mapping[str, Json], term: Term, steps: list[mpq]) -> Node:
     """At least what the term rises by, if its arguments take these steps."""
     if term.kind == "exp":
-        return linear([(_exp_above(steps[0]) - 1, term.slopes[0])])
+        return linear([(exp_above(steps[0]) - 1, term.slopes[0])])
     if term.kind != "logsumexp":
         return linear([(steps[0], term.slopes[0])], steps[0] ** 2)
     # It rises by log x, where x is the mean of exp(step), and log x <= x/exp(level) - 1 + level.
     level = reading.rational(levels.get(str(term.number), "0"))
-    shares = [_exp_above(step - level) for step in steps]
+    shares = [exp_above(step - level) for step in steps]
     return linear(zip(shares, term.slopes, strict=True), level - 1)
 
 

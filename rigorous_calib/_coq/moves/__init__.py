@@ -1,0 +1,1 @@
+"""Lower bounds by moving the scores: docs/rules/targets.md."""
