@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from math import floor, log10
+from math import floor, frexp, ldexp, log10
 
 from gmpy2 import mpq
 
@@ -48,3 +48,9 @@ def snapped(value: float, within: float = 1e-13) -> mpq:
     """The short fraction that a float seems to stand for, or else the float itself."""
     short = nearest(value, 10**5)
     return short if abs(short - mpq(value)) <= within * max(abs(value), 1) else mpq(value)
+
+
+def short(x: float, bits: int = 30) -> float:
+    """x to this many significant bits."""
+    mantissa, exponent = frexp(x)
+    return ldexp(round(ldexp(mantissa, bits)), exponent - bits)

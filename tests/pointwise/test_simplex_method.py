@@ -2,10 +2,12 @@
 
 import random
 
+import numpy as np
 import pytest
 from gmpy2 import mpq
 
-from rigorous_calib._search.pointwise.linear import LinearProgram
+from rigorous_calib._search.pointwise.linear import LinearProgram, multipliers
+from rigorous_calib._search.pointwise.tableau import guess
 
 
 def rows_of(*rows):
@@ -66,3 +68,25 @@ def test_each_of_many_costs_gets_its_optimum(seed):
     for _ in range(8):
         cost = [mpq(rng.randint(-5, 5), rng.randint(1, 4)) for _ in range(size)]
         assert_optimal(program, cost, program.minimise(cost))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_floats_guess_the_rows_of_the_exact_optimum(seed):
+    rng = random.Random(seed)
+    size = 4
+    cube = [(*(s * (i == k) for k in range(size)), -5) for i in range(size) for s in (1, -1)]
+    others = [(*(rng.randint(-3, 3) for _ in range(size)), -rng.randint(0, 3)) for _ in range(9)]
+    rows = rows_of(*cube, *others)
+    cost = [mpq(rng.randint(-5, 5)) for _ in range(size)]
+    program = LinearProgram(rows, [mpq(0)] * size)
+    program.minimise(cost)
+
+    with_breach = [(row | {size: mpq(1)}, level) for row, level in [*rows, ({}, mpq(0))]]
+    found = guess(with_breach, np.array([*cost, 0], float), np.array([9.0, -7, 3, 1, 0]))
+    duals = multipliers({i: with_breach[i][0] for i in found.duals}, cost)
+    assert_optimal(program, cost, duals)
+    assert found.value == pytest.approx(float(dot(dict(enumerate(cost)), program.x)), abs=1e-9)
+
+
+def test_rows_that_cannot_make_up_the_cost_have_no_multipliers():
+    assert multipliers({0: {0: mpq(1), 1: mpq(1)}}, [mpq(1), mpq(2)]) is None

@@ -1,6 +1,6 @@
 """An exact simplex method for small linear programs whose objective keeps changing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gmpy2 import mpq
 
@@ -74,6 +74,36 @@ class LinearProgram:
                 self.edges[i] = {k: a for k, a in merged.items() if a}
         self.edges[leaving] = edge
         self.basis[leaving] = entering
+
+
+def multipliers(rows: Mapping[int, Sparse], cost: Sequence[mpq]) -> Sparse | None:
+    """The amounts of independent rows that add up to the cost, in the variables that it has."""
+    equations: list[Sparse] = [{-1: c} for c in cost]  # -1 marks the right side
+    for i, row in rows.items():
+        for k, a in row.items():
+            if k < len(cost):
+                equations[k][i] = a
+    solved = []
+    while equations:
+        equations.sort(key=len, reverse=True)  # the shortest leaves the others sparse
+        equation = equations.pop()
+        i = max(equation)
+        if i < 0:
+            if equation[-1]:
+                return None
+            continue
+        solved.append((i, equation))
+        for other in equations:
+            if i in other:
+                factor = other[i] / equation[i]
+                for k, a in equation.items():
+                    other[k] = other.get(k, ZERO) - factor * a
+                    if k >= 0 and not other[k]:
+                        del other[k]
+    amounts: Sparse = {}
+    for i, equation in reversed(solved):
+        amounts[i] = (equation[-1] - _dot(equation, amounts)) / equation[i]
+    return amounts
 
 
 def _dot(row: Sparse, vector: Sparse) -> mpq:

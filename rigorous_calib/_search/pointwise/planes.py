@@ -1,4 +1,4 @@
-"""Planes that bound each node on a box of scores. Floats suggest slopes; the levels are exact."""
+"""Planes that bound each node on a box of scores. Their levels may be off by rounding."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,11 +9,17 @@ from gmpy2 import mpq
 from ..._trusted.formulas.atoms.max import Max
 from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.intervals.ends import ZERO, End, is_finite
+from ..._trusted.intervals.interval import Interval
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.model import Model
 from ..._trusted.pointwise.slopes import Risk
 from ..formulas.evaluation import floats_of
-from ..formulas.floats import Array, significant
+from ..formulas.floats import Array
+from ..fractions import short
+
+_FAR = 1e6
+_STEEPEST = 1e9
+_HIGHEST = 1e15
 
 
 class Plane(NamedTuple):
@@ -54,54 +60,85 @@ def needed_signs(model: Model) -> dict[Node, set[int]]:
     return signs
 
 
+def clipped(end: End, reach: float = 1e12) -> float:
+    return reach if end > reach else -reach if end < -reach else float(end)
+
+
 def planes(risk: Risk, node: Node, sign: int, box: Box, focus: Array) -> list[Plane]:
     """Planes below sign * node, which are tightest where its arguments are near the focus."""
-    found = []
-    tried = {(ZERO,) * len(node.args): 0.0}  # where each set of slopes touches
+    found = _checked(risk, node, sign, box, [ZERO] * len(node.args))
     if isinstance(node.atom, Max) and sign > 0:
-        found += maximum_planes(node)
-    elif node.atom.slope_count(node):
-        for slopes, where in _trial_slopes(node, sign, box, focus):
-            if np.all(np.abs(slopes) < 1e9):
-                tried.setdefault(tuple(sign * a for a in _exact(node, slopes)), where)
-    for exact, where in tried.items():
-        at = mpq(float(significant(np.array(where), 16)))
-        level = risk.paid((node, mpq(sign), with_hints(node, exact, [at, at])), box)
-        if is_finite(level) and abs(level) < 1e15:
-            short = level if level.denominator < 2**50 else mpq(float(level))
-            found.append(Plane(node, sign, exact, short, at))
+        return maximum_planes(node) + found
+    if not node.atom.slope_count(node):
+        return found
+    if floats_of(node.atom).is_unary:
+        return found + _lines(risk, node, sign, box, float(focus[0]))
+    ranges = [box[a] for a in node.args]
+    places = np.array(list(map(_places, ranges, focus.tolist()))).T
+    lo, hi = np.array([(clipped(u.lo, _FAR), clipped(u.hi, _FAR)) for u in ranges]).T
+    trials = [x.tolist() for x in floats_of(node.atom).trial_slopes(places, lo, hi)]
+    usable = [x for x in trials if all(abs(a) < _STEEPEST for a in x)]
+    for slopes in filter(any, dict.fromkeys(_exact(node, x) for x in usable)):
+        found += _checked(risk, node, sign, box, [sign * a for a in slopes])
     return found
 
 
-def clipped(end: End, reach: float = 1e12) -> float:
-    return float(max(min(end, mpq(reach)), mpq(-reach)))
+def _checked(
+    risk: Risk, node: Node, sign: int, box: Box, slopes: list[mpq], where: mpq = ZERO
+) -> list[Plane]:
+    """The plane with these slopes at the level that the checker gives it, if it has one."""
+    level = risk.paid((node, mpq(sign), with_hints(node, slopes, [where, where])), box)
+    if not (is_finite(level) and abs(level) < _HIGHEST):
+        return []
+    kept = level if level.denominator < 2**50 else mpq(float(level))
+    return [Plane(node, sign, slopes, kept, where)]
 
 
-def _trial_slopes(node: Node, sign: int, box: Box, focus: Array) -> list[tuple[Array, float]]:
-    """Slopes, each with where it touches: tangents if sign * node bends up, else the chord."""
-    lo = np.array([clipped(box[a].lo, 1e6) for a in node.args])
-    hi = np.array([clipped(box[a].hi, 1e6) for a in node.args])
-    near = np.clip(focus, lo, hi)
-    left, right = np.maximum(lo, near - 40), np.minimum(hi, near + 40)
-    centre = (np.maximum(lo, near - 2) + np.minimum(hi, near + 2)) / 2
-    places = np.array([left, right, centre, near, (left + centre) / 2, (right + centre) / 2])
-    floats = floats_of(node.atom)
-    if not floats.is_unary:
-        return [(slopes, 0.0) for slopes in floats.trial_slopes(places, lo, hi)]
-    values, derivatives, _ = floats.jet(places[:, 0])
-    tangents = list(zip(derivatives[:, None], places[:, 0], strict=True))
+def _places(u: Interval, focus: float) -> list[float]:
+    """Where an argument is tried: first its two ends, as far as they are in sight."""
+    lo = clipped(u.lo, _FAR)
+    hi = clipped(u.hi, _FAR)
+    near = min(max(focus, lo), hi)
+    left = max(lo, near - 40)
+    right = min(hi, near + 40)
+    centre = (max(lo, near - 2) + min(hi, near + 2)) / 2
+    return [left, right, centre, near, (left + centre) / 2, (right + centre) / 2]
+
+
+def _lines(risk: Risk, node: Node, sign: int, box: Box, focus: float) -> list[Plane]:
+    """For one argument: tangents if sign * node bends up, and else the chord."""
     u = box[node.args[0]]
+    places = _places(u, focus)
+    left, right, _, near, *_ = places
+    values, slopes, _ = (x.tolist() for x in floats_of(node.atom).jet(np.array(places)))
     bend = sign * node.atom.curvature(u)
+    trials = list(zip(slopes, places, strict=True))
     if bend < 0:  # with an infinite end there is no chord, and the outer tangents stand in
-        tangents = [] if u.is_bounded else tangents[:2]
-    if bend <= 0 and u.is_bounded and right[0] > left[0]:
-        return [*tangents, ((values[1] - values[0]) / (right - left), near[0])]
-    return tangents
+        trials = [] if u.is_bounded else trials[:2]
+    if bend <= 0 and u.is_bounded and right > left:
+        trials.append(((values[1] - values[0]) / (right - left), near))
+    usable = {sign * _rounded(a): t for a, t in reversed(trials) if abs(a) < _STEEPEST}
+    is_in_sight = clipped(u.lo) == left and clipped(u.hi) == right
+    lowest, highest = sorted(sign * a for a in slopes[:2])
+    found = []
+    for a in filter(None, usable):
+        # Where the curvature has one sign, the line touches at one of the places.
+        level = min([sign * value - a * t for value, t in zip(values, places, strict=True)])
+        is_sure = (bend and is_in_sight) or (bend > 0 and lowest < a < highest)
+        if is_sure and abs(level) < _HIGHEST:
+            found.append(Plane(node, sign, [mpq(a)], mpq(level)))
+        else:
+            found += _checked(risk, node, sign, box, [mpq(a)], mpq(short(usable[a], 16)))
+    return found
 
 
-def _exact(node: Node, slopes: Array) -> list[mpq]:
-    exact = list(map(mpq, significant(np.round(slopes * 2**30) / 2**30, 16)))
+def _rounded(slope: float) -> float:
+    return short(round(slope * 2**30) / 2**30, 16)
+
+
+def _exact(node: Node, slopes: list[float]) -> tuple[mpq, ...]:
+    exact = [mpq(_rounded(a)) for a in slopes]
     # The chord of a maximum is no gradient, and is left as it is.
     if floats_of(node.atom).slopes_sum_to_one and not isinstance(node.atom, Max):
-        exact[int(np.argmax(slopes))] += 1 - sum(exact)
-    return exact
+        exact[slopes.index(max(slopes))] += 1 - sum(exact)
+    return tuple(exact)

@@ -5,8 +5,10 @@ are the planes of the nodes, then the walls of the box and the risk's constraint
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.formulas.graph import Node
@@ -15,9 +17,11 @@ from ..._trusted.intervals.ends import ONE, ZERO, is_finite
 from ..._trusted.intervals.interval import Interval, point
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.slopes import Risk
+from ..formulas.floats import Array
 from .constrained import constraints_of
-from .linear import LinearProgram, Row, Sparse
-from .planes import Plane, with_hints
+from .linear import LinearProgram, Row, Sparse, multipliers
+from .planes import Plane, clipped, with_hints
+from .tableau import Guess, guess
 
 # Every row may be broken by the breach, at this price, so that any point is a feasible start.
 _PENALTY = mpq(2**70)
@@ -44,8 +48,48 @@ class Relaxation:
         self.walls = list(self._walls())
         rows = [*map(self._row, planes), *(wall.row for wall in self.walls)]
         breach = self.size + len(self.column)
-        rows = [(row | {breach: ONE}, level) for row, level in rows] + [({breach: ONE}, ZERO)]
-        self.program = LinearProgram(rows, [ZERO] * breach + [max(level for _, level in rows)])
+        self.rows = [(row | {breach: ONE}, level) for row, level in [*rows, (Sparse(), ZERO)]]
+
+    @cached_property
+    def program(self) -> LinearProgram:
+        start = [ZERO] * (self.size + len(self.column))
+        return LinearProgram(self.rows, [*start, max(level for _, level in self.rows)])
+
+    def guess(self, p: Sequence[mpq], start: Array) -> Guess | None:
+        """The minimum in floats, from values for the scores and the nodes."""
+        cost = np.array([*map(float, self._cost(p)[:-1]), 0.0])
+        found = guess(self.rows, cost, np.append(start, 0.0))
+        losses = zip(p, self.risk.counts, self.risk.losses, strict=False)
+        offset = sum(x * count * self._form(loss)[0] for x, count, loss in losses)
+        return found and found._replace(value=found.value + float(offset))
+
+    def solved(self, p: Sequence[mpq]) -> Guess | None:
+        """The same by exact arithmetic, for where floats fail."""
+        duals = self.program.minimise(self._cost(p))
+        if duals is None:
+            return None
+        losses = zip(p, self.risk.counts, self.risk.losses, strict=False)
+        value = sum((x * count * self.value(loss) for x, count, loss in losses), ZERO)
+        x = np.array(list(map(clipped, self.program.x)))
+        return Guess(clipped(value), x, {row: clipped(dual) for row, dual in duals.items()})
+
+    def weights(self, found: Guess) -> dict[Node, float]:
+        """What each node counts for in the risk, at that minimum."""
+        weights = dict.fromkeys(self.column, 0.0)
+        for row, dual in found.duals.items():
+            if row < len(self.planes):
+                weights[self.planes[row].node] += self.planes[row].sign * dual
+        return weights
+
+    def guessed_leaf(self, p: Sequence[mpq], found: Guess) -> list[mpq] | None:
+        """The numbers of a leaf from the rows that floats chose, if their multipliers exist."""
+        held = {i: self.rows[i][0] for i in found.duals}
+        duals = multipliers(held, self._cost(p)[:-1])
+        return None if duals is None or min(duals.values(), default=0) < 0 else self._numbers(duals)
+
+    def guessed_value(self, node: Node, found: Guess) -> float:
+        offset, form = self._form(node)
+        return float(offset) + sum([float(a) * found.x[k] for k, a in form.items()])
 
     def leaf(self, p: Sequence[mpq]) -> list[mpq] | None:
         """The numbers of the best leaf, or None if the program has no minimum."""
@@ -112,7 +156,7 @@ class Relaxation:
         slopes = {x: [ZERO] * len(x.args) for x in self.column}
         touching: dict[Node, list[mpq]] = {x: [] for x in self.column}  # the heaviest first
         count = len(self.box.pairs) + len(self.constraints) + (self.box.total is not None)
-        multipliers = [ZERO] * count
+        of_walls = [ZERO] * count
         for row, dual in sorted(duals.items(), key=lambda item: -item[1]):
             if row < len(self.planes):
                 node, _, own, _, where = self.planes[row]
@@ -121,8 +165,8 @@ class Relaxation:
             elif row < len(self.planes) + len(self.walls):
                 wall = self.walls[row - len(self.planes)]
                 if wall.multiplier is not None:
-                    multipliers[wall.multiplier] += wall.sign * dual
-        return [a for x in self.column for a in with_hints(x, slopes[x], touching[x])] + multipliers
+                    of_walls[wall.multiplier] += wall.sign * dual
+        return [a for x in self.column for a in with_hints(x, slopes[x], touching[x])] + of_walls
 
 
 def _both_sides(form: Sparse, extent: Interval, multiplier: int | None) -> Iterator[_Wall]:

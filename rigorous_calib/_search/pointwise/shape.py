@@ -1,5 +1,7 @@
 """Picks the view of a loss in which it is easiest to minimise. No proof depends on the choice."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -19,6 +21,10 @@ from ..._trusted.problem.scores import ScoreSet
 from ..formulas.evaluation import floats_of
 from ..fractions import as_float
 from .models import model_of
+
+
+def _losses(model: Model) -> Sequence[Node]:
+    return model.graph.losses[: model.size]
 
 
 def _is_smoothly_convex(node: Node, box: Box) -> bool:
@@ -52,7 +58,8 @@ def is_convex(model: Model) -> bool:
             return sign > 0 and _is_smoothly_convex(node, box)
         return all(composes(node.atom, box[u], sign, partial(bends, u)) for u in node.args)
 
-    return all(bends(loss, 1) for loss in model.risk.losses)
+    # The risk is built last, as its curves are slow to split. It may be refused.
+    return all(bends(loss, 1) for loss in _losses(model)) and bool(model.risk)
 
 
 def is_piecewise_linear(model: Model) -> bool:
@@ -63,9 +70,19 @@ def sees_simplex(scores: ScoreSet) -> bool:
     return scores.ignores_shifts or has_wall(scores)
 
 
-def awkwardness(model: Model) -> int:
+def _awkwardness(model: Model) -> int:
     """A product is bounded poorly, so the view with the fewest nested or multiplied nodes wins."""
-    return sum(not all(a.is_affine for a in x.args) for x in model.risk.nodes)
+    nodes = (x for x in walk(_losses(model)) if not x.is_linear)
+    return sum(not all(a.is_affine for a in x.args) for x in nodes)
+
+
+def plainest(models: Sequence[Model]) -> Model:
+    """The least awkward one whose risk is not refused."""
+    for model in sorted(models, key=_awkwardness):
+        with suppress(Rejected):
+            if model.risk:
+                return model
+    return models[0]
 
 
 def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
@@ -82,4 +99,4 @@ def best_view(problem: Problem, counts: tuple[int, ...]) -> tuple[Model, bool]:
             continue
         if problem.scores.ignores_shifts or "simplex" not in view:  # a wall is hard to branch on
             models.append(model)
-    return min(models or [model_of(problem, counts)], key=awkwardness), False
+    return plainest(models or [model_of(problem, counts)]), False

@@ -11,7 +11,8 @@ from gmpy2 import mpq
 
 from ..._trusted.reading import Json
 from ..._trusted.separable.fences import Strip
-from .numbers import Stuck, crossing, short
+from ..fractions import short
+from .numbers import Stuck, crossing
 from .terms import FloatTerms
 
 _MOST_CUTS = 300

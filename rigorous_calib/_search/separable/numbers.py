@@ -1,4 +1,4 @@
-"""Roots and minima in one variable, and the way from floats to short rationals."""
+"""Roots and minima in one variable."""
 
 import math
 from collections.abc import Callable
@@ -84,9 +84,3 @@ def scan(f: Function, a: float, b: float, parts: int, turns: int) -> tuple[float
     if i in (0, parts) and f(grid[i] + (b - a) * (1e-4 if i else -1e-4)) >= value:
         return value, grid[i]
     return min((value, grid[i]), golden(f, grid[min(i + 1, parts)], grid[max(i - 1, 0)], turns))
-
-
-def short(x: float, bits: int = 30) -> float:
-    """x to this many significant bits."""
-    mantissa, exponent = math.frexp(x)
-    return math.ldexp(round(math.ldexp(mantissa, bits)), exponent - bits)

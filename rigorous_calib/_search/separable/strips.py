@@ -14,9 +14,10 @@ from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Classes
 from ..._trusted.reading import Json
 from ..._trusted.separable.fences import Pair, Strip
+from ..fractions import short
 from .fences import Line, Side
 from .groups import first_multiplier
-from .numbers import Stuck, narrow, short
+from .numbers import Stuck, narrow
 from .terms import FloatTerms
 
 _FAR_APART = 3.0  # for the best scores of the two classes

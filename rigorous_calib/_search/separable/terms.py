@@ -14,8 +14,8 @@ from ..._trusted.calculus.curves import Arc
 from ..._trusted.intervals.ends import ONE, ZERO, finite
 from ..._trusted.separable.terms import Terms
 from ..formulas.evaluation import on_scalars
-from ..fractions import as_float, snapped
-from .numbers import Function, narrow, short
+from ..fractions import as_float, short, snapped
+from .numbers import Function, narrow
 
 
 def _slope(arcs: list[Arc]) -> Function:

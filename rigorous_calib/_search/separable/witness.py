@@ -11,9 +11,9 @@ from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Classes
 from ..._trusted.problem.scores import ScoreSet
 from ..._trusted.reading import Json
-from ..fractions import snapped
+from ..fractions import short, snapped
 from .groups import Groups, first_multiplier, multipliers, pooled
-from .numbers import Stuck, short
+from .numbers import Stuck
 from .terms import FloatTerms
 
 _INSIDE = mpq(1, 10**9)

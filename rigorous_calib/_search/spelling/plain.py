@@ -9,13 +9,15 @@ from ..._trusted.calculus.relative import numbered_classes
 from ..._trusted.checker.checker import Checker, compact
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas.tree import Formula, mentions, subformulas
+from ..._trusted.pointwise.graphs import one_each
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
-from ..pointwise.shape import sees_simplex
+from ..pointwise.shape import best_view, sees_simplex
 from . import pieces, sums
 
 _MOST_PROPOSALS = 60
 _FEW_CLASSES = 3  # a cover is quick up to here, and it does better without a kink
+_COVERED_CLASSES = 6
 _MOST_PARTS = 400  # the work grows with the square of a formula's size
 
 
@@ -43,6 +45,17 @@ def _is_convex(loss: Formula) -> bool:
         return False
 
 
+def _loses_convexity(before: Checker, after: Checker) -> bool:
+    """Where a cover serves, it needs no branching for a loss that is convex in some view."""
+    classes = before.facts.problem.classes
+    if classes == "all" or classes > _COVERED_CLASSES or not before.facts.problem.is_zero_one:
+        return False
+    with suppress(Rejected):
+        views = (best_view(x.facts.problem, one_each(classes)) for x in (after, before))
+        return not next(views)[1] and next(views)[1]
+    return False
+
+
 def _in_s_or_q(checker: Checker) -> Checker:
     """A loss that is not plainly convex in s may become so, or may be a function of q."""
     loss = _loss(checker)
@@ -54,7 +67,8 @@ def _in_s_or_q(checker: Checker) -> Checker:
                 return after
     if sees_simplex(checker.facts.problem.scores):
         after = _repeated(checker, sums.in_probabilities)
-        return checker if mentions(_loss(after), "s") else after
+        if not (mentions(_loss(after), "s") or _loses_convexity(checker, after)):
+            return after
     return checker
 
 

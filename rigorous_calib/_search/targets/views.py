@@ -67,4 +67,4 @@ def regional_oracle(problem: TargetProblem) -> Regional:
         models.append(model)
     if not models:
         raise InputError(_CURVED_DECODER)
-    return GeneralRegions(min(models, key=shape.awkwardness))
+    return GeneralRegions(shape.plainest(models))

@@ -18,7 +18,7 @@ from ...._trusted.theorems.gain.ties import Ties
 from ...budget import Budget
 from ...formulas.evaluation import on_arrays
 from ...formulas.floats import Array
-from ...separable.numbers import short
+from ...fractions import short
 from .links import find_link
 
 _LOWEST_TIE = mpq(1, 2**14)  # that is sampled for every K

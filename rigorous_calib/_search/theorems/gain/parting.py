@@ -14,7 +14,7 @@ from ...._trusted.theorems.gain.aims import Aim, Parabola
 from ...._trusted.theorems.gain.links import Link
 from ...budget import Budget
 from ...formulas.floats import Array
-from ...separable.numbers import short
+from ...fractions import short
 from ..parabolas import FellShort
 from .landscape import Landscape, Moves
 from .links import find_link
