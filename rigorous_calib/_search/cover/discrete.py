@@ -53,7 +53,7 @@ def treat(grower: Grower, cell: Cell) -> None:
         if grower.cut(cell, cuts or ([at_bump] if at_bump else [])):
             return
         grower.gave_up = "the excess risk falls below the floor"
-    grower.close(cell, [min(pair) for pair in zip(needed, wrong, strict=True)])
+    grower.close(cell, needed)
 
 
 def _minimum(grower: Grower, p: Point) -> Minimum:

@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -21,6 +22,14 @@ from .targets import Targets
 from .tree import Cell, Root, Vertex
 
 
+class Claim(NamedTuple):
+    """A leaf, and what G_j must reach at its corners if the floor starts at `level`."""
+
+    cell: Cell
+    needed: Sequence[End | float]
+    level: mpq
+
+
 class Grower:
     def __init__(self, problem: Problem, roots: list[Root], goal: Goal, budget: Budget) -> None:
         self.roots = roots
@@ -33,6 +42,9 @@ class Grower:
         self.gave_up: str | None = None  # why a cell was left short of the floor
         self._order = count()
         self._targets = Targets(goal.floor)
+        # Where estimates can be relied on, proofs wait until it is known which are needed.
+        self.defers = self.oracle.convex and not self.oracle.discrete
+        self.closed: list[Claim] = []
         for root in roots:
             for top in root.tops:
                 self.reopen(top)
@@ -54,10 +66,10 @@ class Grower:
             if max(self.targets.under(cell)) <= 0:
                 cell.entry = {}
                 cell.polytope = None
-                cell.vertices = []
+                cell.corners = ()
             else:
                 batch.setdefault(cell.root, []).append(cell)
-                most -= len(cell.vertices)
+                most -= len(cell.corners)
         for root, cells in batch.items():
             self.solve(root, [v for cell in cells for v in cell.vertices])
         return batch
@@ -66,7 +78,7 @@ class Grower:
         new = [v for v in dict.fromkeys(vertices) if v.wrong is None]
         if new:
             starts = None if self.oracle.exact else self._starts(root, new)
-            found = self.oracle.minimise([v.p for v in new], root.predicted, self.slack / 5, starts)
+            found = self.oracle.estimate([v.p for v in new], root.predicted, self.slack / 5, starts)
             for vertex, least in zip(new, found, strict=True):
                 vertex.wrong = least
                 vertex.parents = ()
@@ -88,9 +100,19 @@ class Grower:
     def observe(self, root: Root, p: Point, excess: mpq | float) -> None:
         self.goal.observe(Worst(p, root.best, root.predicted, excess, root.target))
 
-    def close(self, cell: Cell, needed: Sequence[End]) -> bool:
+    def provable(self, vertex: Vertex) -> End | float:
+        """The most that a proof of G_j is asked to reach there."""
+        least = vertex.wrong
+        return least.level if self.oracle.discrete else float(least.value) - 0.65 * self.slack
+
+    def close(self, cell: Cell, needed: Sequence[End | float]) -> bool:
         """Close the cell with its entry, once G_j is proved to reach `needed` at its vertices."""
-        for vertex, level in zip(cell.vertices, needed, strict=True):
+        if self.defers:
+            self.closed.append(Claim(cell, needed, self.goal.floor[0][1]))
+            cell.polytope = None
+            return True
+        levels = [min(x, self.provable(v)) for x, v in zip(needed, cell.vertices, strict=True)]
+        for vertex, level in zip(cell.vertices, levels, strict=True):
             least = vertex.wrong
             before = vertex.wrong.value
             boxes = 40 if self.oracle.convex else 5000
@@ -104,7 +126,7 @@ class Grower:
         if not all(v.wrong.bound > -np.inf for v in cell.vertices):
             cell.entry = {}
         cell.polytope = None
-        cell.vertices = []
+        cell.corners = ()
         cell.start = None
         return True
 

@@ -34,8 +34,8 @@ class Batch:
         self.cells = cells
         self.exact_axes = [root.normal, *grower.oracle.axes]  # across which a cell may be cut
         self.axes = np.array(self.exact_axes, float)
-        most = max(len(cell.vertices) for cell in cells)
-        self.padded = [(cell.vertices * most)[:most] for cell in cells]
+        most = max(len(cell.corners) for cell in cells)
+        self.padded = [(cell.vertices * -(-most // len(cell.corners)))[:most] for cell in cells]
         self.p = np.array([[v.floats for v in row] for row in self.padded])
         self.wrong = np.array([[v.wrong.value for v in row] for row in self.padded])
         self.aim()
@@ -91,7 +91,7 @@ def _roundings(model: Model, x: Array) -> tuple[Array, Array, Array]:
 
 
 def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]:
-    """The coarsest rounding of each x whose deficit is within the limit, and its risks."""
+    """The coarsest rounding of each x whose deficit is within the limit, and its losses."""
     oracle = batch.grower.oracle
     model = oracle.model
     tries, placed, inside = _roundings(model, x)
@@ -105,7 +105,7 @@ def _witnesses(batch: Batch, x: Array, limit: Array) -> tuple[list[Json], Array]
         exact = placing.place(model, list(map(mpq, witness)), None)
         usable = risk.max() < 1e100 and model.problem.scores.contains(exact, model.box().counts)
         entries.append({"scores": texts(exact)} if usable else {})
-    return entries, risks
+    return entries, losses[chosen]
 
 
 def _cuts(
@@ -167,20 +167,20 @@ def treat(grower: Grower, root: Root, cells: list[Cell]) -> None:
     )
     causes = _examine_failures(batch, best)
     deficits = batch.deficits(best.losses)
-    entries, risks = _witnesses(batch, best.x, np.where(deficits < 0, 0, 1.1 * deficits))
+    entries, losses = _witnesses(batch, best.x, np.where(deficits < 0, 0, 1.1 * deficits))
+    risks = batch.risks(losses)
     for row, cell in enumerate(cells):
         cell.entry = entries[row]
         cell.start = best.x[row]
+        cell.losses = losses[row]
         cell.margin = -float(np.nan_to_num(deficits[row]))
         if not deficits[row] < 0:
             if grower.cut(cell, _choose_cuts(batch, row, deficits[row], best, causes)):
                 continue
             if deficits[row] > grower.slack / 2:
                 grower.gave_up = "the excess risk comes too close to the floor for floats to tell"
-        # What G_j must be proved to reach: enough for the floor, but less than its true value.
-        enough = risks[row] + batch.floor[row] + grower.slack / 3
-        needed = np.minimum(enough, batch.wrong[row] - grower.slack * 0.65)
-        grower.close(cell, needed[: len(cell.vertices)].tolist())
+        enough = np.nan_to_num(risks[row] + batch.floor[row] + grower.slack / 3, nan=np.inf)
+        grower.close(cell, enough[: len(cell.corners)].tolist())
 
 
 def _examine_failures(batch: Batch, best: Minima) -> _Causes:

@@ -42,5 +42,5 @@ class Targets:
     def under(self, cell: Cell) -> list[mpq]:
         """The floor at each vertex, without the bump."""
         if len(self.floor) == 1:
-            return [self.floor[0][1]] * len(cell.vertices)
+            return [self.floor[0][1]] * len(cell.corners)
         return [self.at(cell.root.gap(v.p)) for v in cell.vertices]

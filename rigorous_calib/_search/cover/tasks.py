@@ -13,6 +13,7 @@ from ..budget import Budget
 from . import discrete, smooth
 from .goal import Goal
 from .grower import Grower
+from .listing import list_vertices
 from .tree import Root
 
 _BATCH_VERTICES = 3000
@@ -36,25 +37,8 @@ class Trees:
     gave_up: str | None
 
 
-def _bound_open_cells(grower: Grower) -> None:
-    """An open cell keeps its parent's witness, if that gives more than 0."""
-    floor = float(grower.goal.floor[-1][1])
-    for root in grower.roots:
-        cells = [cell for _, _, cell in grower.open if cell.root is root and cell.entry]
-        for cell in cells:
-            if floor + float(cell.margin) <= 0:
-                cell.entry = {}
-        grower.solve(root, [v for cell in cells if cell.entry for v in cell.vertices])
-        for cell in cells:
-            if cell.entry and not all(v.wrong.bound > -1e300 for v in cell.vertices):
-                cell.entry = {}
-
-
 def grow(task: Task, budget: Budget) -> Trees:
-    roots = [
-        Root(task.problem, x[0].best, x[0].predicted, [leaf.cell for leaf in x])
-        for x in task.groups
-    ]
+    roots = [Root(task.problem, tops) for tops in task.groups]
     grower = Grower(task.problem, roots, task.goal, budget)
     pause = budget.at_most(task.most_seconds)
     is_discrete = grower.oracle.discrete
@@ -74,10 +58,10 @@ def grow(task: Task, budget: Budget) -> Trees:
             budget.progress(max(level + min(grower.open[0][0], 0), 0), level, len(grower.open))
     with budget.excused():
         if not task.goal.done:
-            _bound_open_cells(grower)
+            list_vertices(grower)
         left = {cell for _, _, cell in grower.open}
         is_open = [cell in left for root in roots for cell in root.walk() if not cell.parts]
-        parts = [root.to_json(task.proved) for root in roots]
+        parts = [root.to_json() for root in roots]
     return Trees(parts, is_open, task.goal, grower.gave_up)
 
 

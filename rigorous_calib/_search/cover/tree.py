@@ -1,13 +1,13 @@
 """The cells of a cover while it grows, and their form in a certificate."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-import numpy as np
 from gmpy2 import mpq
 
-from ..._trusted.cover.polytopes import HalfSpace, Polytope
-from ..._trusted.intervals.ends import ZERO, End
+from ..._trusted.cover.clearance import Leaf
+from ..._trusted.cover.polytopes import HalfSpace, Polytope, picked
+from ..._trusted.intervals.ends import NEG_INF, ZERO, End
 from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
@@ -19,48 +19,56 @@ from ..pointwise.oracles import Minimum
 @dataclass(slots=True, eq=False)
 class Vertex:
     p: Point
-    floats: Array
+    floats: list[float]
     parents: tuple["Vertex", ...] = ()
     wrong: Minimum = None  # type: ignore[assignment]  # G_j(p), set before the vertex is used
     right: Minimum | None = None  # H(p), where it was needed
+    is_listed: bool = False  # its proof goes into the certificate
+
+
+@dataclass(slots=True, eq=False)
+class Corner:
+    """A vertex as one cut makes it. Another cut may reach the same point along another edge."""
+
+    vertex: Vertex
+    ends: tuple["Corner", ...] = ()  # of its edge
+    share: float = 0  # of the way from the first end to the second
+    given: End = NEG_INF  # the bound on G_j that earlier steps have left here
 
 
 @dataclass(slots=True, eq=False)
 class Cell:
     root: "Root"
     polytope: Polytope | None  # dropped once the cell is cut or closed
-    vertices: list[Vertex]
+    corners: Sequence[Corner]
     entry: Json = field(default_factory=dict)  # a cut, a witness, or {} for the bound 0
     parts: tuple["Cell", ...] = ()
     margin: End | float = ZERO  # by how much the entry's bound is thought to clear the floor
     start: Array | None = None  # near the best witness
+    losses: Array | None = None  # of the entry's witness
+
+    @property
+    def vertices(self) -> list[Vertex]:
+        return [corner.vertex for corner in self.corners]
 
     def split(self, cut: HalfSpace) -> tuple["Cell", ...]:
         """The two parts, or nothing if the cut misses the inside of the cell."""
-        old = self.polytope
-        if old is None:
+        if self.polytope is None:
             return ()
-        halves = old.split(cut)
+        halves, sides, crossings = self.polytope.divide(cut)
         # `faces` has a bit for each constraint that a vertex lies on, and the cut's is the highest.
-        if any(all(f >> old.constraints for f in half.faces) for half in halves):
+        if any(not x.faces or x.faces[0] >> self.polytope.constraints for x in halves):
             return ()
-        known = {id(v.p): v for v in self.vertices}
-        for p, faces in zip(halves[0].vertices, halves[0].faces, strict=True):
-            if id(p) not in known:  # a new vertex, whose parents are the ends of its edge
-                edge = faces ^ (1 << old.constraints)
-                ends = (
-                    v for v, f in zip(self.vertices, old.faces, strict=True) if f & edge == edge
-                )
-                known[id(p)] = self.root.vertex(p, tuple(ends))
-        parts = []
-        for half in halves:
-            vertices = [known[id(p)] for p in half.vertices]
-            shared = Polytope(tuple([v.p for v in vertices]), half.faces, half.constraints)
-            parts.append(Cell(self.root, shared, vertices, margin=self.margin, start=self.start))
+        corners = list(self.corners)
+        for p, i, j, share in crossings:
+            corners.append(self.root.corner(p, (corners[i], corners[j]), float(share)))
+        self.parts = tuple(
+            replace(self, polytope=half, corners=picked(corners, side))
+            for half, side in zip(halves, sides, strict=True)
+        )
         self.entry = {"cut": texts(cut.normal), "at": str(cut.level)}
-        self.parts = tuple(parts)
         self.polytope = None
-        self.vertices = []
+        self.corners = ()
         return self.parts
 
     def walk(self) -> Iterator["Cell"]:
@@ -80,37 +88,34 @@ def regrets(problem: Problem, best: int, predicted: int, size: int) -> list[mpq]
 class Root:
     """Cells for one best class and one predicted class, each with the tree that grows on it."""
 
-    def __init__(
-        self, problem: Problem, best: int, predicted: int, cells: Sequence[Polytope]
-    ) -> None:
+    def __init__(self, problem: Problem, tops: Sequence[Leaf]) -> None:
         self.target = problem.target
-        self.normal = regrets(problem, best, predicted, int(problem.classes))
-        self.best = best
-        self.predicted = predicted
+        self.best = tops[0].best
+        self.predicted = tops[0].predicted
+        self.normal = regrets(problem, self.best, self.predicted, int(problem.classes))
         self.vertices: dict[Point, Vertex] = {}
+        self.corners: list[Corner] = []  # each comes after its ends
         self.tops = []
-        for cell in cells:
-            vertices = [self.vertex(p, ()) for p in cell.vertices]
-            shared = Polytope(tuple([v.p for v in vertices]), cell.faces, cell.constraints)
-            self.tops.append(Cell(self, shared, vertices))
+        for top in tops:
+            corners = [self.corner(p) for p in top.cell.vertices]
+            for corner, bound in zip(corners, top.wrong, strict=False):
+                corner.given = bound
+            self.tops.append(Cell(self, top.cell, corners))
 
     def gap(self, p: Point) -> mpq:
         return self.target.regret(p, self.predicted, self.best)
 
-    def vertex(self, p: Point, parents: tuple[Vertex, ...]) -> Vertex:
+    def corner(self, p: Point, ends: tuple[Corner, ...] = (), share: float = 0) -> Corner:
         vertex = self.vertices.get(p)
         if vertex is None:
-            vertex = self.vertices[p] = Vertex(p, np.array(list(map(float, p))), parents)
-        return vertex
+            parents = tuple([end.vertex for end in ends])
+            vertex = self.vertices[p] = Vertex(p, list(map(float, p)), parents)
+        self.corners.append(Corner(vertex, ends, share))
+        return self.corners[-1]
 
     def walk(self) -> Iterator[Cell]:
         return (cell for top in self.tops for cell in top.walk())
 
-    def to_json(self, proved: Mapping[Point, End]) -> Json:
-        """Without the vertices that an earlier step has `proved` as well."""
-        vertices = [
-            [texts(p), vertex.wrong.proof]
-            for p, vertex in self.vertices.items()
-            if vertex.wrong is not None and vertex.wrong.bound > proved.get(p, -np.inf)
-        ]
+    def to_json(self) -> Json:
+        vertices = [[texts(v.p), v.wrong.proof] for v in self.vertices.values() if v.is_listed]
         return {"cells": [cell.entry for cell in self.walk()], "vertices": vertices}

@@ -6,7 +6,6 @@ import numpy as np
 
 from ..formulas.floats import Array, Slopes, rounded_shares, significant
 from .circuit import Circuit
-from .interior import Minima
 from .region import Region
 
 
@@ -23,23 +22,22 @@ class Gradients(NamedTuple):
 
 
 def gradients(
-    circuit: Circuit, region: Region, p: Array, minima: Minima, bits: int, snap: float
+    circuit: Circuit, region: Region, p: Array, x: Array, duals: Array, bits: int, snap: float
 ) -> Gradients:
     """A slope within `snap` of the end of its range is moved onto that end."""
     blocks = []
     with np.errstate(all="ignore"):
-        sweep = circuit.forward(minima.x)
-        weights = np.abs(circuit.weights(p, minima.duals, sweep))
+        sweep = circuit.forward(x)
+        weights = np.abs(circuit.weights(p, duals, sweep))
         for layer, u, jet in zip(circuit.layers, sweep.arguments, sweep.jets, strict=True):
             weight = weights[:, layer.columns]
             if jet is None:
-                slopes = _of_lifted(minima.duals[:, layer.slacks], u, weight, bits, snap)
+                slopes = _of_lifted(duals[:, layer.slacks], u, weight, bits, snap)
             else:
                 slopes = layer.floats.rounded(jet, weight, bits, snap)
             blocks.append([part.reshape(len(p), -1) for part in (*slopes, u)])
-        slacks = np.abs(minima.x @ region.rows.T + region.offset)
-        duals = minima.duals[:, circuit.constraints :]
-        blocks.append([*_of_walls(duals, slacks, bits, snap), slacks])
+        slacks = np.abs(x @ region.rows.T + region.offset)
+        blocks.append([*_of_walls(duals[:, circuit.constraints :], slacks, bits, snap), slacks])
         return Gradients(*(np.nan_to_num(np.hstack(part)) for part in zip(*blocks, strict=True)))
 
 

@@ -97,6 +97,11 @@ class Regional(Oracle):
             self._join(least, predicted)
         return found
 
+    def estimate(
+        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
+    ) -> list[Minimum]:
+        return self.minimise(ps, predicted, accuracy, starts)
+
     def _join(self, least: Minimum, action: int) -> None:
         region, parts = self._regions[action]
         best = min(least.parts, key=lambda part: part.value, default=least)

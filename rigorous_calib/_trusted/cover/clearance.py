@@ -4,13 +4,15 @@ from typing import NamedTuple, Protocol
 
 from gmpy2 import mpq
 
-from .. import limits, reading
+from .. import reading
 from ..checker.knots import Knots, clearances, lower_hull
-from ..intervals.ends import NEG_INF, ZERO, End, bits, finite, is_finite
+from ..intervals.ends import NEG_INF, ZERO, End, finite, is_finite
 from ..pointwise.model import Model, expected
 from ..problem.target import Point
 from ..reading import Json
 from .polytopes import HalfSpace, Polytope, picked
+
+_GRID = 2**200
 
 
 class Bounds(Protocol):
@@ -40,8 +42,9 @@ class Leaf(NamedTuple):
         wrong = list(self.wrong)
         for p, i, j, share in crossings:
             chord = wrong[i] * (1 - share) + wrong[j] * share
-            is_short = is_finite(chord) and bits(chord) <= limits.BITS
-            wrong.append(max(chord if is_short else NEG_INF, g.get(p, NEG_INF)))
+            if is_finite(chord) and chord.denominator > _GRID:  # chords of chords grow long
+                chord = mpq(chord * _GRID // 1, _GRID)
+            wrong.append(max(chord, g.get(p, chord)))
         pairs = zip(parts, sides, strict=True)
         return [self._replace(cell=part, wrong=picked(wrong, side)) for part, side in pairs]
 

@@ -29,6 +29,8 @@ class Minimum:
     bound: End = NEG_INF  # what the proof gives, up to the accuracy asked for
     proof: Json = None
     parts: Sequence["Minimum"] = ()  # on each convex piece of a region
+    duals: Array | None = None  # at x, until they are rounded to a proof
+    converged: bool = False
 
     @property
     def level(self) -> End:
@@ -100,6 +102,17 @@ class Oracle:
     ) -> list[Minimum]:
         """A minimum for each p. It may come with a proof, which `prove` can improve."""
         raise NotImplementedError
+
+    def estimate(
+        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
+    ) -> list[Minimum]:
+        """As `minimise`, but a proof that takes time may be left to `justify`."""
+        return self.minimise(ps, predicted, accuracy, starts)
+
+    def justify(
+        self, ps: Sequence[Point], predicted: int | None, accuracy: float, found: Sequence[Minimum]
+    ) -> None:
+        """Give estimates the proofs that `minimise` would have given."""
 
     def prove(
         self,

@@ -1,13 +1,13 @@
 """A convex risk is minimised in floats, and the gradients there are rounded to a proof."""
 
 from collections.abc import Sequence
-from math import isfinite
 
 import numpy as np
 from gmpy2 import mpq
 
 from ...._format.leaves import PLAIN, leaf
 from ...._trusted import limits
+from ...._trusted.cover.polytopes import picked
 from ...._trusted.errors import Rejected
 from ...._trusted.intervals.ends import NEG_INF, End
 from ...._trusted.pointwise.model import Model
@@ -35,44 +35,83 @@ class Convex(Oracle):
         accuracy: float,
         starts: Array | None = None,
     ) -> list[Minimum]:
-        found, unproved = self._descend_and_round(ps, predicted, accuracy, starts)
-        if unproved and starts is not None:  # the starts may be to blame
-            afresh = self.minimise([ps[row] for row in unproved], predicted, accuracy)
-            for row, other in zip(unproved, afresh, strict=True):
+        found = self._descended(ps, predicted, accuracy, starts)
+        self._prove_all(ps, predicted, accuracy, found, is_fresh=starts is None)
+        return found
+
+    def estimate(
+        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
+    ) -> list[Minimum]:
+        found = self._descended(ps, predicted, accuracy, starts)
+        # A value that may be too high must not steer a search.
+        doubtful = [row for row, least in enumerate(found) if not least.converged]
+        self.justify(picked(ps, doubtful), predicted, accuracy, picked(found, doubtful))
+        return found
+
+    def justify(
+        self, ps: Sequence[Point], predicted: int | None, accuracy: float, found: Sequence[Minimum]
+    ) -> None:
+        if rows := [row for row, least in enumerate(found) if least.duals is not None]:
+            self._prove_all(picked(ps, rows), predicted, accuracy, picked(found, rows), False)
+
+    def _descended(
+        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
+    ) -> list[Minimum]:
+        p = floats(ps)
+        minima = self.descend(p, predicted, accuracy / 30, starts)
+        values = (minima.losses * p * self.model.counts).sum(1)
+        converged = minima.converged & np.isfinite(values)
+        rows = zip(values.tolist(), minima.x, minima.duals, converged.tolist(), strict=True)
+        return [Minimum(value, x, duals=duals, converged=ok) for value, x, duals, ok in rows]
+
+    def _prove_all(
+        self,
+        ps: Sequence[Point],
+        predicted: int | None,
+        accuracy: float,
+        found: Sequence[Minimum],
+        is_fresh: bool,
+    ) -> None:
+        unproved = self._round(ps, predicted, accuracy, found)
+        if unproved and not is_fresh:  # the starts may be to blame
+            afresh = self.minimise(picked(ps, unproved), predicted, accuracy)
+            for least, other in zip(picked(found, unproved), afresh, strict=True):
                 # The better proof may come with scores that stopped short of the minimum.
-                proved = max(found[row], other, key=lambda least: least.bound)
-                lowest = found[row] if found[row].value < other.value else other
-                found[row] = Minimum(lowest.value, lowest.x, proved.bound, proved.proof)
-            return found
+                if other.bound > least.bound:
+                    least.bound, least.proof = other.bound, other.proof
+                if not least.value < other.value:
+                    least.value, least.x = other.value, other.x
+            return
         for row in unproved:
             by_intervals = self._check(ps[row], predicted, [])
             if by_intervals > found[row].bound:
                 found[row].bound = by_intervals
                 found[row].proof = PLAIN
-        return found
 
-    def _descend_and_round(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
-    ) -> tuple[list[Minimum], list[int]]:
-        """The minima, and the rows of those whose proofs fall short of the accuracy."""
+    def _round(
+        self, ps: Sequence[Point], predicted: int | None, accuracy: float, found: Sequence[Minimum]
+    ) -> list[int]:
+        """Makes the proofs. Returns the rows of those that fall short of the accuracy."""
         solver = self.solver(predicted)
         if predicted not in self._rounders:
             self._rounders[predicted] = Rounder(self.model, self.circuit, solver.region)
-        p = floats(ps)
-        minima = self.descend(p, predicted, accuracy / 30, starts)
-        weights = p * self.model.counts
-        values = (minima.losses * weights).sum(1).tolist()
-        found = [Minimum(value, x) for value, x in zip(values, minima.x, strict=True)]
+        weights = floats(ps) * self.model.counts
+        x = np.array([least.x for least in found])
+        duals = np.array([least.duals for least in found])
+        for least in found:
+            least.duals = None
         # An error in a slope costs about its square, so half the bits of the accuracy will do.
         least_bits = int(np.clip(4 - np.log2(accuracy / solver.scale) / 2, 12, 45))
         unproved = list(range(len(ps)))
         for snap, extra in _ROUNDINGS:
             bits = min(least_bits + extra, 52)
-            rounded = gradients(self.circuit, solver.region, weights, minima, bits, snap * accuracy)
+            rounded = gradients(
+                self.circuit, solver.region, weights, x, duals, bits, snap * accuracy
+            )
             for row in unproved:
                 numbers, sure = self._rounders[predicted].leaf(ps[row], rounded, row)
-                if sure and minima.converged[row] and isfinite(values[row]):
-                    bound: End = mpq(values[row] - accuracy)
+                if sure and found[row].converged:
+                    bound: End = mpq(float(found[row].value) - accuracy)
                 else:
                     bound = self._check(ps[row], predicted, numbers)
                 if bound > found[row].bound or found[row].proof is None:
@@ -81,7 +120,7 @@ class Convex(Oracle):
             unproved = [row for row in unproved if not found[row].is_proved_within(3 * accuracy)]
             if not unproved:
                 break
-        return found, unproved
+        return unproved
 
     def _check(self, p: Point, predicted: int | None, numbers: list[mpq]) -> End:
         """The bound that the checker will find. Numbers that it would refuse are cleared."""
