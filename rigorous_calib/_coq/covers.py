@@ -10,7 +10,9 @@ from gmpy2 import mpq
 
 from .._trusted import reading
 from .._trusted.checker.knots import Knots, clearances, lower_hull
-from .._trusted.cover.polytopes import HalfSpace, Polytope, root
+from .._trusted.cover import polytopes
+from .._trusted.cover.clearance import chord
+from .._trusted.cover.polytopes import HalfSpace, Polytope, picked
 from .._trusted.intervals.ends import NEG_INF, ZERO, End, finite, is_finite
 from .._trusted.problem.target import Case, Point
 from .._trusted.reading import Json
@@ -32,12 +34,22 @@ def segments(knots: Knots) -> list[Line]:
     return found
 
 
+@dataclass(frozen=True, eq=False)
+class _Corner:
+    """A vertex. Where a cut has made it, it lies that share of the way between two others."""
+
+    p: Point
+    ends: tuple["_Corner", ...] = ()
+    share: mpq = ZERO
+
+
 @dataclass
 class _Cell:
     """It has a witness, or parts, or both if a leaf was refined."""
 
     case: Case
     polytope: Polytope
+    corners: Sequence[_Corner]
     step: Step | None = None
     entry: Json = None
     cut: HalfSpace | None = None
@@ -66,7 +78,8 @@ class Cover(Floor):
         self.knots = tuple((e, v) for e, v in map(reading.rationals, steps[0].entries["floor"]))
         self._leaves: list[_Cell] = []
         self._proofs: dict[tuple[int, Point], list[tuple[Step, Json]]] = {}
-        self._wrong = cache(self._least)
+        self._listed = cache(self._least)
+        self._wrong = cache(self._at_corner)
         self._bounds: dict[int, _Leaf] = {}
         self._roots = self._grown(steps)
         self.clearance = min(self._clearance(cell) for cell in self._roots)
@@ -79,10 +92,10 @@ class Cover(Floor):
 
     def _grown(self, steps: Sequence[Step]) -> list[_Cell]:
         first = self.knots[0][0]
-        cells = [
-            _Cell(x, root(self.problem, self.size, x, first)) for x in self.problem.cases(self.size)
+        roots = [
+            _Cell(case, polytope, list(map(_Corner, polytope.vertices)))
+            for case, polytope in polytopes.roots(self.problem, self.size, first)
         ]
-        roots = [cell for cell in cells if cell.polytope.vertices]
         for cell, part in zip(roots, steps[0].entries["roots"], strict=True):
             self._divide([cell], steps[0], part)
         for step in steps[1:]:
@@ -95,24 +108,45 @@ class Cover(Floor):
             self._proofs.setdefault(key, []).append((step, tree))
         entries = iter(part["cells"])
         for top in tops:
-            top.parts = [self._tree(top.case, top.polytope, step, entries)]
+            top.parts = [self._tree(_Cell(top.case, top.polytope, top.corners), step, entries)]
 
-    def _tree(self, case: Case, polytope: Polytope, step: Step, entries: Iterator[Json]) -> _Cell:
+    def _tree(self, cell: _Cell, step: Step, entries: Iterator[Json]) -> _Cell:
         entry = next(entries)
         if "cut" not in entry:
-            self._leaves.append(_Cell(case, polytope, step, entry))
-            return self._leaves[-1]
-        cut = HalfSpace(reading.rationals(entry["cut"]), reading.rational(entry["at"]))
-        parts = [self._tree(case, x, step, entries) for x in polytope.split(cut)]
-        return _Cell(case, polytope, cut=cut, parts=parts)
+            cell.step, cell.entry = step, entry
+            self._leaves.append(cell)
+            return cell
+        cell.cut = HalfSpace(reading.rationals(entry["cut"]), reading.rational(entry["at"]))
+        parts, sides, crossings = cell.polytope.divide(cell.cut)
+        old = cell.corners
+        corners = [*old, *(_Corner(p, (old[i], old[j]), share) for p, i, j, share in crossings)]
+        for part, side in zip(parts, sides, strict=True):
+            below = _Cell(cell.case, part, picked(corners, side))
+            cell.parts.append(self._tree(below, step, entries))
+        return cell
 
     def _least(self, predicted: int, p: Point) -> Least:
-        """G_j(p)."""
+        """G_j(p), by the proofs that are listed."""
         found = self._proofs.get((predicted, p), [])
         bounds = [
             self.proof.view(step, self.size).least(p, tree, predicted) for step, tree in found
         ]
         return max(bounds, key=lambda x: x.value, default=Least(NEG_INF, ""))
+
+    def _at_corner(self, predicted: int, corner: _Corner) -> Least:
+        """Or by the chord between the corner's ends, since a risk is linear in p."""
+        own = self._listed(predicted, corner.p)
+        if not corner.ends:
+            return own
+        a, b = (self._wrong(predicted, end) for end in corner.ends)
+        value = chord(a.value, b.value, corner.share)
+        if value <= own.value:
+            return own
+        size = self.size
+        premises = f"scores {size} s -> predicts {size} s {predicted}"
+        claim = f"s : {premises} -> {value} <= risk {size} s {vector(corner.p)}"
+        steps = ["intros S P.", f"generalize ({a.lemma} s S P) ({b.lemma} s S P); spell; lra."]
+        return Least(value, self.script.lemma("chord", claim, steps))
 
     def _gaps(self, cell: _Cell) -> list[mpq]:
         best, predicted, _ = cell.case
@@ -124,7 +158,8 @@ class Cover(Floor):
         if cell.entry:
             view = self.proof.view(step, self.size, "scores")
             found = costs(view, view.model.witness(cell.entry), support(vertices), None)
-            bounds = [self._wrong(cell.case.predicted, v).value - found.at(v) for v in vertices]
+            predicted = cell.case.predicted
+            bounds = [self._wrong(predicted, x).value - found.at(x.p) for x in cell.corners]
         if not all(map(is_finite, bounds)):
             return _Leaf(NEG_INF, [])
         hull = lower_hull(list(zip(self._gaps(cell), map(finite, bounds), strict=True)))
@@ -177,7 +212,7 @@ class Cover(Floor):
             zeros = [y for y in range(size) if y not in support(vertices)]
             steps += [f"assert (p {y}%nat = 0) by (never {y}%nat D V)." for y in zeros]
             near = f"({leaf.costs.lemma} p D ltac:(tauto))"
-            cited = " ".join(f"({self._wrong(predicted, v).lemma} s S P)" for v in vertices)
+            cited = " ".join(f"({self._wrong(predicted, x).lemma} s S P)" for x in cell.corners)
             steps.append(f"pose proof (least_risk_near _ _ _ _ {allowed} D {near}) as U.")
             for line, claim in zip(leaf.under, claims, strict=True):
                 gap = f"{real(line.slope)} * (cost {predicted} y - cost {best} y)"

@@ -21,6 +21,12 @@ class Bounds(Protocol):
     def get(self, p: Point, default: End, /) -> End: ...
 
 
+def chord(a: End, b: End, share: mpq) -> End:
+    """The point that share of the way from a to b. Chords of chords are rounded down if long."""
+    x = a * (1 - share) + b * share
+    return mpq(x * _GRID // 1, _GRID) if is_finite(x) and x.denominator > _GRID else x
+
+
 class Leaf(NamedTuple):
     """On the cell, predicting that class costs at least floor(gap) + clearance."""
 
@@ -41,10 +47,7 @@ class Leaf(NamedTuple):
         parts, sides, crossings = self.cell.divide(cut)
         wrong = list(self.wrong)
         for p, i, j, share in crossings:
-            chord = wrong[i] * (1 - share) + wrong[j] * share
-            if is_finite(chord) and chord.denominator > _GRID:  # chords of chords grow long
-                chord = mpq(chord * _GRID // 1, _GRID)
-            wrong.append(max(chord, g.get(p, chord)))
+            wrong.append(max(chord(wrong[i], wrong[j], share), g.get(p, NEG_INF)))
         pairs = zip(parts, sides, strict=True)
         return [self._replace(cell=part, wrong=picked(wrong, side)) for part, side in pairs]
 
