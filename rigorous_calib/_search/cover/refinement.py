@@ -81,10 +81,9 @@ class _Refinement:
 
     def task(self, numbers: list[int]) -> Task:
         leaves = [self.cover.leaves[n] for n in numbers]
-        proved = {p: g for x in leaves for p, g in zip(x.cell.vertices, x.wrong, strict=True)}
         goal = replace(self.goal, obstacles=self.goal.obstacles[-1:])
         most = _TASK_VERTICES + sum(len(leaf.cell.vertices) for leaf in leaves)
-        return Task(self.draft.problem, goal, [leaves], most, _TASK_SECONDS, proved)
+        return Task(self.draft.problem, goal, [leaves], most, _TASK_SECONDS)
 
     def absorb(self, numbers: list[int], trees: Trees) -> list[int]:
         """Check the trees. Returns the leaves that were called closed, yet fall clearly short."""

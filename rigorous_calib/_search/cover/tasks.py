@@ -1,13 +1,10 @@
 """A bounded piece of work on a cover. It can be sent to another process or machine."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..._trusted.cover.clearance import Leaf
-from ..._trusted.intervals.ends import End
 from ..._trusted.problem.problem import Problem
-from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Budget
 from . import discrete, smooth
@@ -26,7 +23,6 @@ class Task:
     groups: list[list[Leaf]]  # the leaves of a group share their best and predicted class
     most_vertices: int
     most_seconds: float  # the task ends at the next pause after either limit
-    proved: Mapping[Point, End] = field(default_factory=dict)
 
 
 @dataclass
