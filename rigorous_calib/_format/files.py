@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from .._trusted import limits
 from .._trusted.checker import certificate
 from .._trusted.checker.checker import Checker
 from .._trusted.checker.conclusion import Checked
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.work import metered
 from .tiers import with_tiers
 
 _FORMAT_1 = "rigorous-calib/1"
@@ -23,5 +25,7 @@ def examine(data: bytes, arithmetic: str = "arb") -> tuple[Checked, Checker]:
         yield from format1.upgraded(problem, steps)
         named.extend(dict.fromkeys(step["rule"] for step in steps))
 
-    checked, checker = certificate.examine(data, arithmetic, {_FORMAT_1: upgraded})
+    # The upgrader works too, and writes steps that are longer than the file's.
+    with metered(2 * (limits.WORK + limits.WORK_PER_BYTE * len(data))):
+        checked, checker = certificate.examine(data, arithmetic, {_FORMAT_1: upgraded})
     return replace(with_tiers(checked), rules=tuple(named) or checked.rules), checker

@@ -6,7 +6,7 @@ get a file rejected, since the checker decides the result against the file's own
 """
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from .._trusted import reading
 from .._trusted.calculus.atoms.curve import Composed
@@ -16,6 +16,7 @@ from .._trusted.formulas.unary import Unary
 from .._trusted.pointwise.graphs import Graph
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.work import cached, spend
 from .graphs import Recorder, counts_in, views_in, written
 from .leaves import cut, named
 
@@ -26,8 +27,17 @@ RULES = (
 )
 
 
-@lru_cache(maxsize=2**14)
+@cached
+def _keys() -> WeakKeyDictionary[Node, Key]:
+    return WeakKeyDictionary()
+
+
 def _key(node: Node) -> Key:
+    keys = _keys()
+    return keys.get(node) or keys.setdefault(node, _new_key(node))
+
+
+def _new_key(node: Node) -> Key:
     """Format 1 sorts arguments by their operation, then its data, then their own arguments."""
     atom, args = node.atom, _ordered(node.args)
     head: Key = (atom.name, atom.parameters)
@@ -43,7 +53,9 @@ def _key(node: Node) -> Key:
 
 
 def _ordered(nodes: Iterable[Node]) -> list[Node]:
-    return sorted(nodes, key=_key)
+    listed = list(nodes)
+    spend(sum(3 + node.depth**2 // 8 for node in listed))
+    return sorted(listed, key=_key)
 
 
 class _Algebra(Recorder):

@@ -1,7 +1,6 @@
 """Writes a loss out as a graph, with the step that shows the checker that it is the loss."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from .._trusted import reading
@@ -16,6 +15,7 @@ from .._trusted.reading import Json
 from .._trusted.rewrites.rules.simplex import SIMPLEX, in_probabilities
 from .._trusted.rewrites.standard import Choice, Standard
 from .._trusted.targets.rules import probabilities
+from .._trusted.work import cached
 from .walls import wall_for
 
 # A loss is seen in s or in q = softmax(s), and by atoms or by whole functions of one variable.
@@ -68,7 +68,7 @@ class _Table:
         return found | {"rewrites": rewrites}
 
 
-@lru_cache(maxsize=64)
+@cached
 def written(
     problem: Problem, counts: Counts, view: str, recorder: Callable[[], Recorder]
 ) -> Written:

@@ -14,4 +14,6 @@ COVER_CLASSES = 12
 CELL_VERTICES = 5000
 KNOTS = 5000  # of a piecewise-linear function, or cuts of a range of eps
 TREE_DEPTH = 400
+WORK = 10**7  # units, of about a microsecond, that any proof may take, and this many more:
+WORK_PER_BYTE = 100
 BITS = 2**15  # in a derived rational; longer ones are rounded outward or refused

@@ -16,10 +16,10 @@ from steps import SOFTMAX, closed_form, decoupled
 
 import rigorous_calib as rc
 from rigorous_calib._cli.main import main
-from rigorous_calib._trusted.checker.conclusion import CHOSEN
 from rigorous_calib._trusted.claims.facts import (
     values,
 )
+from rigorous_calib._trusted.expansion.entries import CHOSEN
 from rigorous_calib._trusted.paper import readings
 from rigorous_calib._trusted.paper.readings import FIXED_K, FREE_SUM, SIMPLIFIED, UndefinedOnRay
 

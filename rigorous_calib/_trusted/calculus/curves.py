@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 from itertools import pairwise, product
 from typing import NamedTuple
 
@@ -18,10 +17,12 @@ from ..formulas.ranges import Limits, Ranges, span
 from ..inequalities.signs.conversion import functions
 from ..inequalities.signs.prover import is_non_negative
 from ..intervals.arithmetic import current
-from ..intervals.ends import INF, NEG_INF, End, is_finite
+from ..intervals.ends import INF, NEG_INF, End, bits, is_finite
 from ..intervals.interval import REALS, Interval
 from ..pointwise.graphs import Obligation
 from ..rewrites.atoms.norm import Norm
+from ..work import cached, spend
+from .prices import priced
 from .univariate import T, derivative, sign_pieces, smooth_pieces
 
 _BEND_WORK = 4000  # for an exact sign, which every curve tries and most can do without
@@ -37,7 +38,7 @@ class Arc(NamedTuple):
     bend: int
 
 
-@lru_cache(maxsize=2**10)
+@cached
 def _on(a: End, b: End, _: str) -> Ranges:
     """Cached for each arithmetic: arcs keep their ends, and f and f' share most of their nodes."""
     return Limits([a]) if a == b and is_finite(a) else Ranges([Interval(a, b)])
@@ -52,6 +53,7 @@ def _limit(node: Node, t: End) -> Interval:
 
 
 def _tilted(node: Node, weight: mpq, slope: mpq, t: End) -> End:
+    spend(5, bits(weight) + bits(slope) + bits(t))
     return _limit(node, t).least(weight) - slope * t if is_finite(t) else NEG_INF
 
 
@@ -90,6 +92,7 @@ def _stretch(lo: End, hi: End, value: Node, shares: int) -> Stretch:
 
 
 def _segments(arc: Arc, within: Interval, points: Sequence[mpq]) -> list[tuple[End, End]]:
+    spend(2 + len(points))
     lo, hi = max(arc.lo, within.lo), min(arc.hi, within.hi)
     return list(pairwise([lo, *sorted({x for x in points if lo < x < hi}), hi])) if lo < hi else []
 
@@ -136,12 +139,9 @@ def _need(node: Node) -> str | None:
     return "non-zero" if has_pole else node.atom.need
 
 
-@lru_cache(maxsize=64)
-def defined_curve(node: Node, lo: End, hi: End, _: str) -> Curve:
-    """The interval may reach past the score set, where nothing says that the loss is defined.
-
-    Cached for each arithmetic.
-    """
+@priced
+def defined_curve(node: Node, lo: End, hi: End) -> Curve:
+    """The interval may reach past the score set, where nothing says that the loss is defined."""
     needs = [Obligation(x.args[0], need, "t") for x in walk([node]) if (need := _need(x))]
     failed = unmet(needs, Ranges([Interval(lo, hi)]), lambda u, _: bool(u.variables))
     require(failed is None, "a curve was not shown to be defined on its whole interval")
@@ -160,6 +160,7 @@ def _under_norms(g: Node) -> list[Node]:
 
 def _arc_floor(arc: Arc, weight: mpq, slope: mpq, a: End, b: End) -> End:
     """The best of several lower bounds on g = weight * f - slope * t, strictly between a and b."""
+    spend(40, 2 * (bits(a) + bits(b) + bits(weight) + bits(slope)))
     part = Interval(a, b)
     values = [_tilted(arc.value, weight, slope, x) for x in (a, b)]
     if weight * arc.bend > 0:  # g lies above its tangents

@@ -8,15 +8,17 @@ from ..errors import require
 from ..formulas.atoms.max import Max
 from ..formulas.graph import Node, constant, make, subtract, variable, walk
 from ..formulas.ranges import Limits, Ranges
-from ..intervals.ends import ONE, ZERO
+from ..intervals.ends import ONE, ZERO, bits
 from ..intervals.interval import Interval, point
 from ..rewrites.atoms.norm import Norm
 from ..rewrites.standard import replace
+from ..work import spend
 
 Gradient = list[Interval]
 
 
 def dot(weights: Sequence[Interval | mpq], values: Sequence[Interval]) -> Interval:
+    spend(8 * len(values), 2 * sum(bits(x.lo) + bits(x.hi) for x in values))
     return sum((x * w for w, x in zip(weights, values, strict=True)), point(ZERO))
 
 

@@ -20,10 +20,11 @@ from ..formulas.tree import (
     subformulas,
     unpacked,
 )
-from ..intervals.ends import INF, ONE, ZERO, finite
+from ..intervals.ends import INF, ONE, ZERO, bits, finite
 from ..intervals.interval import REALS, Interval, point
 from ..problem.problem import Classes
 from ..rewrites.standard import STANDARD
+from ..work import spend
 
 
 class Relative(NamedTuple):
@@ -41,12 +42,14 @@ class Relative(NamedTuple):
 
     def times(self, weight: Interval) -> "Relative":
         """The sum of as many such terms as `weight` says, or the product with that number."""
+        spend(8, sum(map(bits, (self.rest.lo, self.rest.hi, weight.lo, weight.hi))))
         if self.rate and weight.is_exact:
             return Relative(self.rate * finite(weight.lo), self.rest * weight)
         return Relative(None if self.rate else self.rate, self.values * weight)
 
 
 def _sum(terms: Sequence[Relative]) -> Relative:
+    spend(4 * len(terms), sum(bits(x.rest.lo) + bits(x.rest.hi) for x in terms))
     rate = sum((x.rate or ZERO for x in terms), ZERO)
     total = Relative(rate, sum((x.rest for x in terms), point(ZERO)))
     return Relative(None, total.values) if any(x.rate is None for x in terms) else total
@@ -108,6 +111,7 @@ def relative(
         return Relative(rate, Interval(max(x.lo for x in box[:-1]), most))
 
     def evaluate(formula: Formula, bound: dict[str, str]) -> Relative:
+        spend(5)
         if not isinstance(formula, tuple):
             require(type(formula) is not str or formula == "K", f"{formula} has no range here")
             return Relative(ZERO, count if isinstance(formula, str) else point(formula))

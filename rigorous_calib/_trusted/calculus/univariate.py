@@ -18,6 +18,7 @@ from ..intervals.interval import Interval
 from ..rewrites.atoms.norm import Norm
 from ..rewrites.standard import STANDARD as algebra
 from ..rewrites.standard import rebuild, replace
+from ..work import spend
 
 T = variable(0)
 _MOST_PIECES = 64
@@ -112,6 +113,7 @@ def smooth_pieces(node: Node, domain: Interval) -> list[Piece]:
     order = walk([node])
     while pending:
         lo, hi, new = pending.pop()
+        spend(len(order))
         for x in order:
             if x in new:
                 continue

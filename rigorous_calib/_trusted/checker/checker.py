@@ -9,6 +9,7 @@ from .. import limits, reading
 from ..errors import Rejected, require
 from ..problem.problem import Problem
 from ..reading import Json
+from ..work import Exhausted, metered, spend
 from .conclusion import Checked, conclude
 from .facts import Facts
 from .steps import after
@@ -23,6 +24,8 @@ def rejecting() -> Iterator[None]:
         yield
     except Rejected:
         raise
+    except Exhausted as reason:
+        raise Rejected(str(reason)) from None
     except Exception as error:
         raise Rejected(f"checking stopped at {ascii(error)[:200]}") from error
 
@@ -38,14 +41,17 @@ def _rules_in(step: Json) -> list[str]:
 class Checker:
     """Steps, as text, with the facts that follow from them. It is a value, and never changes."""
 
-    __slots__ = ("facts", "steps", "rules")
+    __slots__ = ("facts", "steps", "rules", "balance", "paid")
     facts: Facts
     steps: tuple[str, ...]
     rules: tuple[str, ...]  # in order of first use
+    balance: int  # the work that the steps have left over
+    paid: dict[object, object]
 
     def __new__(cls, problem: Problem) -> "Checker":
         """With no step yet. The problem is read back from its text, as a file's would be."""
-        return _checker(Facts(Problem.from_json(reading.parse(compact(problem.to_json())))), (), ())
+        facts = Facts(Problem.from_json(reading.parse(compact(problem.to_json()))))
+        return _checker(facts, (), (), limits.WORK, {})
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("only a step that passes can add to a checker")
@@ -59,7 +65,8 @@ class Checker:
         return _with(self, steps=("",))
 
     def conclude(self, statement: Json) -> Checked:
-        with rejecting():
+        more = limits.WORK // 4 + limits.WORK_PER_BYTE * len(compact(statement))
+        with rejecting(), metered(self.balance + more):
             return conclude(statement, self.facts, self.rules)
 
     def certify(self, text: str) -> tuple[bytes, Checked]:
@@ -77,11 +84,13 @@ class Checker:
 
 def _after(checker: Checker, text: str, read: str, *grow: object) -> Checker:
     """Only the tier `workers` reads less than the whole text, and has `grow` check the rest."""
-    with rejecting():
+    with rejecting(), metered(checker.balance + limits.WORK_PER_BYTE * len(text)) as meter:
+        meter.paid = checker.paid
+        spend(len(checker.facts.facts) // 16)
         step = reading.parse(read)
         facts = after(checker.facts, step, *grow)
     rules = tuple(dict.fromkeys([*checker.rules, *_rules_in(step)]))
-    return _with(checker, facts=facts, steps=(*checker.steps, text), rules=rules)
+    return _checker(facts, (*checker.steps, text), rules, meter.most - meter.used, meter.paid)
 
 
 def _with(checker: Checker, **changes: object) -> Checker:

@@ -1,21 +1,16 @@
 """From the facts to the statement, and its words."""
 
 from dataclasses import dataclass
-
-from gmpy2 import mpq
+from importlib import import_module
 
 from .. import reading
 from ..errors import require
 from ..formulas import tree
 from ..formulas.text import show
-from ..formulas.tree import Formula
 from ..problem.problem import Problem
 from ..reading import Json
 from .facts import Facts
 from .steps import STATEMENTS, in_scope
-
-# These words are a part of the format: stored statements repeat them.
-CHOSEN = "each entry as its chosen branch alone, since another may be undefined"
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,26 +63,6 @@ def kind_of(statement: dict[str, Json]) -> str:
     return "at" if kind == "delta_max" and "at" in statement else kind
 
 
-def may_be_undefined(part: Formula, classes: int) -> bool:
-    """Whether the operation at the top of a formula needs something of its operands, or of K."""
-    if type(part) is not tuple:
-        return False
-    if part[0] == "^":
-        return not (type(part[2]) is mpq and part[2] >= 0 and part[2].denominator == 1)
-    numbers = [i for i in tree.indices(part) if type(i) is int]
-    is_misfit = part[0] == "entry" and len(tree.operands(part)) != classes
-    return is_misfit or max(numbers, default=0) >= classes or tree.need(str(part[0])) is not None
-
-
-def _skips_doubtful_branches(loss: Formula) -> bool:
-    entries = [x for x in tree.subformulas(loss) if type(x) is tuple and x[0] == "entry"]
-    return any(
-        may_be_undefined(part, len(tree.operands(entry)))
-        for entry in entries
-        for part in tree.subformulas(entry)
-    )
-
-
 def conclude(statement: Json, known: Facts, rules: tuple[str, ...]) -> Checked:
     problem = problem_of(statement)
     require(problem == known.problem.as_stated, "the proof is about another problem")
@@ -98,7 +73,9 @@ def conclude(statement: Json, known: Facts, rules: tuple[str, ...]) -> Checked:
     }
     words = kind.conclude(plain, known)
     readings = kind.readings(plain, known) if hasattr(kind, "readings") else []
-    read_as = "; ".join(readings + [CHOSEN] * _skips_doubtful_branches(problem.loss)) or None
+    if tree.mentions(problem.loss, "entry"):
+        readings += import_module("..expansion.entries", __package__).readings(problem.loss)
+    read_as = "; ".join(readings) or None
     if "read_as" in statement:
         fits = read_as is not None and statement["read_as"] == read_as
         require(fits, f"'read_as' is not the reading of this proof: {read_as or 'it has none'}")

@@ -12,6 +12,7 @@ from ..intervals.ends import INF, ZERO, End
 from ..intervals.interval import Interval
 from ..problem.problem import Classes, Problem
 from ..problem.target import Point
+from ..work import spend
 from .knots import Knots, interpolate
 
 
@@ -100,9 +101,11 @@ class Facts:
         added = tuple(new)
         stale = {type(fact) for fact in added if fact.replaces_earlier}
         problem = next((x.problem for x in added if isinstance(x, Respelled)), self.problem)
-        return Facts(problem, (*(x for x in self.facts if type(x) not in stale), *added))
+        kept = [x for x in self.facts if type(x) not in stale] if stale else self.facts
+        return Facts(problem, (*kept, *added))
 
     def every(self, kind: type[Kind]) -> list[Kind]:
+        spend(len(self.facts) // 8)
         return [fact for fact in self.facts if isinstance(fact, kind)]
 
     @property

@@ -19,6 +19,7 @@ from ..formulas.unary import Unary
 from ..intervals.ends import INF, NEG_INF, ONE, ZERO, End, bits, finite, is_finite
 from ..intervals.interval import REALS, Interval, point
 from ..rewrites.standard import STANDARD as algebra
+from ..work import spend
 from .bound import EPS, DeltaBinary, K
 from .facts import BinaryLine, binary_chords
 
@@ -105,9 +106,12 @@ class Bands(dict[Node, Band]):
         self[K] = _flat(CLASS_COUNTS)
 
     def __missing__(self, node: Node) -> Band:
-        left, right, whole = self._enclose(node, [self[x] for x in node.args])
+        args = [self[x] for x in node.args]
+        size = sum(bits(x.lo) + bits(x.hi) for band in args for x in band)
+        spend(20 + len(args) * (12 if node.is_linear else 150), size + node.bits)
+        left, right, whole = self._enclose(node, args)
         whole &= left | right
-        ends = [end for x in (left, right, whole) for end in (x.lo, x.hi) if is_finite(end)]
+        ends = [end for x in (left, right, whole) for end in (x.lo, x.hi)]
         require(all(bits(end) <= 4 * limits.BITS for end in ends), "a bound's value is too long")
         self[node] = Band(left, right, whole)
         return self[node]

@@ -1,7 +1,6 @@
 """A bound is a formula in eps (variable 0), K (variable 1, unless it is fixed) and delta_binary."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 from gmpy2 import mpq
 
@@ -17,6 +16,7 @@ from ..problem.problem import Classes
 from ..reading import Json
 from ..rewrites.atoms.xlogx import XLogX
 from ..rewrites.standard import STANDARD as algebra
+from ..work import cached
 
 EPS, K = variable(0), variable(1)
 
@@ -80,7 +80,7 @@ class _Expansion(Expansion):
         return algebra.multiply(*nodes)
 
 
-@lru_cache(maxsize=64)
+@cached
 def expand(bound: Formula, classes: Classes) -> tuple[Node, tuple[Obligation, ...]]:
     """The bound in normal form, and what must hold for it to be defined, innermost first."""
     expansion = _Expansion(algebra, {"eps": EPS, "K": K if classes == "all" else constant(classes)})

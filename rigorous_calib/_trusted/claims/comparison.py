@@ -6,6 +6,7 @@ from ..checker.facts import Facts
 from ..checker.knots import clearances
 from ..formulas.graph import Node, subtract
 from ..intervals.ends import finite, is_finite
+from ..work import spend
 from .bands import Bands, Binary
 from .bound import expand
 
@@ -17,6 +18,7 @@ class Comparison:
 
     def holds(self, node: Node, a: mpq, b: mpq) -> bool:
         """Whether delta_max >= node on [a, b] follows. The node must be defined there."""
+        spend(len(self.floors) + len(self.bounds))
         bands = Bands(self.binary, a, b)
         left, right, whole = bands[node]
         if whole.hi <= 0:
@@ -29,5 +31,5 @@ class Comparison:
         return any(
             on.lo <= a and b <= on.hi and bands[subtract(side, other)].whole.hi <= 0
             for other, on in self.bounds
-            for side in {node, bands.majorant(node)}
+            for side in dict.fromkeys([node, bands.majorant(node)])
         )

@@ -9,6 +9,7 @@ from ..formulas.graph import Node, subtract
 from ..formulas.tree import Formula, mentions
 from ..intervals.ends import ZERO, finite, is_finite
 from ..problem.problem import Classes
+from ..work import spend
 from .bands import Bands, Binary
 from .bound import expand
 from .facts import Idle, Roof, Zero
@@ -39,6 +40,7 @@ class Above:
 
     def holds(self, node: Node, a: mpq, b: mpq) -> bool:
         """Whether delta_max <= node on [a, b] follows. The node must be defined there."""
+        spend(len(self.ceilings) + len(self.roofs))
         bands = Bands(self.binary, a, b)
         left, right, whole = bands[node]
         if is_finite(left.lo) and is_finite(right.lo):

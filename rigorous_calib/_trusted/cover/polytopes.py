@@ -10,6 +10,7 @@ from ..errors import require
 from ..intervals.ends import ZERO, bits
 from ..problem.problem import Problem
 from ..problem.target import Case, Point
+from ..work import spend
 
 T = TypeVar("T")
 
@@ -39,6 +40,7 @@ class Polytope(NamedTuple):
         heights = [-cut.level] * len(vertices)
         for k, a in enumerate(cut.normal):
             if a:
+                spend(len(heights) * (2 + bits(mpq(a)) // 128))
                 heights = [h + a * v[k] for h, v in zip(heights, vertices, strict=True)]
         below = [i for i, height in enumerate(heights) if height < 0]
         above = [i for i, height in enumerate(heights) if height > 0]
@@ -47,6 +49,7 @@ class Polytope(NamedTuple):
         for i, j in self._edges(below, above):
             share = heights[i] / (heights[i] - heights[j])
             require(bits(share) <= limits.BITS // 8, "the coordinates of a vertex are too long")
+            spend(6 + 2 * len(cut.normal), 4 * bits(share))
             on.append(len(vertices))
             require(len(on) + len(heights) <= limits.CELL_VERTICES, "a cell has too many vertices")
             pairs = zip(vertices[i], vertices[j], strict=True)
@@ -66,6 +69,7 @@ class Polytope(NamedTuple):
         for i in below:
             shared = [faces[i] & f for f in faces]
             near = [x for x in shared if x.bit_count() >= fewest]
+            spend((len(faces) + len(above) + len(near) ** 2 // 4) // 8)
             for j in above:
                 common = shared[j]
                 if common.bit_count() >= fewest and [x & common for x in near].count(common) == 2:

@@ -16,6 +16,7 @@ from ..formulas.graph import Atom, Node, constant, in_order, make, scale
 from ..formulas.unary import Unary
 from ..intervals.ends import ONE, finite
 from ..intervals.interval import point
+from ..work import spend
 
 
 def as_multiple(node: Node) -> tuple[mpq, Node]:
@@ -50,6 +51,7 @@ class Algebra:
         return self.call(Power.of(p), u)
 
     def multiply(self, *factors: Node) -> Node:
+        spend(3 * len(factors), sum([factor.bits for factor in factors]))
         weight, rest = ONE, list[Node]()
         for factor in factors:
             if factor.rational is not None:
@@ -65,7 +67,8 @@ class Algebra:
     def maximum(self, entries: Iterable[Node]) -> Node:
         args = {x for u in entries for x in (u.args if isinstance(u.atom, Max) else [u])}
         numbers = [x.rational for x in args if x.rational is not None]
-        kept = in_order(x for x in args if x.rational is None or x.rational == max(numbers))
+        largest = max(numbers, default=None)
+        kept = in_order(x for x in args if x.rational in (None, largest))
         return kept[0] if len(kept) == 1 else self.call(Max(), *kept)
 
     def entmax(self, a: mpq, terms: Sequence[Node]) -> Node:
@@ -81,6 +84,7 @@ def plain(atom: Atom, *args: Node) -> Node:
     if value is not None and (
         atom.domain.lo <= value if isinstance(atom, Unary) else atom.is_typed
     ):
+        spend(40, args[0].bits)
         values = atom.range([point(value)])
         if values.is_exact:
             return constant(finite(values.lo))

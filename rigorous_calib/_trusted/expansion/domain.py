@@ -7,6 +7,7 @@ from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
 from ..intervals.ends import is_finite
 from ..pointwise.graphs import Obligation
+from ..work import spend
 
 # Whether an affine node stays clear of the lower (-1) or upper (1) end of its range.
 Clearance = Callable[[Node, int], bool]
@@ -14,6 +15,7 @@ Clearance = Callable[[Node, int], bool]
 
 def is_positive(node: Node) -> bool:
     """Whether the form alone shows that the node is positive."""
+    spend(2 + len(node.args) // 4)
     if node.is_linear:
         offset, terms = node.parts
         parts_are = all(weight > 0 and is_positive(term) for weight, term in terms)
@@ -27,6 +29,7 @@ def _stays_clear(node: Node, side: int, ranges: Ranges, affine: Clearance) -> bo
     def clear(argument: Node, end: int) -> bool:
         return _stays_clear(argument, end, ranges, affine)
 
+    spend(5 + len(node.args))
     if not is_finite(ranges[node].hi if side > 0 else ranges[node].lo):
         return True
     if node.is_affine:

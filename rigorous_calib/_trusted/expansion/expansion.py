@@ -10,6 +10,7 @@ from ..formulas.atoms.sparsemax import Sparsemax
 from ..formulas.graph import ATOMS, Node, add, constant, linear, make, scale, subtract
 from ..formulas.tree import REDUCTIONS, Formula, Operation, mentions, operands, unpacked
 from ..pointwise.graphs import Obligation
+from ..work import spend
 from .algebra import Algebra
 
 # A class is (group, member). The classes of one group share a score.
@@ -50,6 +51,7 @@ class Expansion:
         self.obligations.setdefault((argument, need), Obligation(argument, need, formula))
 
     def _node(self, formula: Formula, bound: dict[str, Class]) -> Node:
+        spend(3)
         self.work -= 1
         require(self.work >= 0, "the formula is too large to write out at this K")
         if isinstance(formula, str):
@@ -118,6 +120,7 @@ class Expansion:
     def _reduce(self, formula: Operation, bound: dict[str, Class]) -> Node:
         op, name, skip, body, *order = formula
         skipped = None if skip is None else self._class(skip, bound)
+        spend(len(self.counts) * (2 + len(bound) // 4))
         terms = []
         for group, count in enumerate(self.counts):
             # Members with a name stand alone. The others are alike, and one stands for them all.

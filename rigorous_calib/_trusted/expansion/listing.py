@@ -27,13 +27,12 @@ class Listing:
     def __init__(self, entries: Json) -> None:
         listed: list[Node] = []
         self._sorted: list[Node] = []
-        depths: list[int] = []
         for name, parameters, numbers in (reading.array(x, 3) for x in reading.array(entries)):
             atom = self.atom(name, parameters)
             args = list(map(self.sorted_node, reading.array(numbers)))
             listed.append(make(atom, [listed[n] for n in numbers]))
-            depths.append(1 + max((depths[n] for n in numbers), default=0))
-            require(depths[-1] <= limits.GRAPH_DEPTH, f"a graph is over {limits.GRAPH_DEPTH} deep")
+            depth = listed[-1].depth
+            require(depth <= limits.GRAPH_DEPTH, f"a graph is over {limits.GRAPH_DEPTH} deep")
             require(listed[-1].number < limits.EXPANDED_CLASSES, "a variable is not a score")
             self._sorted.append(
                 _sum(atom, args) if listed[-1].is_linear else make(atom, in_order(args))

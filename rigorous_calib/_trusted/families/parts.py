@@ -10,9 +10,10 @@ from gmpy2 import mpq
 from .. import reading
 from ..checker.facts import Fact, Facts
 from ..checker.steps import after
-from ..intervals.ends import ONE
+from ..intervals.ends import ONE, bits
 from ..problem.problem import Problem
 from ..reading import Json
+from ..work import spend
 from .ranges import Ranges
 
 MOST_PARTS = 1000
@@ -39,6 +40,7 @@ def volume(ranges: Ranges) -> mpq:
 
 
 def _overlap(one: Ranges, other: Ranges) -> bool:
+    spend(4, sum(bits(x.lo) + bits(x.hi) for x in (*one, *other)) // 4)
     return all(max(a.lo, b.lo) < min(a.hi, b.hi) for a, b in zip(one, other, strict=True))
 
 

@@ -18,6 +18,7 @@ from ..rewrites.standard import STANDARD as algebra
 from ..rewrites.standard import replace
 from ..separable.sums import COUNT, UNIT, Y
 from ..theorems.move.coupled import Coupled
+from ..work import spend
 
 _MOST_TERMS = 400
 
@@ -35,6 +36,7 @@ def _monomials(node: Node) -> list[list[Node]]:
             found = [a + b for a, b in product(found, choices)]
     else:
         found = [[node]]
+    spend(2 + sum(map(len, found)))
     return found
 
 

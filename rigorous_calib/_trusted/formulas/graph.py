@@ -10,6 +10,7 @@ from .. import limits
 from ..errors import Rejected, require
 from ..intervals.ends import NEG_INF, ONE, ZERO, End, bits
 from ..intervals.interval import Interval
+from ..work import spend
 
 Key = tuple[object, ...]
 Enclosures = Mapping["Node", Interval]
@@ -49,7 +50,10 @@ class Atom:
         raise Rejected(f"{self.name} has no value here")
 
     def enclose(self, node: "Node", ranges: Enclosures) -> Interval:
-        return self.range([ranges[u] for u in node.args])
+        args = [ranges[u] for u in node.args]
+        if len(args) > 12:  # `Ranges` pays afterwards, which would be too late
+            spend(0, sum([bits(x.lo) + bits(x.hi) for x in args]))
+        return self.range(args)
 
     def require_limit(self, args: Sequence[Interval]) -> None:
         """Refuse limits of the arguments at which `range` may miss the limit of the value."""
@@ -101,19 +105,21 @@ class Linear(Atom):
 class Node:
     """An atom with its arguments. Build nodes with `make` or an `Algebra`; compare with `is`."""
 
-    __slots__ = ("__weakref__", "args", "atom", "is_linear", "key", "number", "variables")
-
     def __init__(self, atom: Atom, args: tuple["Node", ...]) -> None:
         self.atom: Final = atom
         self.args: Final = args
         self.is_linear: Final = type(atom) is Linear
         self.number: Final = int(atom.parameters[0]) if type(atom) is Variable else -1
-        # Sorting by this key makes equal sums one node. No certificate depends on the order.
-        self.key: Final[Key] = (atom.key, *[u.key for u in args])
+        self.key: Final[Key] = (atom.key, *args)  # sorting by it makes equal sums one node
+        self.depth: Final[int] = 1 + max([u.depth for u in args], default=0)
+        self.bits: Final = sum(map(bits, atom.parameters))
         below = frozenset[int]().union(*[u.variables for u in args])
         self.variables: Final[frozenset[int]] = (
             frozenset([self.number]) if self.is_variable else below
         )
+
+    def __lt__(self, other: "Node") -> bool:
+        return self.key < other.key
 
     @property
     def is_variable(self) -> bool:
@@ -143,11 +149,16 @@ _nodes: WeakValueDictionary[tuple[Key, tuple[Node, ...]], Node] = WeakValueDicti
 def make(atom: Atom, args: Iterable[Node] = ()) -> Node:
     """The node just as it is given, with its arguments in this order."""
     key = (atom.key, tuple(args))
-    return _nodes.get(key) or _nodes.setdefault(key, Node(atom, key[1]))
+    node = _nodes.get(key) or _nodes.setdefault(key, Node(atom, key[1]))
+    spend(6 + 2 * len(node.args) + 2 * len(node.variables))
+    return node
 
 
 def in_order(nodes: Iterable[Node]) -> list[Node]:
-    return sorted(nodes, key=lambda node: node.key)
+    listed = list(nodes)
+    if len(listed) > 1:
+        spend(sum([node.depth for node in listed]) * len(listed).bit_length() // 4)
+    return sorted(listed, key=lambda node: node.key)
 
 
 def variable(number: int) -> Node:
@@ -160,16 +171,20 @@ def constant(value: mpq | int) -> Node:
 
 def linear(terms: Iterable[tuple[mpq | int, Node]], offset: mpq | int = 0) -> Node:
     """offset + the sum of weight * node, flattened and with like terms merged."""
-    total = mpq(offset)
+    total, length, count = mpq(offset), 0, 0
     weights: dict[Node, mpq] = {}
     for weight, node in terms:
         inner_offset, inner = node.parts
+        if node.bits > 512:
+            spend(len(inner), length := length + node.bits)
         total += weight * inner_offset
+        count += 1 + len(inner)
         for coefficient, term in inner:
             weights[term] = weights.get(term, ZERO) + weight * coefficient
     args = in_order(term for term, weight in weights.items() if weight)
     numbers = [total, *[weights[term] for term in args]]
-    require(max(map(bits, numbers)) <= limits.BITS, "a constant is too long")
+    spend(2 * count, longest := max(map(bits, numbers)))
+    require(longest <= limits.BITS, "a constant is too long")
     return args[0] if numbers == [0, 1] else make(Linear(*numbers), args)
 
 
@@ -197,4 +212,5 @@ def walk(roots: Iterable[Node]) -> list[Node]:
 
     for root in roots:
         visit(root)
+    spend(len(seen) + sum([len(node.args) for node in seen]) // 4)
     return list(seen)

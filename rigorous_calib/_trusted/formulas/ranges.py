@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from ..intervals.ends import INF, ONE, ZERO, End
+from ..intervals.ends import INF, ONE, ZERO, End, bits
 from ..intervals.interval import Interval, point
+from ..work import spend
 from .atoms.step import Step
 from .graph import Node
 
@@ -13,11 +14,15 @@ from .graph import Node
 class Ranges(dict[Node, Interval]):
     """ranges[node] encloses the node wherever it is defined and the variables are in `box`."""
 
+    longest = 0  # the bits of the longest enclosure so far
+
     def __init__(self, box: Sequence[Interval]) -> None:
         self.box = box
 
     def __missing__(self, node: Node) -> Interval:
         value = self[node] = self.enclose(node)
+        self.longest = max(self.longest, bits(value.lo) + bits(value.hi))
+        spend(8 + len(node.args) * (4 if node.is_linear else 30), self.longest + node.bits)
         return value
 
     def enclose(self, node: Node) -> Interval:

@@ -7,6 +7,7 @@ from gmpy2 import mpq
 
 from ..intervals.ends import NEG_INF, End
 from ..intervals.interval import Interval, point
+from ..work import spend
 from .graph import Atom, Enclosures, Node
 
 _MOST_CORNER_ARGUMENTS = 8
@@ -17,6 +18,7 @@ def at_corners(node: Node, weight: mpq, slopes: Sequence[mpq], on: Enclosures) -
     args = [on[u] for u in node.args]
     if len(args) > _MOST_CORNER_ARGUMENTS or not all(u.is_bounded for u in args):
         return NEG_INF
+    spend(30 * len(args) << len(args))
     return min(
         node.atom.range([point(x) for x in corner]).least(weight)
         - sum(a * x for a, x in zip(slopes, corner, strict=True))

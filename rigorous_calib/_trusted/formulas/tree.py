@@ -27,6 +27,7 @@ from gmpy2 import mpq
 from .. import limits, reading
 from ..errors import Rejected, require
 from ..reading import Json
+from ..work import spend
 from .graph import ATOMS
 
 Formula = mpq | str | tuple["Formula | int | None", ...]
@@ -64,6 +65,7 @@ def indices(formula: Formula) -> tuple[str | int | None, ...]:
 
 
 def subformulas(formula: Formula) -> Iterator[Formula]:
+    spend(2)
     yield formula
     for operand in operands(formula):
         yield from subformulas(operand)

@@ -5,7 +5,7 @@ from gmpy2 import mpq
 from ..calculus.univariate import T
 from ..formulas.atoms.power import Power
 from ..formulas.atoms.product import Product
-from ..formulas.graph import Node, linear, scale
+from ..formulas.graph import Node, in_order, linear, scale
 from ..intervals.ends import HALF, NEG_INF, ZERO, End, is_finite
 from ..intervals.interval import Interval
 from ..rewrites.atoms.xlogx import XLogX
@@ -20,7 +20,7 @@ _CENTRES = 16  # a centre is a multiple of this part of its side
 
 
 def is_regular(node: Node, x: Node, grade: int, on: Enclosures) -> bool:
-    return all(on.span(u).excludes_zero for u in switches(node, x.variables, grade))
+    return all(on.span(u).excludes_zero for u in in_order(switches(node, x.variables, grade)))
 
 
 def _centre(side: Span, slope: Interval) -> End:

@@ -1,6 +1,5 @@
 """Partial derivatives, and the places at which a formula may fail to have them."""
 
-from functools import lru_cache
 from itertools import combinations
 
 from ..calculus.univariate import partials
@@ -13,6 +12,7 @@ from ..formulas.graph import Node, add, constant, linear, scale, subtract, walk
 from ..rewrites.atoms.norm import Norm
 from ..rewrites.atoms.xlogx import XLogX
 from ..rewrites.standard import STANDARD as algebra
+from ..work import cached, spend
 
 # Continuous; also with a locally bounded derivative; also with a continuous one.
 CONTINUOUS, LIPSCHITZ, SMOOTH = range(3)
@@ -41,6 +41,7 @@ def switches(node: Node, moving: frozenset[int], grade: int) -> set[Node]:
     found: dict[Node, set[Node]] = {}
     for x in walk([node]):
         found[x] = set(own_switches(x, grade)).union(*(found[u] for u in x.args))
+        spend(3 + len(x.args) * len(found[x]) // 16)
         if grade == SMOOTH and (flat := _flat_zeros(x)):
             found[x] -= flat - switches(x, x.variables, LIPSCHITZ)
     return {u for u in found[node] if u.variables & moving}
@@ -70,7 +71,7 @@ def _leaders(args: tuple[Node, ...]) -> list[Node]:
     return [leads, *(algebra.multiply(trails, u) for u in _leaders(args[1:]))]
 
 
-@lru_cache(maxsize=256)
+@cached
 def partial(node: Node, x: Node) -> Node:
     """The derivative by x where the node is smooth. At a kink it follows one of the branches."""
     order = [u for u in walk([node]) if x.variables <= u.variables]

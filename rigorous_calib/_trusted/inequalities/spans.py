@@ -13,8 +13,9 @@ from ..formulas.atoms.product import Product
 from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
 from ..formulas.unary import Unary
-from ..intervals.ends import ZERO, End, is_finite
+from ..intervals.ends import ZERO, End, bits, is_finite
 from ..intervals.interval import Interval
+from ..work import spend
 from .derivatives import CONTINUOUS, own_switches
 
 
@@ -56,6 +57,7 @@ class Span(NamedTuple):
         return Span(self.lo + other.lo, self.hi + other.hi, below, above)
 
     def times(self, other: "Span") -> "Span":
+        spend(15, 2 * sum(map(bits, (self.lo, self.hi, other.lo, other.hi))))
         corners = [_corner(*a, *b) for a, b in product(_ends(self), _ends(other))]
         lo, hi = min(x for x, _ in corners), max(x for x, _ in corners)
         return Span(lo, hi, *(all(gone for x, gone in corners if x == end) for end in (lo, hi)))
@@ -99,6 +101,7 @@ class Enclosures(Ranges):
     def span(self, node: Node) -> Span:
         """Holds each limit of the node along real points that converge to a point of the box."""
         if node not in self._spans:
+            spend(5 + 8 * len(node.args))
             self._spans[node] = Span(self[node].lo, self[node].hi, *self._open_ends(node))
         return self._spans[node]
 

@@ -81,5 +81,5 @@ def finite(end: End, reason: str = "a number is infinite") -> mpq:
     return end
 
 
-def bits(x: mpq) -> int:
-    return x.numerator.bit_length() + x.denominator.bit_length()
+def bits(x: End) -> int:
+    return 0 if type(x) is Infinity else x.numerator.bit_length() + x.denominator.bit_length()

@@ -9,11 +9,12 @@ from ..errors import require
 from ..formulas.atoms.step import Step
 from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
-from ..intervals.ends import INF, ZERO, End
+from ..intervals.ends import INF, ZERO, End, bits
 from ..intervals.interval import Interval, point
 from ..problem.scores import ScoreSet
 from ..problem.target import Wall
 from ..reading import Json
+from ..work import spend
 
 # (c, 0) stands for "<= c" and (c, -1) for "< c", so that the lesser tuple is the tighter bound.
 Bound = tuple[End, int]
@@ -56,6 +57,7 @@ class Box(Ranges):
     def _tighten(self) -> None:
         rows = self.bounds
         for m, middle in enumerate(rows):
+            spend(len(rows) ** 2, 2 * sum([bits(c) for c, _ in middle]))
             for row in rows:
                 first, strict = row[m]
                 if first is not INF:

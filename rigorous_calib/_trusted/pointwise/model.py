@@ -1,7 +1,7 @@
 """A loss at one class count: the cost of given scores, and lower bounds over all scores."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from gmpy2 import mpq
 
@@ -10,10 +10,11 @@ from ..checker.facts import Facts, Poolable, Witness
 from ..errors import Rejected, require
 from ..formulas.ranges import Limits
 from ..intervals.arithmetic import current
-from ..intervals.ends import INF, ZERO, End, is_finite
+from ..intervals.ends import INF, ZERO, End, bits, is_finite
 from ..problem.problem import Problem
 from ..problem.target import Argmax, Point, other_targets
 from ..reading import Json
+from ..work import cached, spend
 from .boxes import Box
 from .graphs import Counts, Graph
 from .slopes import Risk
@@ -82,7 +83,9 @@ class Model:
 
 def expected(costs: Sequence[End], p: Sequence[mpq]) -> End:
     """A class of probability 0 adds nothing, whatever its cost."""
-    return sum([cost * x for cost, x in zip(costs, p, strict=True)], ZERO)
+    total = sum([cost * x for cost, x in zip(costs, p, strict=True)], ZERO)
+    spend(3 + len(p), 2 * bits(total))
+    return total
 
 
 def graph_for(known: Facts, counts: Counts, view: Json) -> Graph:
@@ -97,7 +100,7 @@ def new_model(problem: Problem, in_scores: Graph, graph: Graph) -> Model:
     return kind(problem, in_scores, graph)
 
 
-@lru_cache(maxsize=16)
+@cached
 def _model(problem: Problem, in_scores: Graph, graph: Graph, _: str) -> Model:
     """Cached for each arithmetic, with the enclosures that its boxes gather."""
     return new_model(problem, in_scores, graph)

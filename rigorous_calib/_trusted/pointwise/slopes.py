@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from .. import limits, reading
+from .. import reading
 from ..errors import require
 from ..formulas.graph import Node, walk
-from ..intervals.ends import INF, ZERO, End, bits, is_finite
+from ..intervals.ends import INF, ZERO, End, bits
 from ..problem.target import Point
 from ..reading import Json
+from ..work import spend
 from .boxes import Box, leaves
 from .graphs import Graph
 
@@ -44,6 +45,7 @@ class Risk:
         self._place = {x: i for i, x in enumerate(self.nodes)}
         self._outputs = list(map(self._parts, self.losses))
         self._inputs = [list(map(self._parts, x.args)) for x in self.nodes]
+        self._cost = 10 + sum(3 + sum(map(len, x)) for x in [self._outputs, *self._inputs])
         places = ((n, self._place.get(x)) for n, x in enumerate(graph.nodes))
         # Where the slopes of each numbered node lie among the numbers of a leaf.
         self.spans = {str(n): self._spans[i] for n, i in places if i is not None}
@@ -67,6 +69,7 @@ class Risk:
         return numbers + [reading.rational(leaf.get("sum", "0"))] * (box.total is not None)
 
     def split(self, p: Point, box: Box, numbers: Sequence[mpq]) -> Split:
+        spend(self._cost)
         n = len(box.counts)
         weights = [ZERO] * (len(self.nodes) + n + 1)
         for probability, count, parts in zip(p, self.counts, self._outputs, strict=True):
@@ -109,9 +112,9 @@ class Risk:
             if weight:
                 total += box.difference(a, b).least(weight)
         for i, term in enumerate(terms):
+            if i % 8 == 0:
+                spend(200, 4 * (bits(total) + bits(term[1]) + box.longest))
             total += self.paid(term, box)
-            if i % 16 == 15 and is_finite(total):
-                require(bits(total) <= 8 * limits.BITS, "a bound is too long")
         return total
 
     def least(self, p: Point, root: Box, proof: Json) -> End:

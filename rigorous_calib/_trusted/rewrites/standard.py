@@ -18,6 +18,7 @@ from ..formulas.atoms.product import Product
 from ..formulas.atoms.sigmoid import Sigmoid
 from ..formulas.atoms.softplus import Softplus
 from ..formulas.graph import Atom, Node, in_order, linear
+from ..work import spend
 from .atoms.entmax import WithEntmax
 from .identities import IDENTITIES, as_power
 
@@ -77,6 +78,7 @@ class Standard(WithEntmax):
         return self.first_fit(node, args)[0]
 
     def first_fit(self, node: Node, args: Sequence[Node]) -> tuple[Node, Choice | None]:
+        spend(15 + 2 * len(args[0].args))
         for name, hints in self.choices(node, args):
             if found := IDENTITIES[name][1](self, node, *hints):
                 return found, (name, hints)
@@ -84,6 +86,7 @@ class Standard(WithEntmax):
 
 
 def _merges(factors: Sequence[Node]) -> Iterator[Choice]:
+    spend(len(factors) ** 2)
     for (i, x), (j, other) in permutations(enumerate(factors), 2):
         if i < j and as_power(x)[0] is as_power(other)[0]:
             name = "product_of_powers"

@@ -1,20 +1,19 @@
 """The term q psi + phi that a class of probability q adds to the risk: its shape and infimum."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from gmpy2 import mpq
 
 from .. import reading
 from ..calculus.curves import Curve
+from ..calculus.prices import priced
 from ..calculus.univariate import derivative, jump, sign_pieces, smooth_pieces
 from ..checker.facts import Facts
 from ..errors import Rejected, require
 from ..formulas.graph import scale
 from ..formulas.ranges import Limits, span
 from ..inequalities.signs.pieces import is_convex
-from ..intervals.arithmetic import current
 from ..intervals.ends import ONE, ZERO, finite
 from ..intervals.interval import Interval
 from ..problem.problem import Classes, Problem
@@ -35,9 +34,21 @@ def _is_convex(curve: Curve) -> bool:
 class Terms:
     def __init__(self, form: Separable) -> None:
         self.form = form
-        self.curve = lru_cache(maxsize=256)(lambda q: Curve(form.term(q), form.interval))
+        self._key = form.psi, form.phi, form.interval.lo, form.interval.hi
 
-    @cached_property
+    def __eq__(self, other: object) -> bool:
+        """Equal terms have the same curves, and a proof pays for those once."""
+        return isinstance(other, Terms) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    @priced
+    def curve(self, q: mpq) -> Curve:
+        return Curve(self.form.term(q), self.form.interval)
+
+    @property
+    @priced
     def psi_falls(self) -> bool:
         """Whether psi was shown to be non-increasing."""
         return all(
@@ -46,7 +57,8 @@ class Terms:
             for _, _, sign in sign_pieces(scale(-1, derivative(formula)), lo, hi)
         )
 
-    @cached_property
+    @property
+    @priced
     def convex(self) -> bool:
         """Whether the terms were shown to be convex. Those of q = 0 and 1 span the others."""
         return _is_convex(self.curve(ZERO)) and _is_convex(self.curve(ONE))
@@ -84,16 +96,15 @@ class Terms:
         ]
 
 
-@lru_cache(maxsize=16)
-def _terms(problem: Problem, _: str) -> Terms | None:
-    """Cached for each arithmetic."""
+@priced
+def _terms(problem: Problem) -> Terms | None:
     form = separable(problem)
     return None if form is None else Terms(form)
 
 
 def recognised(known: Facts, classes: Classes) -> Terms:
     """The terms for these classes, as the hypothesis of a rule."""
-    terms = _terms(known.problem.with_classes(classes), current())
+    terms = _terms(known.problem.with_classes(classes))
     if terms is None:
         raise Rejected("the loss is not of the form psi(s_y) + sum_k phi(s_k)")
     return terms

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from .. import reading
-from ..checker.conclusion import may_be_undefined
 from ..checker.facts import Facts, Respelled
 from ..errors import Rejected, require
+from ..expansion.entries import may_be_undefined
 from ..formulas import tree
 from ..formulas.tree import Formula, indices, operands
 from ..problem.problem import Problem

@@ -1,26 +1,14 @@
 """Any function of variable 0, applied to one argument. Its hints are two points to cut at."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from gmpy2 import mpq
 
 from ...formulas.graph import Atom, Enclosures, Node
 from ...formulas.ranges import span
-from ...intervals.arithmetic import current
 from ...intervals.ends import NEG_INF, End
 from ...intervals.interval import Interval
 from ..curves import Curve, defined_curve
-
-
-@dataclass(frozen=True)
-class _Function:
-    """Sorts as the node's key does. Hashing that key would visit each path through the graph."""
-
-    node: Node
-
-    def __lt__(self, other: "_Function") -> bool:
-        return self.node.key < other.node.key
 
 
 class Composed(Atom):
@@ -28,7 +16,7 @@ class Composed(Atom):
 
     def __init__(self, function: Node, arcs: Curve | None = None) -> None:
         super().__init__()
-        self.key = (self.name, _Function(function))
+        self.key = (self.name, function)
         self.function = function
         self._arcs = arcs
 
@@ -40,7 +28,7 @@ class Composed(Atom):
 
     def within(self, node: Node, whole: Enclosures) -> Atom:
         u = whole[node.args[0]]
-        return Composed(self.function, defined_curve(self.function, u.lo, u.hi, current()))
+        return Composed(self.function, defined_curve(self.function, u.lo, u.hi))
 
     def conjugate(self, node: Node, weight: mpq, slopes: Sequence[mpq], on: Enclosures) -> End:
         if self._arcs is None:

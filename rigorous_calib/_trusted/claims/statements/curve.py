@@ -8,6 +8,7 @@ from ...checker.knots import Knots, clearances
 from ...checker.scope import Scope
 from ...errors import require
 from ...reading import Json
+from ...work import spend
 from ..bound import line
 from ..comparison import Comparison
 from .claim import classes_in_words
@@ -45,6 +46,7 @@ def conclude(statement: dict[str, Json], known: Facts) -> str:
     ceilings = [c.knots for c in known.every(Ceiling) if classes in ("all", c.classes)]
     for chord in pairwise(upper):
         a, b = chord[0][0], chord[1][0]
+        spend(len(ceilings) // 4)
         shown = any(b <= k[-1][0] and max(clearances(k, chord)) <= 0 for k in ceilings)
         require(shown, f"the upper curve does not follow for eps from {a} to {b}")
     subject = "Its infimum over K" if classes == "all" else "It"

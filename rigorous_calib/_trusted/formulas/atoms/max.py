@@ -6,6 +6,7 @@ from gmpy2 import mpq
 
 from ...intervals.ends import ZERO, End
 from ...intervals.interval import Interval, point
+from ...work import spend
 from ..graph import Enclosures, Node, add
 from ..several import SoftMaximum
 
@@ -29,6 +30,7 @@ class Max(SoftMaximum):
         if weight > 0:
             return super().conjugate(node, weight, slopes, on)
         # The maximum is one of its arguments, whichever that is.
+        spend(len(slopes) ** 2)
         indexed = list(enumerate(zip(slopes, node.args, strict=True)))
         return min(
             sum((on[u].least(weight * (i == top) - a) for i, (a, u) in indexed), ZERO)

@@ -1,6 +1,7 @@
 """The maximum of d.u + (1 - d.d)/2 over distributions d."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from gmpy2 import mpq
 
@@ -17,7 +18,7 @@ class Sparsemax(SoftMaximum):
             return point(max(u))
         finite = sorted(filter(is_finite, u), reverse=True)
         # The best distribution is (u - level)_+, and level is the largest of these averages.
-        level = max((sum(finite[:n], ZERO) - 1) / n for n in range(1, len(finite) + 1))
+        level = max((total - 1) / n for n, total in enumerate(accumulate(finite), 1))
         return point(level + (ONE + sum(max(x - level, ZERO) ** 2 for x in finite)) / 2)
 
     def bonus(self, d: Sequence[mpq]) -> mpq:

@@ -23,7 +23,7 @@ from ...intervals.ends import HALF, ONE, ZERO, End, bits
 from ...rewrites.atoms.norm import Norm
 from ...rewrites.atoms.xlogx import XLogX
 from .functions import T_INDEX, Field, Function, Generator
-from .polynomials import RING, Polynomial, X, from_flint, to_flint, variables
+from .polynomials import RING, Polynomial, X, factored, from_flint, to_flint, variables
 from .prover import is_non_negative, sign
 
 _RESTARTS = 40
@@ -74,7 +74,7 @@ class _Conversion:
         """A positive function as a product of powers of positive polynomials and primes."""
         found, size = [], ONE
         for p, way in ((f.top, 1), (f.bottom, -1)):
-            scale, factors = p.factor()
+            scale, factors = factored(p)
             size *= abs(from_flint(scale)) ** way
             for factor, n in factors:
                 # With constant term 1, a log of the factor is exactly 0 at the origin.

@@ -16,7 +16,19 @@ from ...formulas.atoms.log import Log
 from ...formulas.atoms.power import Power
 from ...intervals.ends import INF, ONE, ZERO, End, is_finite
 from ...intervals.interval import REALS, Interval, point
-from .polynomials import GENERATORS, RING, Polynomial, X, enclose, modest, to_flint, variables
+from .polynomials import (
+    GENERATORS,
+    RING,
+    Polynomial,
+    X,
+    common_divisor,
+    enclose,
+    modest,
+    product,
+    remainder,
+    to_flint,
+    variables,
+)
 
 # Generators are numbered downward, so each comes before those that it is built from.
 T_INDEX = GENERATORS - 1
@@ -111,9 +123,9 @@ class Function:
         for i, (kind, argument, unit) in sorted(field.generators.items()):
             if kind == "root":
                 relation = X[i] ** int(1 / unit) - argument.top
-                top, bottom = modest(top) % relation, modest(bottom) % relation
+                top, bottom = remainder(top, relation, i), remainder(bottom, relation, i)
         field.spend(len(top) + len(bottom))
-        common = modest(top).gcd(modest(bottom)) * bottom.leading_coefficient()
+        common = common_divisor(modest(top), modest(bottom)) * bottom.leading_coefficient()
         self.field, self.top, self.bottom = field, top / common, bottom / common
 
     def _lift(self, other: "Function | mpq | int") -> "Function":
@@ -121,20 +133,23 @@ class Function:
 
     def __add__(self, other: "Function | mpq | int") -> "Function":
         g = self._lift(other)
-        common = self.bottom.gcd(g.bottom)
+        common = common_divisor(self.bottom, g.bottom)
         mine, theirs = self.bottom / common, g.bottom / common
-        return Function(self.field, self.top * theirs + g.top * mine, self.bottom * theirs)
+        top = product(self.top, theirs) + product(g.top, mine)
+        return Function(self.field, top, product(self.bottom, theirs))
 
     def __mul__(self, other: "Function | mpq | int") -> "Function":
         g = self._lift(other)
-        return Function(self.field, self.top * g.top, self.bottom * g.bottom)
+        return Function(self.field, product(self.top, g.top), product(self.bottom, g.bottom))
 
     def __sub__(self, other: "Function | mpq | int") -> "Function":
         return self + other * -1
 
     def over(self, other: "Function") -> "Function":
         """The quotient. The caller has shown that the divisor is nowhere 0."""
-        return Function(self.field, self.top * other.bottom, self.bottom * other.top)
+        return Function(
+            self.field, product(self.top, other.bottom), product(self.bottom, other.top)
+        )
 
     @property
     def is_zero(self) -> bool:
@@ -144,10 +159,10 @@ class Function:
         total = self.field.constant(ZERO)
         for i in sorted({*variables(self.top), *variables(self.bottom)}):
             change = self.bottom.derivative(i)
-            common = self.bottom.gcd(change)
+            common = common_divisor(self.bottom, change)
             rest = self.bottom / common
-            top = self.top.derivative(i) * rest - self.top * (change / common)
-            total += Function(self.field, top, self.bottom * rest) * self.field.slope(i)
+            top = product(self.top.derivative(i), rest) - product(self.top, change / common)
+            total += Function(self.field, top, product(self.bottom, rest)) * self.field.slope(i)
         return total
 
     def sign_of(self, p: Polynomial) -> int:

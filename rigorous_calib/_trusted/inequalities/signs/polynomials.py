@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from itertools import pairwise
+from math import comb, isqrt, lcm, prod
+from operator import sub
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
@@ -12,6 +14,7 @@ from ...errors import require
 from ...formulas.atoms.power import Power
 from ...intervals.ends import INF, ZERO, End, bits, finite, is_finite
 from ...intervals.interval import Interval, point
+from ...work import spend
 
 Polynomial = Any  # an element of RING
 
@@ -38,18 +41,68 @@ def modest(p: Polynomial) -> Polynomial:
     degree = p.total_degree()
     low = degree <= _DEGREE or degree - p.term_content().total_degree() <= _DEGREE
     short = len(p) <= _TERMS and all(c.height_bits() <= _BITS for c in p.coeffs())
+    spend(8 + 2 * len(p))
     require(low and short and degree <= _MONOMIAL_DEGREE, "the exact algebra grows too large")
     return p
+
+
+def _height(p: Polynomial) -> int:
+    """The bits of its largest coefficient, over a common denominator."""
+    coefficients = p.coeffs()
+    longest = max([c.height_bits() for c in coefficients], default=0)
+    return int(longest + lcm(*[int(c.q) for c in coefficients]).bit_length())
+
+
+def _pay_for_divisors(p: Polynomial, times: int) -> None:
+    """FLINT cannot be stopped midway, and a divisor may have every monomial up to p's degrees."""
+    common = p.term_content()
+    degrees = [int(n) for n in map(sub, p.degrees(), common.degrees()) if n > 0]
+    total = int(p.total_degree() - common.total_degree())
+    monomials = min(prod(n + 1 for n in degrees), comb(total + len(degrees), total))
+    height = _height(p)
+    spend(times * monomials * (4 + total) * (64 + height) // 1024, len(p) * height)
+
+
+def product(p: Polynomial, q: Polynomial) -> Polynomial:
+    if len(p) * len(q) > _TERMS:
+        spend(len(p) * len(q) * (64 + _height(p) + _height(q)) // 256)
+    return p * q
+
+
+def remainder(p: Polynomial, relation: Polynomial, i: int) -> Polynomial:
+    """The relation is a power of generator i, less a polynomial in later ones."""
+    if modest(p).degrees()[i] >= relation.degrees()[i]:
+        spend(len(p) * len(relation) * (64 + _height(p) + _height(relation)) // 256)
+    return p % relation
+
+
+def common_divisor(p: Polynomial, q: Polynomial) -> Polynomial:
+    if len(p) > 1 and len(q) > 1:
+        _pay_for_divisors(p, 1)
+        _pay_for_divisors(q, 1)
+    return p.gcd(q)
+
+
+def factored(p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
+    """A constant, and the irreducible factors with their powers."""
+    if len(p) > 1:
+        _pay_for_divisors(p, 16)
+    return p.factor()  # type: ignore[no-any-return]
 
 
 def variables(p: Polynomial) -> list[int]:
     return [i for i, degree in enumerate(p.degrees()) if degree > 0]
 
 
+def _length(x: Interval) -> int:
+    return bits(x.lo) + bits(x.hi)
+
+
 def enclose(p: Polynomial, box: Mapping[int, Interval]) -> Interval:
     """The range on a box. Exact values go in first, so that what cancels there is exactly 0."""
     for i in variables(p):
         if box[i].is_exact and bits(x := finite(box[i].lo)) * p.degrees()[i] <= limits.BITS:
+            spend(10 + len(p), bits(x) * int(p.degrees()[i]) * isqrt(len(p)))
             p = p.subs({i: to_flint(x)})
     used, total = variables(p), point(ZERO)
     for exponents, coefficient in p.terms():
@@ -58,7 +111,12 @@ def enclose(p: Polynomial, box: Mapping[int, Interval]) -> Interval:
             if n := int(exponents[i]):
                 term *= box[i] if n == 1 else Power(mpq(n), (-1) ** n).over(box[i])
         total += term
+        spend(8 + 20 * len(used), max(_length(total), _length(term)))
     return total
+
+
+def _length_of(f: fmpq_poly) -> int:
+    return int((f.numer().height_bits() + f.denom().bit_length()) * (f.degree() + 1))
 
 
 def has_root(p: Polynomial, lo: End, hi: End) -> bool:
@@ -70,11 +128,14 @@ def has_root(p: Polynomial, lo: End, hi: End) -> bool:
     chain = [fmpq_poly([coefficients.get(n, 0) for n in range(p.total_degree() + 1)])]
     chain.append(chain[0].derivative())
     while chain[-1].degree() > 0:
+        spend(10, 2 * _length_of(chain[-1]))
         rest = -(chain[-2] % chain[-1])
         chain.append(rest / abs(rest.leading_coefficient()))
 
     def changes(x: End) -> int:
         if is_finite(x):
+            for f in chain:
+                spend(5, _length_of(f) // 2 + 2 * bits(x) * f.degree())
             values = [f(to_flint(x)) for f in chain]
         else:
             values = [

@@ -6,7 +6,7 @@ from ...calculus.univariate import inner_point
 from ...errors import require
 from ...intervals.ends import NEG_INF, ZERO, End, is_finite
 from .functions import Box, Function, strict_sign
-from .polynomials import Polynomial, enclose, has_root, variables
+from .polynomials import Polynomial, enclose, factored, has_root, variables
 
 _ORDER = 6  # derivatives taken before a part is split
 _PARTS = 200
@@ -29,7 +29,7 @@ def _is_nowhere_zero(factor: Polynomial, box: Box) -> bool:
 
 def _sign_by_factors(f: Function, box: Box, strict: bool) -> int:
     """A sign that f keeps on the box's interval, or 0 if its factors do not show one."""
-    scale, factors = f.top.factor()
+    scale, factors = factored(f.top)
     if not all((n % 2 == 0 and not strict) or _is_nowhere_zero(p, box) for p, n in factors):
         return 0
     t = inner_point(box.a, box.b)
@@ -79,7 +79,7 @@ def is_positive(f: Function, strict: bool = True) -> bool:
     if not strict:
         return _holds_by_parts(f, False)
     # One at a time, since a factor that tends to 0 would hide the sign of the others.
-    doubtful = (p for p, _ in f.top.factor()[1] if not _is_nowhere_zero(p, whole))
+    doubtful = (p for p, _ in factored(f.top)[1] if not _is_nowhere_zero(p, whole))
     return f.sign_of(f.top) == f.sign_of(f.bottom) and all(
         _holds_by_parts(Function(f.field, p * f.sign_of(p)), True) for p in doubtful
     )

@@ -10,8 +10,9 @@ from ...expansion.algebra import Algebra
 from ...formulas.graph import Node
 from ...formulas.several import SoftMaximum
 from ...intervals.elementary import power
-from ...intervals.ends import ONE, ZERO, End, finite, is_finite
+from ...intervals.ends import ONE, ZERO, End, bits, finite, is_finite
 from ...intervals.interval import Interval, point
+from ...work import spend
 
 _HALVINGS = 56  # the error is about the square of the last bracket
 
@@ -26,6 +27,7 @@ class Entmax(SoftMaximum):
 
     def _powers(self, counts: Counter[mpq], level: mpq, p: mpq) -> Interval:
         """The sum of d^p, for the best d >= 0 with this level as the multiplier of their sum."""
+        spend(40 * len(counts), sum(map(bits, counts)) + bits(level))
         above = (((self.a - 1) * (u - level), n) for u, n in counts.items() if u > level)
         return sum((power(x, p / (self.a - 1)) * mpq(n) for x, n in above), point(ZERO))
 

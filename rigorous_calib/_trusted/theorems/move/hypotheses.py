@@ -7,7 +7,7 @@ from gmpy2 import mpq
 
 from ... import reading
 from ...errors import Rejected
-from ...formulas.graph import Node, scale
+from ...formulas.graph import Node, in_order, scale
 from ...inequalities.goals import Above, Goal, check
 from ...inequalities.spans import Span
 from ...intervals.ends import INF, NEG_INF
@@ -34,7 +34,8 @@ def require_all(hypotheses: Iterable[Hypothesis], proofs: Json) -> None:
 
 
 def non_zero(nodes: Iterable[Node]) -> list[Above]:
-    return [Above(algebra.power(u, mpq(2)), strict=True) for u in nodes]
+    """Sorted, since a proof may take them in turn, and a set has no fixed order."""
+    return [Above(algebra.power(u, mpq(2)), strict=True) for u in in_order(nodes)]
 
 
 def signs(obligations: Iterable[Obligation]) -> list[Above]:

@@ -15,6 +15,7 @@ from ...inequalities.spans import Box, Enclosures, Span
 from ...intervals.ends import INF, NEG_INF, ZERO, is_finite
 from ...rewrites.standard import replace
 from ...separable.sums import SHIFT, Y
+from ...work import spend
 from .coupled import Coupled
 from .regions import Region, apart, exponent, others
 
@@ -23,6 +24,7 @@ _FAR = Span(mpq(1000), INF)
 
 def _divergence(node: Node, on: Enclosures, runs: Mapping[Node, int]) -> int:
     """1 or -1 if the node tends to that infinity when the variables in `runs` do. Else 0."""
+    spend(5)
     if not any(x.variables <= node.variables for x in runs) or node.is_variable:
         return runs.get(node, 0)
     ways = [_divergence(u, on, runs) for u in node.args]

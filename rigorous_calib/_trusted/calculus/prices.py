@@ -1,0 +1,34 @@
+"""Results that are too costly to work out anew in each step."""
+
+from functools import lru_cache, wraps
+from typing import Any, cast
+
+from ..intervals.arithmetic import current
+from ..work import METER, Function, metered, spend
+
+_KEPT = 512
+
+
+def priced(function: Function) -> Function:
+    """A process works each result out once. A proof pays that price once, even if it is at hand."""
+
+    @lru_cache(maxsize=_KEPT)
+    def with_price(args: tuple[Any, ...], _: str) -> tuple[Any, int]:
+        with metered(METER.get().most) as part:
+            return function(*args), part.used
+
+    @wraps(function)
+    def lookup(*args: Any) -> Any:
+        meter, key = METER.get(), (lookup, args, current())
+        if key in meter.paid:
+            return meter.paid[key]
+        before = meter.used
+        value, price = with_price(args, current())
+        spend(before + price - meter.used)
+        # A new table, since earlier steps and their forks still hold the old one.
+        meter.paid = meter.paid | {key: value}
+        if len(meter.paid) > _KEPT:
+            del meter.paid[next(iter(meter.paid))]
+        return value
+
+    return cast(Function, lookup)
