@@ -21,7 +21,7 @@ from .fractions import nearest
 from .pointwise.admissible import admissible_step
 from .pointwise.oracles import Oracle, oracle_for
 from .pointwise.witness import exact_zero_step, witness_step
-from .separable import witness_separable
+from .separable import add_separable_witness
 from .theorems.reductions import two_classes_are_worst
 
 _SOME_CLASSES = (2, 3, 4, 10, 100)  # where witnesses for the infimum over K are sought
@@ -85,12 +85,14 @@ def _groupings(classes: int) -> Iterator[tuple[int, ...]]:
     yield from ((1, 1, n, others - n) for n in (1, 2, 3) if n < others)
 
 
+def _two_class_witness(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
+    counts = next(_groupings(int(problem.classes)))
+    step = witness_step(problem, _corners(counts, eps)[:1], tol / 10, budget, 0, 1, counts)
+    return [step] if step else []
+
+
 def _grouped_witness(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list[Json]:
     """For a convex loss and any class count: equal classes are listed once."""
-    if two_classes_are_worst(problem):
-        counts = next(_groupings(int(problem.classes)))
-        step = witness_step(problem, _corners(counts, eps)[:1], tol / 10, budget, 0, 1, counts)
-        return [step] if step else []
     found: list[tuple[Worst, tuple[int, ...]]] = []
     for counts in _groupings(int(problem.classes)):
         if not (found and budget.spent):
@@ -106,10 +108,13 @@ def _witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list
     """An upper bound for one class count without a cover, if a witness can be checked."""
     classes = int(problem.classes)
     with suppress(Rejected, InputError):
+        is_poolable = is_symmetric(problem.loss) and is_convex(problem.loss, classes)
+        if is_poolable and classes > 2 and two_classes_are_worst(problem):
+            return _two_class_witness(problem, eps, tol, budget)
         if classes <= _SEARCHED_CLASSES:
             steps, worst = [admissible_step(problem)], worst_points(problem, [eps], budget)[0]
             return steps + witness_at(problem, worst, eps, tol, budget)
-        if is_symmetric(problem.loss) and is_convex(problem.loss, classes):
+        if is_poolable:
             return _grouped_witness(problem, eps, tol, budget)
         if classes <= _LISTED_CLASSES:
             steps, oracle = [admissible_step(problem)], oracle_for(problem)
@@ -128,14 +133,14 @@ def _witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list
 def add_witnesses(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> None:
     """An upper bound for many classes, or on the infimum over all class counts."""
     problem = draft.problem
-    if draft.form is not None and (found := witness_separable(problem, eps, tol, budget)):
-        draft.add(found)
+    if draft.form is not None and add_separable_witness(draft, eps, tol, budget):
         return
     for classes in _SOME_CLASSES if problem.classes == "all" else (problem.classes,):
         before = draft.known.upper(eps)
         if before > 0 and not (budget.spent and is_finite(before)):
             overtime = Budget().at_most(min(max(budget.remaining / 4, 1.0), 30.0))
             steps = _witness_alone(problem.with_classes(classes), eps, tol, overtime)
-            after = draft.fork().add(steps).known.upper(eps)
+            trial = draft.fork().add(steps)
+            after = trial.known.upper(eps)
             if after + tol < before or after <= 0:
-                draft.add(steps)
+                draft.checker = trial.checker

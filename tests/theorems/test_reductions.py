@@ -12,7 +12,7 @@ import rigorous_calib as rc
 from rigorous_calib._search.budget import Budget
 from rigorous_calib._search.draft import Draft
 from rigorous_calib._search.method import Width
-from rigorous_calib._search.theorems.facts import exact_steps
+from rigorous_calib._search.theorems.facts import add_useful_facts
 from rigorous_calib._search.theorems.method import add_best_bound
 from rigorous_calib._trusted.claims.facts import properties
 from rigorous_calib._trusted.theorems.forms import DELTA_BINARY
@@ -152,7 +152,8 @@ def test_no_sampled_excess_is_below_the_bound(seed):
     draw = random.Random(seed)
     for _ in range(20):  # until a loss is drawn that a rule accepts
         loss, eps = random_loss(draw), Fraction(draw.randint(2, 6), 10)
-        draft = Draft.of(problem(loss, 4)).add(exact_steps(problem(loss, 4), Budget()))
+        draft = Draft.of(problem(loss, 4))
+        add_useful_facts(draft, Budget())
         if draft.known.bounds:
             break
     add_best_bound(draft, Width(mpq(eps), mpq(1, 1000)), Budget())

@@ -18,7 +18,7 @@ from ..cover.goal import Worst
 from ..draft import Draft, has_cover
 from ..pointwise.admissible import admit
 from ..pointwise.witness import witness_step
-from ..separable.bounds import rough_witness
+from ..separable.bounds import add_rough_witness
 from ..theorems.gain.floors import Gain
 from ..upper import add_witnesses
 
@@ -67,7 +67,7 @@ class Samples:
         for eps in new:
             trial = Draft.of(self.problem)
             if eps in floors and not budget.spent:
-                trial.add(rough_witness(self.problem, eps, WITNESS_TOL, floors[eps]))
+                add_rough_witness(trial, eps, WITNESS_TOL, floors[eps])
             if trial.is_empty and not budget.spent:
                 add_witnesses(trial, eps, WITNESS_TOL, budget)
             if is_finite(value := trial.known.upper(eps)):

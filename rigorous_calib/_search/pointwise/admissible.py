@@ -20,7 +20,7 @@ from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
 from ..draft import FEW_CLASSES, Draft, has_cover
-from ..separable import admissible_separable
+from ..separable import admit_separable
 from ..theorems.move.readings import admissible_coupled
 from .branching import middle
 from .models import model_of
@@ -111,7 +111,7 @@ def admissible_step(problem: Problem) -> Json:
 def _admit_by_form(draft: Draft, classes: Classes) -> bool:
     if not draft.problem.is_zero_one:
         return False
-    draft.add(admissible_separable(draft.problem.with_classes(classes)))
+    admit_separable(draft, classes)
     steps = ({"rule": "termwise"}, {"rule": "relative", "classes": classes})
     if not (draft.is_admissible(classes) or any(map(draft.accepts, steps))):
         draft.add(admissible_coupled(draft.problem.with_classes(classes)))

@@ -23,8 +23,8 @@ from ..claims.pieces import grid, middle
 from ..claims.samples import WITNESS_TOL, Samples
 from ..draft import Draft
 from ..pointwise.witness import witness_step
+from ..separable import add_separable_witness
 from ..separable import witness as separable
-from ..separable import witness_separable
 from ..separable.groups import Groups, pooled
 from ..separable.numbers import Stuck
 from ..separable.terms import FloatTerms
@@ -77,8 +77,8 @@ class Roofing:
     def _by_terms(self, b: mpq) -> Iterator[list[Json]]:
         """The same for a separable loss, whose witness is exact where all the scores are equal."""
         problem = self.samples.problem
-        found = witness_separable(problem, b, WITNESS_TOL, self.budget)
-        if not found:
+        found = Draft.of(problem)
+        if not add_separable_witness(found, b, WITNESS_TOL, self.budget):
             return
         *first, step = found.steps
         terms = FloatTerms(recognised(self.draft.known, problem.classes))

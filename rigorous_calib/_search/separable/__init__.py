@@ -1,5 +1,5 @@
 """Bounds for separable losses, at a cost that does not grow with the number of classes."""
 
-from .bounds import admissible_separable, enclose_separable, floor_separable, witness_separable
+from .bounds import add_separable_witness, admit_separable, enclose_separable, floor_separable
 
-__all__ = ["admissible_separable", "enclose_separable", "floor_separable", "witness_separable"]
+__all__ = ["admit_separable", "enclose_separable", "floor_separable", "add_separable_witness"]

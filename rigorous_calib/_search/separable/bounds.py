@@ -1,20 +1,19 @@
-"""Whole proofs for a separable loss. Each function returns None where no rule applies."""
+"""Whole proofs for a separable loss. Where no rule applies, a draft is left as it is."""
 
 from contextlib import suppress
+from copy import copy
 from functools import lru_cache
 from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.checker.checker import Checker
 from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
-from ..._trusted.problem.problem import Problem
-from ..._trusted.reading import Json
+from ..._trusted.problem.problem import Classes
 from ..._trusted.separable.rules.separable_floor import first_share
-from ..._trusted.separable.terms import recognised
-from ..budget import Attempt, Budget
+from ..._trusted.separable.terms import Terms, recognised
+from ..budget import Budget
 from ..draft import Draft, has_cover
 from ..fractions import snapped
 from .floors import GapRange, reach, reach_at
@@ -32,20 +31,25 @@ _MARGIN = 1 / 500  # the share of the best floor that is given up, if no floor r
 _NOT_TIGHT = "the bound that serves every class count comes no closer for this loss"
 
 
-@lru_cache(maxsize=8)
-def _admitted(problem: Problem) -> Checker:
-    """Kept, since every search for this loss starts from it."""
-    draft = Draft.of(problem)
-    terms = FloatTerms(recognised(draft.known, problem.classes))
-    return draft.add([admissible_step(terms, problem.classes)]).checker
+@lru_cache(maxsize=16)
+def _float_terms(trusted: Terms) -> FloatTerms:
+    return FloatTerms(trusted)
+
+
+def _terms(draft: Draft, classes: Classes) -> FloatTerms:
+    """A copy, so that no search starts from what an earlier one found."""
+    return copy(_float_terms(recognised(draft.known, classes)))
 
 
 class _Proof(Draft):
-    """A draft, with the terms of its loss in floats."""
+    """A fork of a draft that is admissible, with the terms of its loss in floats."""
 
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(_admitted(problem))
-        self.terms = FloatTerms(recognised(self.known, problem.classes))
+    def __init__(self, draft: Draft) -> None:
+        super().__init__(draft.checker)
+        classes = draft.problem.classes
+        if not self.is_admissible(classes):
+            self.add([admissible_step(_terms(draft, classes), classes)])
+        self.terms = _terms(draft, classes)
 
     @property
     def has_floor(self) -> bool:
@@ -62,6 +66,8 @@ class _Proof(Draft):
         """The distribution on two classes, unless the floor falls short of it at a glance."""
         classes = self.problem.classes
         found = two_classes(self.terms, classes, float(eps))
+        if found.excess <= self.known.lower(eps) + tol:
+            return found
         start = first_share(classes, eps)
         shares = (start + (1 - start) * mpq(n, 16) for n in (8, 0, 15, 16))
         with suppress(*_FAILURES):
@@ -79,45 +85,45 @@ class _Proof(Draft):
         self.add([witness_step(self.terms, self.problem.scores, groups, float(tol) / 50)])
 
 
-def _start(problem: Problem) -> _Proof | None:
+def _start(draft: Draft) -> _Proof | None:
     with suppress(*_FAILURES):
-        return _Proof(problem)
+        return _Proof(draft)
     return None
 
 
 @lru_cache(maxsize=8)
-def _worst(problem: Problem, eps: mpq, turns: int) -> Spread:
+def _worst(trusted: Terms, classes: Classes, eps: mpq, turns: int) -> Spread:
     """Kept, since one enclosure asks for it several times."""
-    return worst(_Proof(problem).terms, problem.classes, float(eps), turns)
+    return worst(copy(_float_terms(trusted)), classes, float(eps), turns)
 
 
-def admissible_separable(problem: Problem) -> list[Json] | None:
-    proof = _start(problem)
-    return proof.steps if proof else None
+def admit_separable(draft: Draft, classes: Classes) -> None:
+    with suppress(*_FAILURES):
+        draft.add([admissible_step(_terms(draft, classes), classes)])
 
 
-def rough_witness(problem: Problem, eps: mpq, tol: mpq, floor: float) -> Attempt | None:
+def add_rough_witness(draft: Draft, eps: mpq, tol: mpq, floor: float) -> None:
     """Admissibility, and a quick upper bound. delta_max is believed to be at least `floor`."""
-    if proof := _start(problem):
+    if proof := _start(draft):
         with suppress(*_FAILURES):
-            found = two_classes(proof.terms, problem.classes, float(eps))
+            found = two_classes(proof.terms, draft.problem.classes, float(eps))
             if found.excess > floor * _NEARLY:
-                found = worst(proof.terms, problem.classes, float(eps), 0)
+                found = worst(proof.terms, draft.problem.classes, float(eps), 0)
             proof.add_witness(eps, tol, found)
-            return Attempt(proof.steps)
-    return None
+            draft.checker = proof.checker
 
 
-def witness_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
-    """Admissibility, and the best upper bound found."""
-    if proof := _start(problem):
+def add_separable_witness(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> bool:
+    """Admissibility, and the best upper bound found. Returns whether there is one."""
+    if proof := _start(draft):
         with suppress(*_FAILURES):
             found = proof.two_classes_are_worst(eps, float(tol) / 2)
             turns = 0 if budget.spent else 30
-            found = found or _worst(problem, eps, turns)
+            found = found or _worst(proof.terms.trusted, draft.problem.classes, eps, turns)
             proof.add_witness(eps, tol, found)
-            return Attempt(proof.steps)
-    return None
+            draft.checker = proof.checker
+            return True
+    return False
 
 
 def _may_be_tight(proof: _Proof, eps: mpq, tol: float) -> bool:
@@ -137,16 +143,18 @@ def _goal_in_reach(upper: float, best: float) -> float | None:
     return goal if goal > best * (1 - _MARGIN) else None
 
 
-def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> Attempt | None:
-    proof = _start(problem)
-    classes = problem.classes
+def enclose_separable(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> str | None:
+    """Adds both ends. Returns why they fall short of the width, if a rule applies."""
+    proof = _start(draft)
+    classes = draft.problem.classes
     if proof is None:
         return None
+    draft.checker = proof.checker
     with suppress(*_FAILURES):
         found = proof.two_classes_are_worst(eps, float(tol) / 2)
         if found is None and has_cover(classes) and not _may_be_tight(proof, eps, float(tol)):
-            return Attempt(proof.steps, _NOT_TIGHT)
-        proof.add_witness(eps, tol, found or _worst(problem, eps, 30))
+            return _NOT_TIGHT
+        proof.add_witness(eps, tol, found or _worst(proof.terms.trusted, classes, eps, 30))
         goal = float(proof.known.upper(eps) - tol * mpq(15, 16))
         if goal > 0 and proof.has_floor:
             best = found.excess if found else reach(proof.terms, classes, eps)
@@ -157,10 +165,10 @@ def enclose_separable(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> A
             gap_range = GapRange(proof.terms, classes, {eps: goal}, {eps: best})
             step = gap_range.step(margin, patience, budget)
             proof.add(step and [step])
-    lower = proof.known.lower(eps)
-    if proof.known.upper(eps) - lower <= tol:
-        return Attempt(proof.steps)
-    return Attempt(proof.steps, "time ran out" if budget.spent else _NOT_TIGHT)
+    draft.checker = proof.checker
+    if proof.known.upper(eps) - proof.known.lower(eps) <= tol:
+        return None
+    return "time ran out" if budget.spent else _NOT_TIGHT
 
 
 def _goals(floor: Knots, low: mpq, high: mpq) -> dict[mpq, float]:
@@ -182,10 +190,10 @@ def _gaps_down_to(first: mpq, last: mpq) -> list[mpq]:
 def floor_separable(draft: Draft, floor: Knots, budget: Budget) -> None:
     """Adds the floor where it is in reach, and as much as is in reach elsewhere."""
     problem = draft.problem
-    proof = _start(problem)
+    proof = _start(draft)
     if proof is None or not proof.has_floor:
         return
-    draft.add(proof.steps)
+    draft.checker = proof.checker
     first = max([floor[0][0], *(x for x, y in floor if y <= 0)])
     gaps = _gaps_down_to(first, floor[-1][0])
     pending = [(low, high, 0) for high, low in pairwise(gaps)] or [(gaps[0], gaps[0], 0)]

@@ -10,7 +10,7 @@ from ..cover.goal import Goal
 from ..draft import Draft, has_cover
 from ..method import Method, Purpose, Width
 from ..theorems.facts import is_llw
-from .bounds import enclose_separable, floor_separable, witness_separable
+from .bounds import add_separable_witness, enclose_separable, floor_separable
 
 _QUICK_COVER = 5  # up to here, a cover is quicker than the rules for every K that are not tight
 
@@ -57,14 +57,12 @@ def _floor(draft: Draft, goal: Goal, budget: Budget) -> str:
 
 def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
     if draft.known.lower(width.eps) > 0:
-        draft.add(witness_separable(draft.problem, width.eps, width.tol, budget))
+        add_separable_witness(draft, width.eps, width.tol, budget)
         if draft.form and draft.form.total is not None and not _is_convex(draft):
             return "the rules for many classes come no closer"  # the floor needs convex terms
     if width.is_reached(draft):
         return None
-    found = enclose_separable(draft.problem, width.eps, width.tol, _share(draft, budget))
-    draft.add(found)
-    return found.shortfall if found else None
+    return enclose_separable(draft, width.eps, width.tol, _share(draft, budget))
 
 
 SEPARABLE = Method(objection, floor=_floor, enclosure=_enclose)

@@ -11,12 +11,11 @@ from ..._trusted.formulas.graph import Node, add
 from ..._trusted.inequalities.signs.conversion import functions
 from ..._trusted.inequalities.signs.pieces import derivatives
 from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, End, finite, is_finite
-from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..._trusted.separable.form import Separable
 from ..._trusted.theorems.forms import DELTA_BINARY, margin
 from ..._trusted.theorems.simplex import own_term
-from ..budget import Attempt, Budget
+from ..budget import Budget
 from ..draft import Draft
 from ..pointwise.admissible import admits
 from .points import crossing, samples, stated
@@ -108,9 +107,9 @@ def add_facts(draft: Draft, budget: Budget) -> None:
             draft.accepts(step)
 
 
-def exact_steps(problem: Problem, budget: Budget) -> Attempt | None:
-    """Steps, admissibility included, for whichever exact bounds hold, and for calibration."""
-    draft = Draft.of(problem)
-    add_facts(draft, budget)
-    useful = draft.known.bounds or properties(draft.known).get("calibrated")
-    return Attempt(draft.steps) if useful else None
+def add_useful_facts(draft: Draft, budget: Budget) -> None:
+    """Whichever exact bounds hold, and calibration. Without any, admissibility is not added."""
+    trial = draft.fork()
+    add_facts(trial, budget)
+    if trial.known.bounds or properties(trial.known).get("calibrated"):
+        draft.checker = trial.checker

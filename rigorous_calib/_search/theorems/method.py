@@ -14,17 +14,16 @@ from ..method import Method, Purpose, Width
 from ..separable import method as separable
 from ..upper import add_witnesses
 from .comparison import compare_binary
-from .facts import exact_steps
-from .reductions import reduction_steps
+from .facts import add_useful_facts
+from .reductions import reduction_steps, two_classes_are_worst
 
 
 def _is_reduced(draft: Draft) -> bool:
-    """Whether a reduction may serve, at more classes than a cover is quick for."""
-    return (
-        draft.problem.classes not in (2, 3)
-        and not draft.cover
-        and any(reduction_steps(draft.problem))
-    )
+    """Whether a reduction may serve, and be quicker than a cover."""
+    problem = draft.problem
+    if problem.classes == 2 or draft.cover:
+        return False
+    return two_classes_are_worst(problem) if problem.classes == 3 else any(reduction_steps(problem))
 
 
 def _objection(draft: Draft, purpose: Purpose) -> str | None:
@@ -32,10 +31,6 @@ def _objection(draft: Draft, purpose: Purpose) -> str | None:
     if purpose != "enclosure" or (draft.form is None and _is_reduced(draft)):
         return None
     return separable.objection(draft, purpose)
-
-
-def _facts(draft: Draft, budget: Budget) -> None:
-    draft.add(exact_steps(draft.problem, budget))
 
 
 def _bound(draft: Draft, claim: Inequality, budget: Budget) -> Finding | None:
@@ -56,10 +51,10 @@ def add_best_bound(draft: Draft, width: Width, budget: Budget) -> None:
 
 
 def _enclose(draft: Draft, width: Width, budget: Budget) -> None:
-    _facts(draft, budget)
+    add_useful_facts(draft, budget)
     add_best_bound(draft, width, budget)
     if draft.form is None and draft.known.lower(width.eps) > 0:
         add_witnesses(draft, width.eps, width.tol, budget)
 
 
-EXACT = Method(_objection, facts=_facts, bound=_bound, enclosure=_enclose)
+EXACT = Method(_objection, facts=add_useful_facts, bound=_bound, enclosure=_enclose)
