@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
+from ..._trusted.checker.facts import Facts
 from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
-from ..._trusted.problem.problem import Classes
+from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.separable.rules.separable_floor import first_share
 from ..._trusted.separable.terms import Terms, recognised
 from ..budget import Budget
@@ -32,13 +33,15 @@ _NOT_TIGHT = "the bound that serves every class count comes no closer for this l
 
 
 @lru_cache(maxsize=16)
-def _float_terms(trusted: Terms) -> FloatTerms:
+def _float_terms(trusted: Terms, *_: object) -> FloatTerms:
+    """Kept for each sum and sharpness, which equal terms need not share."""
     return FloatTerms(trusted)
 
 
-def _terms(draft: Draft, classes: Classes) -> FloatTerms:
+def _terms(known: Facts, classes: Classes) -> FloatTerms:
     """A copy, so that no search starts from what an earlier one found."""
-    return copy(_float_terms(recognised(draft.known, classes)))
+    trusted = recognised(known, classes)
+    return copy(_float_terms(trusted, trusted.form.total, trusted.form.sharpness))
 
 
 class _Proof(Draft):
@@ -48,8 +51,8 @@ class _Proof(Draft):
         super().__init__(draft.checker)
         classes = draft.problem.classes
         if not self.is_admissible(classes):
-            self.add([admissible_step(_terms(draft, classes), classes)])
-        self.terms = _terms(draft, classes)
+            self.add([admissible_step(_terms(draft.known, classes), classes)])
+        self.terms = _terms(draft.known, classes)
 
     @property
     def has_floor(self) -> bool:
@@ -92,14 +95,14 @@ def _start(draft: Draft) -> _Proof | None:
 
 
 @lru_cache(maxsize=8)
-def _worst(trusted: Terms, classes: Classes, eps: mpq, turns: int) -> Spread:
+def _worst(problem: Problem, eps: mpq, turns: int) -> Spread:
     """Kept, since one enclosure asks for it several times."""
-    return worst(copy(_float_terms(trusted)), classes, float(eps), turns)
+    return worst(_terms(Facts(problem), problem.classes), problem.classes, float(eps), turns)
 
 
 def admit_separable(draft: Draft, classes: Classes) -> None:
     with suppress(*_FAILURES):
-        draft.add([admissible_step(_terms(draft, classes), classes)])
+        draft.add([admissible_step(_terms(draft.known, classes), classes)])
 
 
 def add_rough_witness(draft: Draft, eps: mpq, tol: mpq, floor: float) -> None:
@@ -119,7 +122,7 @@ def add_separable_witness(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> b
         with suppress(*_FAILURES):
             found = proof.two_classes_are_worst(eps, float(tol) / 2)
             turns = 0 if budget.spent else 30
-            found = found or _worst(proof.terms.trusted, draft.problem.classes, eps, turns)
+            found = found or _worst(draft.problem, eps, turns)
             proof.add_witness(eps, tol, found)
             draft.checker = proof.checker
             return True
@@ -154,7 +157,7 @@ def enclose_separable(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> str |
         found = proof.two_classes_are_worst(eps, float(tol) / 2)
         if found is None and has_cover(classes) and not _may_be_tight(proof, eps, float(tol)):
             return _NOT_TIGHT
-        proof.add_witness(eps, tol, found or _worst(proof.terms.trusted, classes, eps, 30))
+        proof.add_witness(eps, tol, found or _worst(draft.problem, eps, 30))
         goal = float(proof.known.upper(eps) - tol * mpq(15, 16))
         if goal > 0 and proof.has_floor:
             best = found.excess if found else reach(proof.terms, classes, eps)
