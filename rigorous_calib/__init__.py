@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from . import symbolic
     from ._api.bounds import delta_binary, delta_max
-    from ._api.certificate import Certificate, verify
+    from ._api.certificate import Certificate
+    from ._api.checking import verify
     from ._api.conditions import conditions
     from ._api.curve import curve
     from ._api.explain import explain
@@ -53,7 +54,7 @@ _HOMES = {
     "rate": "_api.rate",
     "risk_bound": "_api.risk",
     "sweep": "_api.sweep",
-    "verify": "_api.certificate",
+    "verify": "_api.checking",
 }
 
 

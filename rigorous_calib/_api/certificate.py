@@ -5,12 +5,10 @@ import re
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from .._format.files import examine
 from .._format.tiers import with_tiers
 from .._trusted import limits
 from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError
-from .._trusted.intervals.arithmetic import ARITHMETICS
 from .._trusted.reading import Json
 from .files import PathLike, read_bytes, write_files
 
@@ -77,13 +75,3 @@ def contents(source: Certificate | Result | PathLike) -> bytes:
             "each of these curves or points has its own certificate, so give one at a time"
         )
     raise InputError("this result has no certificate, since nothing was certified")
-
-
-def verify(source: Certificate | Result | PathLike, arithmetic: str = "arb") -> Checked:
-    """Recheck a result, a certificate or a file, in "arb" or "mpfr". Returns what it proves.
-
-    Raises Rejected if the proof fails, and InputError if the file cannot be read.
-    """
-    if arithmetic not in ARITHMETICS:
-        raise InputError(f"the arithmetic is {' or '.join(ARITHMETICS)}, not {arithmetic!r}")
-    return examine(contents(source), arithmetic)[0]

@@ -1,5 +1,6 @@
 """Reading files, and writing them so that a failure leaves the old ones whole."""
 
+import io
 import os
 import re
 import stat
@@ -8,7 +9,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from uuid import uuid4
 
 from .._trusted import limits
@@ -52,6 +53,22 @@ def read_bytes(path: PathLike) -> bytes:
         while len(data) <= limits.FILE_BYTES and (chunk := file.read(2**20)):
             data += chunk
         return bytes(data)
+
+
+def size_of(path: PathLike) -> int:
+    """0 unless it is a regular file."""
+    try:
+        return os.path.getsize(path) if os.path.isfile(os.fspath(path)) else 0
+    except (OSError, TypeError):
+        return 0
+
+
+def opened(path: PathLike) -> BinaryIO:
+    """For reading in any order. A pipe or a device is read at once."""
+    if not size_of(path):
+        return io.BytesIO(read_bytes(path))
+    with _trying_to("read", path):
+        return Path(path).open("rb")
 
 
 def json_files(folder: PathLike) -> tuple[list[Path], dict[str, str]]:

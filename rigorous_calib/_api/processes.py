@@ -53,8 +53,6 @@ def _listen(calls: SimpleQueue) -> None:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's business
-    if hasattr(os, "nice"):
-        os.nice(10)  # the parent checks every part, and must not wait for a core
     spare_the_collector()
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints is no answer
@@ -96,6 +94,8 @@ class _Worker:
 
 class ProcessPool(Executor):
     """No process starts before there is a task for it, and shutting down ends them all at once."""
+
+    is_local = True  # its workers are this very program, so a result need not say that they checked
 
     def __init__(self, jobs: int) -> None:
         self._threads = ThreadPoolExecutor(jobs)  # each one waits on a worker of its own

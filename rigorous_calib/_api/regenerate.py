@@ -17,15 +17,16 @@ from gmpy2 import mpq
 from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError, Rejected
 from .bounds import delta_binary, delta_max
-from .certificate import verify
+from .checking import verify
 from .claims_file import Entry, read_claims
 from .conditions import conditions
+from .executors import read_jobs
 from .files import PathLike, is_reserved_on_windows, json_files, require_writable, write_files
 from .interrupts import interruptible
 from .processes import ProcessPool, WorkerLost
 from .prove import prove
 from .rate import rate
-from .session import TIMEOUT, progress_line, read_jobs, read_timeout
+from .session import TIMEOUT, progress_line, read_timeout
 
 _CALLS: dict[str, Callable[..., Any]] = {
     call.__name__: call for call in (prove, rate, delta_max, delta_binary, conditions)

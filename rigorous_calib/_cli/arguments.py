@@ -149,6 +149,8 @@ def _parser() -> _Parser:
         "--arithmetic", choices=["arb", "mpfr"], default="arb", help="for exp and log (default arb)"
     )
     add("--expect", choices=["proved", "refuted"], help="fail on any other verdict")
+    add("--jobs", type=int, metavar="N", help="use N processes")
+    add("--scheduler", metavar="ADDRESS", help="check on this Dask cluster, and so trust it")
 
     export = command("export", "write a certificate as a proof that Coq checks")
     export.add_argument("certificate", metavar="CERTIFICATE")

@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 
-from .._api import certificate
+from .._api.checking import Finding, checking
 from .._api.files import json_files
 from .._format import tiers
 from .._trusted.errors import InputError, Rejected
@@ -31,13 +31,11 @@ def _failure(file: str, status: int, label: str, reason: str) -> Outcome:
     return Outcome(status, data, complaint=f"{label}: {reason}")
 
 
-def _verify_file(file: str, arithmetic: str, expect: str | None) -> Outcome:
-    try:
-        checked = certificate.verify(file, arithmetic)
-    except InputError as error:
-        return _failure(file, BAD_INPUT, "error", str(error))
-    except Rejected as reason:
-        return _failure(file, FAILED, f"REJECTED {file}", str(reason))
+def _outcome(file: str, checked: Finding, arithmetic: str, expect: str | None) -> Outcome:
+    if isinstance(checked, InputError):
+        return _failure(file, BAD_INPUT, "error", str(checked))
+    if isinstance(checked, Rejected):
+        return _failure(file, FAILED, f"REJECTED {file}", str(checked))
     if expect not in (None, checked.verdict):
         why = f"it is sound, but its verdict is {checked.verdict}, not {expect}:\n{checked}"
         return _failure(file, FAILED, f"UNEXPECTED {file}", why)
@@ -50,6 +48,7 @@ def _verify_file(file: str, arithmetic: str, expect: str | None) -> Outcome:
         "read_as": checked.read_as,
         "rules": checked.rules,
         "tiers": tiers.lines(checked),
+        "trusted_workers": checked.trusted_workers,
     }
     sizes = ", ".join(f"{tier} ({n} lines)" for tier, n in tiers.lines(checked).items())
     return Outcome(OK, data, f"VERIFIED {file} ({arithmetic})\n{checked}\n  tiers    {sizes}")
@@ -57,7 +56,9 @@ def _verify_file(file: str, arithmetic: str, expect: str | None) -> Outcome:
 
 def verify(given: Namespace) -> Outcome:
     files, unreadable = _files(given.paths)
-    each = [_verify_file(file, given.arithmetic, given.expect) for file in files]
+    with checking(given.arithmetic, given.jobs, None, given.scheduler) as check:
+        findings = zip(files, check.many(files), strict=True)
+    each = [_outcome(file, found, given.arithmetic, given.expect) for file, found in findings]
     each += [_failure(folder, BAD_INPUT, "error", why) for folder, why in unreadable.items()]
     status = max(one.status for one in each)
     texts = [one.text for one in each if one.status == OK]
@@ -65,7 +66,11 @@ def verify(given: Namespace) -> Outcome:
         texts.append(f"{len(texts)} of {len(files)} certificates verified")
     return Outcome(
         status,
-        {"verified": status == OK, "files": [one.data for one in each]},
+        {
+            "verified": status == OK,
+            "trusted_workers": check.trusts_workers,
+            "files": [one.data for one in each],
+        },
         "\n\n".join(texts),
         "\n".join(one.complaint for one in each if one.status != OK),
     )

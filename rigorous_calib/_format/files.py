@@ -12,7 +12,12 @@ from .._trusted.reading import Json
 from .._trusted.work import metered
 from .tiers import with_tiers
 
-_FORMAT_1 = "rigorous-calib/1"
+FORMAT_1 = "rigorous-calib/1"
+
+
+def work_allowed(size: int) -> int:
+    """The upgrader works too, and writes steps that are longer than the file's."""
+    return 2 * (limits.WORK + limits.WORK_PER_BYTE * size)
 
 
 def examine(data: bytes, arithmetic: str = "arb") -> tuple[Checked, Checker]:
@@ -25,7 +30,6 @@ def examine(data: bytes, arithmetic: str = "arb") -> tuple[Checked, Checker]:
         yield from format1.upgraded(problem, steps)
         named.extend(dict.fromkeys(step["rule"] for step in steps))
 
-    # The upgrader works too, and writes steps that are longer than the file's.
-    with metered(2 * (limits.WORK + limits.WORK_PER_BYTE * len(data))):
-        checked, checker = certificate.examine(data, arithmetic, {_FORMAT_1: upgraded})
+    with metered(work_allowed(len(data))):
+        checked, checker = certificate.examine(data, arithmetic, {FORMAT_1: upgraded})
     return replace(with_tiers(checked), rules=tuple(named) or checked.rules), checker

@@ -13,7 +13,7 @@ from .._trusted.calculus.atoms.curve import Composed
 from .._trusted.errors import require
 from .._trusted.formulas.graph import Key, Node
 from .._trusted.formulas.unary import Unary
-from .._trusted.pointwise.graphs import Graph
+from .._trusted.pointwise.graphs import Graph, one_each
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .._trusted.work import cached, spend
@@ -101,8 +101,13 @@ class _Slopes:
         return holder | {"least": self.tree(holder["least"])} if "least" in holder else holder
 
     def with_vertices(self, part: Json) -> Json:
-        pairs = (reading.array(entry, 2) for entry in reading.array(part["vertices"]))
-        return part | {"vertices": [[p, self.tree(proof)] for p, proof in pairs]}
+        """In the outline of a long file they are only named, and are upgraded later."""
+        is_named = type(part["vertices"]) is str
+        return part if is_named else part | {"vertices": self.vertices(part["vertices"])}
+
+    def vertices(self, entries: Json) -> Json:
+        pairs = (reading.array(entry, 2) for entry in reading.array(entries))
+        return [[p, self.tree(proof)] for p, proof in pairs]
 
 
 def _witnesses(step: Json, slopes: _Slopes) -> Iterator[Json]:
@@ -139,6 +144,12 @@ def _with_names(step: Json, slopes: _Slopes) -> Iterator[Json]:
         yield step
 
 
+def vertices(problem: Problem, view: str, entries: Json) -> Json:
+    """Some of the vertices of a cover."""
+    graph, _ = written(problem, one_each(problem.classes), view, _Algebra)
+    return _Slopes(graph).vertices(entries)
+
+
 def upgraded(problem: Problem, steps: list[Json]) -> Iterator[Json]:
     given: dict[Graph, _Slopes] = {}
     view = "scores"  # of the last cover
@@ -146,10 +157,8 @@ def upgraded(problem: Problem, steps: list[Json]) -> Iterator[Json]:
         require(type(step) is dict, "a step of the proof is not an object")
         rule = reading.choice(step.get("rule"), RULES)
         if rule == "refine":
-            step = reading.record(step, "rule leaves cells vertices") | {
-                "view": view,
-                "shared": True,
-            }
+            reading.record(step, "rule leaves cells vertices")
+            step = step | {"view": view, "shared": True}
         if not views_in(step):
             yield step
             continue

@@ -14,9 +14,10 @@ def _table() -> Json:
     return json.loads(Path(__file__).with_suffix(".json").read_bytes())
 
 
-def with_tiers(checked: Checked) -> Checked:
+def with_tiers(checked: Checked, *more: str) -> Checked:
     table = _table()
     used = {tier for rule in checked.rules for tier in table["rules"].get(rule, ())}
+    used |= {*checked.tiers, *more}
     used |= {*table["statements"].get(kind_of(checked.statement), ())}
     used |= {*table["targets"]} if "target" in checked.statement else set()
     return replace(checked, tiers=tuple(tier for tier in table["lines"] if tier in used))

@@ -36,6 +36,7 @@ class Budget:
     workers: int = 1
     # Called with float estimates of the lower and upper bound, and the number of open cells.
     progress: Callable[[float, float, int], None] | None = None
+    trusts_workers: bool = False  # whether they may check what they find
     _times: _Times = field(default_factory=_Times)
 
     @property

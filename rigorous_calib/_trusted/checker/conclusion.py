@@ -12,6 +12,8 @@ from ..reading import Json
 from .facts import Facts
 from .steps import STATEMENTS, in_scope
 
+TRUSTING = "the workers of the cluster or executor, which were trusted to check parts of the proof"
+
 
 @dataclass(frozen=True, repr=False)
 class Checked:
@@ -40,6 +42,7 @@ class Checked:
             **problem_of(self.statement).setting,
             "rules": ", ".join(self.rules),
             "read as": self.read_as,
+            "trusts": self.trusted_workers and TRUSTING,
         }
         return "\n".join([self.conclusion, *(f"  {key:8} {x}" for key, x in rows.items() if x)])
 

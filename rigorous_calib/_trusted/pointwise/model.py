@@ -25,6 +25,7 @@ class Model:
 
     def __init__(self, problem: Problem, in_scores: Graph, graph: Graph) -> None:
         self.problem = problem
+        self.in_scores = in_scores
         self.graph = graph
         self.losses = in_scores.losses
         self.counts = graph.counts

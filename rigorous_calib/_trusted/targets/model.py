@@ -27,7 +27,6 @@ BEYOND = mpq(10**30)
 class TargetModel(Model):
     def __init__(self, problem: TargetProblem, in_scores: Graph, graph: Graph) -> None:
         super().__init__(problem, in_scores, graph)
-        self.in_scores = in_scores
         self.losses = in_scores.losses[: self.size]
         self.dim = problem.dim
         is_ordered = isinstance(graph.region, Decreasing)

@@ -1,0 +1,216 @@
+"""Subtrees of a cover are checked by workers. The rules themselves still run here.
+
+`cover` and `refine` call a function that checks the trees over some leaves. Here that function
+takes its answer from jobs, once it has seen that they were asked about those leaves.
+"""
+
+import pickle
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+from .. import limits, reading
+from ..checker.checker import Checker, _after, _with, compact
+from ..checker.facts import Fact
+from ..checker.knots import Knots
+from ..cover.cells import Growth, Site, bounds_listed, grown, leaves_of
+from ..cover.clearance import Leaf
+from ..errors import require
+from ..intervals.ends import INF, End
+from ..pointwise.graphs import one_each
+from ..pointwise.model import Model, model_for, new_model
+from ..reading import Json
+from ..refinement.rules.refine import site_of
+from ..refinement.tables import Table, joined, merged, name, written
+from ..work import metered, spend
+from .jobs import Job, pickled
+
+# Runs in the worker, and needs no trust. It gives the text of a step, which of its leaves may be
+# refined later, and anything else that its caller wants to know.
+Propose = Callable[[], tuple[str, Collection[int], Any]]
+
+
+@dataclass(frozen=True)
+class Delegated(Fact):
+    """Some of the facts come from workers that this program did not start."""
+
+
+@lru_cache(maxsize=4)
+def _packed(*sources: object) -> bytes:
+    return pickled(sources)
+
+
+@lru_cache(maxsize=4)
+def _unpacked(sources: bytes) -> Any:
+    return pickle.loads(sources)
+
+
+def _sent(model: Model) -> bytes:
+    return _packed(model.problem, model.in_scores, model.graph)
+
+
+def _received(model: bytes) -> Model:
+    return new_model(*_unpacked(model))
+
+
+def _sorted_out(
+    leaves: Iterable[tuple[int, Leaf]], kept: Collection[int]
+) -> tuple[dict[int, Leaf], End]:
+    """The leaves that are kept, and the least clearance of the others."""
+    held, forgotten = {}, INF
+    for number, leaf in leaves:
+        if number in kept:
+            held[number] = leaf
+        else:
+            forgotten = min(forgotten, leaf.clearance)
+    return held, forgotten
+
+
+def _check_step(model: bytes, floor: Knots, tops: list[Leaf], propose: Propose, work: int) -> Any:
+    text, kept, note = propose()
+    step = reading.parse(text)
+    with metered(work + limits.WORK_PER_BYTE * len(text)) as meter:
+        growth = grown(Site(_received(model), floor, tops, ()), step)
+    leaves, forgotten = _sorted_out(growth.leaves.items(), kept)
+    head = compact(step | {"cells": None, "vertices": None})
+    return text, head, Growth(leaves, growth.count, Table(()), forgotten), meter.used, note
+
+
+class Refinement:
+    """A whole `refine` step, which one worker obtains and checks."""
+
+    def __init__(
+        self, executor: Executor, checker: Checker, view: str, numbers: list[int], propose: Propose
+    ) -> None:
+        head = {"rule": "refine", "view": view, "leaves": numbers, "cells": None, "vertices": None}
+        site = site_of(head, checker.facts)
+        self._subject = _sent(site.model), site.floor, site.tops
+        self._is_local = getattr(executor, "is_local", False)
+        self.job = Job(executor, _check_step, *self._subject, propose, checker.balance)
+
+    def added_to(self, checker: Checker) -> tuple[Checker, Any]:
+        """The checker with that step, and the note. Other steps may have passed meanwhile."""
+        text, head, growth, work, note = self.job.result()
+
+        def grow(site: Site, _: Json) -> Growth:
+            is_same = self._subject == (_sent(site.model), site.floor, site.tops)
+            require(is_same, "a worker was asked about other leaves")
+            spend(work)
+            return growth  # type: ignore[no-any-return]
+
+        step = reading.record(reading.parse(head), "rule view leaves cells vertices")
+        require(step["rule"] == "refine", "a worker's step is no refinement")
+        checker = _after(checker, text, head, grow)
+        if not (self._is_local or checker.facts.every(Delegated)):
+            checker = _with(checker, facts=checker.facts.adding([Delegated()]))
+        return checker, note
+
+
+def _check_vertices(model: bytes, j: int, write: Callable[[], str], work: int) -> Any:
+    text = write()
+    with metered(work + limits.WORK_PER_BYTE * len(text)) as meter:
+        listed = bounds_listed(_received(model), j, reading.parse(text))
+    return written(listed), meter.used
+
+
+class Listing:
+    """Some entries of `vertices`, which one worker checks. `write` needs no trust."""
+
+    def __init__(
+        self, executor: Executor, checker: Checker, view: str, j: int, write: Callable[[], str]
+    ) -> None:
+        known = checker.facts
+        self._subject = _sent(model_for(known, one_each(known.problem.classes), view)), j
+        self._job = Job(executor, _check_vertices, *self._subject, write, checker.balance)
+
+    def bounds_for(self, site: Site) -> dict[str, str]:
+        is_same = self._subject == (_sent(site.model), site.tops[0].predicted)
+        require(is_same, "a worker was asked about another loss or prediction")
+        listed, work = self._job.result()
+        spend(work)
+        return listed  # type: ignore[no-any-return]
+
+
+class Part(NamedTuple):
+    """The `vertices` and `cells` of one root or refinement."""
+
+    listings: Sequence[Listing]
+    cells: str
+    kept: Collection[int]  # the leaves that may be refined later
+    shares: int
+
+
+def _is_cut(entry: Json) -> bool:
+    return type(entry) is dict and "cut" in entry
+
+
+def _ends(cells: list[Json]) -> list[int]:
+    """For each entry, where the subtree that it starts ends."""
+    ends = [0] * len(cells)
+    for i in reversed(range(len(cells))):
+        ends[i] = ends[ends[i + 1]] if _is_cut(cells[i]) else i + 1
+    return ends
+
+
+def _shares(cells: list[Json], count: int) -> Iterator[tuple[list[Json], list[int | None]]]:
+    """The trees, with `{}` for each subtree outside one stretch of entries, and for each of their
+    leaves its number in the whole, if it is in the stretch. Each leaf is in just one stretch.
+    """
+    ends = _ends(cells)
+    numbers = [0, *accumulate(not _is_cut(entry) for entry in cells)]
+    for first, last in pairwise(len(cells) * k // count for k in range(count + 1)):
+        entries: list[Json] = []
+        own: list[int | None] = []
+        i = 0
+        while i < len(cells):
+            is_outside = ends[i] <= first or i >= last
+            entries.append({} if is_outside else cells[i])
+            if not _is_cut(entries[-1]):
+                own.append(None if is_outside else numbers[i])
+            i = ends[i] if is_outside else i + 1
+        yield entries, own
+
+
+def _check_share(common: bytes, cells: Json, numbers: list[int | None]) -> Any:
+    model, floor, tops, bounds, kept, work = pickle.loads(common)
+    with metered(work) as meter:
+        leaves = leaves_of(Site(_received(model), floor, tops, ()), cells, Table((bounds,)))
+        own = ((n, leaf) for n, leaf in zip(numbers, leaves, strict=True) if n is not None)
+        return *_sorted_out(own, kept), meter.used
+
+
+def _grown_in_shares(executor: Executor, site: Site, part: Part, work: int) -> Growth:
+    bounds = listed = merged(listing.bounds_for(site) for listing in part.listings)
+    if site.earlier:  # to leave some of them out can only lose something
+        wanted = {*listed, *(name(v) for top in site.tops for v in top.cell.vertices)}
+        layers = joined(site.earlier).layers
+        bounds = merged([*({key: x[key] for key in wanted if key in x} for x in layers), listed])
+    cells = reading.array(reading.parse(part.cells))
+    common = pickled((_sent(site.model), site.floor, site.tops, bounds, part.kept, work))
+    shares = _shares(cells, reading.integer(part.shares, 1, len(cells)))
+    leaves: dict[int, Leaf] = {}
+    forgotten = INF
+    for job in [Job(executor, _check_share, common, *share) for share in shares]:
+        held, least, used = job.result()
+        spend(used)
+        leaves |= held
+        forgotten = min(forgotten, least)
+    count = sum(not _is_cut(entry) for entry in cells)
+    return Growth(leaves, count, joined([Table((listed,))]), forgotten)
+
+
+def after_parts(
+    executor: Executor, checker: Checker, head: str, parts: Sequence[Part], size: int
+) -> Checker:
+    """A `cover` or `refine` step with these parts, of `size` bytes, in the place of its own."""
+    reading.choice(reading.parse(head)["rule"], ("cover", "refine"))
+    waiting = iter(parts)
+    work = checker.balance + limits.WORK_PER_BYTE * size
+
+    def grow(site: Site, _: Json) -> Growth:
+        return _grown_in_shares(executor, site, next(waiting), work)
+
+    return _after(_with(checker, balance=work), head, head, grow).without_texts()
