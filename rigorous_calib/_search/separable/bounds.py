@@ -69,7 +69,7 @@ class _Proof(Draft):
         """The distribution on two classes, unless the floor falls short of it at a glance."""
         classes = self.problem.classes
         found = two_classes(self.terms, classes, float(eps))
-        if found.excess <= self.known.lower(eps) + tol:
+        if found.excess - tol <= self.known.lower(eps):
             return found
         start = first_share(classes, eps)
         shares = (start + (1 - start) * mpq(n, 16) for n in (8, 0, 15, 16))
