@@ -1,7 +1,7 @@
 """Grows a cover: takes the worst open cells, and closes or cuts each."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -20,6 +20,9 @@ from ..pointwise.oracles import oracle_for
 from .goal import Goal, Worst
 from .targets import Targets
 from .tree import Cell, Root, Vertex
+
+_ROUGH = 3e-3  # of the margin of a cell, to which G_j is found at its vertices
+_STALE = 30  # a vertex is solved again once a cell asks for this many times more accuracy
 
 
 class Claim(NamedTuple):
@@ -71,39 +74,57 @@ class Grower:
                 batch.setdefault(cell.root, []).append(cell)
                 most -= len(cell.corners)
         for root, cells in batch.items():
-            self.solve(root, [v for cell in cells for v in cell.vertices])
+            self.solve(root, cells)
         return batch
 
-    def solve(self, root: Root, vertices: Sequence[Vertex]) -> None:
-        new = [v for v in dict.fromkeys(vertices) if v.wrong is None]
-        if new:
-            starts = None if self.oracle.exact else self._starts(root, new)
-            found = self.oracle.estimate([v.p for v in new], root.predicted, self.slack / 5, starts)
-            for vertex, least in zip(new, found, strict=True):
-                vertex.wrong = least
-                vertex.parents = ()
+    def solve(self, root: Root, cells: Sequence[Cell]) -> None:
+        """G_j at the vertices of the cells, as closely as their margins suggest."""
+        finest = self.slack / 5
+        asked: dict[Vertex, float] = {}
+        for cell in sorted(cells, key=lambda cell: -abs(cell.margin)):
+            accuracy = max(finest, _ROUGH * abs(float(cell.margin)) * self.defers)
+            enough = accuracy * (_STALE if accuracy > finest else 1)
+            asked |= {v: accuracy for v in cell.vertices if v.accuracy > enough}
+        self.estimate(root, asked)
+
+    def estimate(self, root: Root, asked: dict[Vertex, float]) -> None:
+        """G_j at some vertices, each to its own accuracy."""
+        if not asked:
+            return
+        starts = None if self.oracle.exact else self._starts(root, list(asked))
+        accuracies = np.array(list(asked.values()))
+        found = self.oracle.estimate([v.p for v in asked], root.predicted, accuracies, starts)
+        for (vertex, accuracy), least in zip(asked.items(), found, strict=True):
+            vertex.wrong = least
+            vertex.accuracy = accuracy
+            vertex.parents = ()
+            vertex.doubt = 3 * (accuracy - self.slack / 5)
 
     def _starts(self, root: Root, new: list[Vertex]) -> Array | None:
-        """For each vertex, the best of its parents' minimisers and their mean."""
+        """For each vertex, the best of its parents' minimisers and their mixture."""
         centre = self.oracle.solver(root.predicted).region.centre
-        solved = [[u.wrong.x for u in v.parents if u.wrong is not None] for v in new]
+        solved = [[u.wrong.x for u in v.parents or [v] if u.wrong is not None] for v in new]
         if not any(solved):
             return None
         ends = np.array([(xs + xs + [centre] * 2)[:2] for xs in solved])
-        tries = np.concatenate([ends, ends.mean(1, keepdims=True)], 1)
-        losses = self.oracle.circuit.losses(tries.reshape(-1, len(centre))).reshape(
-            *tries.shape[:2], -1
-        )
-        risks = (losses * np.array([v.floats for v in new])[:, None]).sum(2)
-        return tries[np.arange(len(new)), risks.argmin(1)]
+        shares = np.array([v.share for v in new])[:, None, None]
+        tries = np.concatenate([ends, ends[:, :1] + shares * (ends[:, 1:] - ends[:, :1])], 1)
+        return self.best_of(tries, np.array([v.floats for v in new]))
+
+    def best_of(self, tries: Array, p: Array) -> Array:
+        """For each p, the scores of least risk in its row of tries."""
+        losses = self.oracle.circuit.losses(tries.reshape(-1, tries.shape[2]))
+        risks = (losses.reshape(*tries.shape[:2], -1) * p[:, None]).sum(2)
+        return tries[np.arange(len(p)), risks.argmin(1)]
 
     def observe(self, root: Root, p: Point, excess: mpq | float) -> None:
         self.goal.observe(Worst(p, root.best, root.predicted, excess, root.target))
 
     def provable(self, vertex: Vertex) -> End | float:
         """The most that a proof of G_j is asked to reach there."""
-        least = vertex.wrong
-        return least.level if self.oracle.discrete else float(least.value) - 0.65 * self.slack
+        if self.oracle.discrete:
+            return vertex.wrong.level
+        return vertex.estimate - 0.65 * self.slack
 
     def close(self, cell: Cell, needed: Sequence[End | float]) -> bool:
         """Close the cell with its entry, once G_j is proved to reach `needed` at its vertices."""
@@ -130,7 +151,7 @@ class Grower:
         cell.start = None
         return True
 
-    def cut(self, cell: Cell, cuts: Sequence[HalfSpace]) -> bool:
+    def cut(self, cell: Cell, cuts: Iterable[HalfSpace]) -> bool:
         """Split the cell at the first cut that meets its inside."""
         if cell.polytope is None or cell.polytope.constraints >= limits.TREE_DEPTH - 1:
             return False

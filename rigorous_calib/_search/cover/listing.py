@@ -26,7 +26,7 @@ def list_vertices(grower: Grower) -> None:
             bounds = _prove_few(grower, root, _needs(grower, root, cells))
             cells += [claim.cell for claim in grower.closed if claim.cell.root is root]
         else:
-            grower.solve(root, [v for cell in cells for v in cell.vertices])
+            grower.solve(root, cells)
             bounds = _list_all(root)
         for cell in cells:
             if not all(bounds[corner] > -1e300 for corner in cell.corners):
@@ -70,11 +70,11 @@ def _prove_few(grower: Grower, root: Root, needs: Needs) -> Needs:
     """Lists vertices until each corner has what it needs, or a proof. Returns their bounds."""
     oracle, accuracy = grower.oracle, grower.slack / 5
     while True:
-        bounds, chosen = _bounds(root, needs, accuracy)
+        bounds, chosen = _bounds(root, needs)
         if not chosen:
             return bounds
-        grower.solve(root, list(chosen))
-        oracle.justify([v.p for v in chosen], root.predicted, accuracy, [v.wrong for v in chosen])
+        grower.estimate(root, {v: accuracy for v in chosen if v.wrong is None})
+        oracle.justify([v.p for v in chosen], root.predicted, [v.wrong for v in chosen])
         for vertex, needed in chosen.items():
             least = vertex.wrong
             level = min(needed, float(grower.provable(vertex)))
@@ -84,7 +84,7 @@ def _prove_few(grower: Grower, root: Root, needs: Needs) -> Needs:
             vertex.is_listed = True
 
 
-def _bounds(root: Root, needs: Needs, accuracy: float) -> tuple[Needs, dict[Vertex, float]]:
+def _bounds(root: Root, needs: Needs) -> tuple[Needs, dict[Vertex, float]]:
     """The bound at each corner, once some more vertices are proved to reach these levels."""
     bounds = Needs()
     chosen: dict[Vertex, float] = {}
@@ -101,7 +101,7 @@ def _bounds(root: Root, needs: Needs, accuracy: float) -> tuple[Needs, dict[Vert
             bound = max(bound, _proved(vertex))
         elif bound < needed or vertex in chosen:
             chosen[vertex] = max(needed, chosen.get(vertex, needed))
-            hoped = needed if vertex.wrong is None else float(vertex.wrong.value) - accuracy
+            hoped = needed if vertex.wrong is None else float(vertex.wrong.value) - vertex.accuracy
             bound = max(bound, hoped)
         bounds[corner] = bound
     return bounds, chosen

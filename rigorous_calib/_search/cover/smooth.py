@@ -5,7 +5,8 @@ A witness closes a cell if, at each vertex, G_j less the witness's risk clears t
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Batch:
         most = max(len(cell.corners) for cell in cells)
         self.padded = [(cell.vertices * -(-most // len(cell.corners)))[:most] for cell in cells]
         self.p = np.array([[v.floats for v in row] for row in self.padded])
-        self.wrong = np.array([[v.wrong.value for v in row] for row in self.padded])
+        self.wrong = np.array([[v.estimate for v in row] for row in self.padded])
         self.aim()
 
     def aim(self) -> None:
@@ -133,8 +134,8 @@ def _cuts(
     # Near a face the curvature blows up, but an axis cannot gain more than slope times distance.
     reach = mixture @ np.abs(offsets @ axes.T) * (np.abs(axes) @ steepness)
     gain = np.minimum(gain, reach)
-    # With many classes, cuts near the middle let more neighbours share their vertices.
-    edge = 0.1 if p.shape[1] < 6 else 0.4
+    # With many classes, a coarser grid lets more neighbours share their vertices.
+    fineness = int(p.shape[1] < 6)
     gain[0] += sag
     ranking = gain if gain.max() > 0.05 * (concavity + sag) else reach
     ranking[0] *= 1.001
@@ -143,8 +144,8 @@ def _cuts(
         lo = heights.min()
         width = np.ptp(heights)
         if width > 1e-14 * abs(lo) + 1e-60:
-            level = np.clip(mixture @ heights, lo + edge * width, lo + (1 - edge) * width)
-            grid = mpq(2) ** (2 - math.floor(math.log2(min(level - lo, lo + width - level))))
+            level = np.clip(mixture @ heights, lo + 0.1 * width, lo + 0.9 * width)
+            grid = mpq(2) ** (fineness - math.floor(math.log2(min(level - lo, lo + width - level))))
             yield HalfSpace(batch.exact_axes[a], round(level * float(grid)) / grid)
 
 
@@ -194,10 +195,8 @@ def _examine_failures(batch: Batch, best: Minima) -> _Causes:
         return causes
     mixture = best.mixture[rows] = np.nan_to_num(best.mixture[rows], nan=1 / batch.p.shape[1])
     worst = (mixture[:, None] @ batch.p[rows])[:, 0]
-    heaviest = zip(rows, mixture.argmax(1), strict=True)
-    starts = np.array([batch.padded[row][k].wrong.x for row, k in heaviest])
-    rough = max(accuracy, 1e-3 * deficits[rows].min())
-    wrong = oracle.descend(worst, batch.root.predicted, rough, starts)
+    rough = np.fmax(accuracy, 1e-2 * deficits[rows])
+    wrong = oracle.descend(worst, batch.root.predicted, rough, _wrong_starts(batch, rows, mixture))
     wrong_risk = (wrong.losses * worst).sum(1)
     if oracle.convex and best.converged[rows].all():  # a saddle point, so they are best there too
         least_risk = (best.losses[rows] * worst).sum(1) - best.error[rows]
@@ -214,6 +213,13 @@ def _examine_failures(batch: Batch, best: Minima) -> _Causes:
     return causes
 
 
+def _wrong_starts(batch: Batch, rows: Array, mixture: Array) -> Array:
+    """The same mixture of the vertices' minimisers, or the heaviest if that is better."""
+    x = np.array([[v.wrong.x for v in batch.padded[row]] for row in rows])
+    tries = np.stack([(mixture[:, None] @ x)[:, 0], x[np.arange(len(x)), mixture.argmax(1)]], 1)
+    return batch.grower.best_of(tries, (mixture[:, None] @ batch.p[rows])[:, 0])
+
+
 def _report(batch: Batch, rows: Array, mixture: Array, worst: Array, excess: Array) -> None:
     """Show the goal the very worst point, and a few more that come close to the floor."""
     grower = batch.grower
@@ -225,7 +231,7 @@ def _report(batch: Batch, rows: Array, mixture: Array, worst: Array, excess: Arr
 
 def _choose_cuts(
     batch: Batch, row: int, deficit: float, best: Minima, causes: _Causes
-) -> list[HalfSpace]:
+) -> Iterable[HalfSpace]:
     """The most promising first. Where the vertex rule loses next to nothing, no cut can help."""
     at_bump = batch.grower.targets.bump(batch.cells[row])[1]
     cuts = [at_bump] if at_bump and batch.bumps[row] > deficit / 2 else []
@@ -235,7 +241,5 @@ def _choose_cuts(
         return cuts
     mixture = best.mixture[row]
     steepness = np.abs(best.losses[row]) + batch.grower.oracle.solver(None).scale
-    return [
-        *cuts,
-        *_cuts(batch, batch.p[row], mixture, causes.response[row], steepness, concavity, sag),
-    ]
+    p = batch.p[row]
+    return chain(cuts, _cuts(batch, p, mixture, causes.response[row], steepness, concavity, sag))

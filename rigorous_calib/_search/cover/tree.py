@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 
 from gmpy2 import mpq
 
@@ -21,9 +22,16 @@ class Vertex:
     p: Point
     floats: list[float]
     parents: tuple["Vertex", ...] = ()
+    share: float = 0  # of the way from the first parent to the second
     wrong: Minimum = None  # type: ignore[assignment]  # G_j(p), set before the vertex is used
+    accuracy: float = inf  # that was asked of it
+    doubt: float = 0  # what a rough accuracy may hide
     right: Minimum | None = None  # H(p), where it was needed
     is_listed: bool = False  # its proof goes into the certificate
+
+    @property
+    def estimate(self) -> float:
+        return float(self.wrong.value) - self.doubt
 
 
 @dataclass(slots=True, eq=False)
@@ -109,7 +117,7 @@ class Root:
         vertex = self.vertices.get(p)
         if vertex is None:
             parents = tuple([end.vertex for end in ends])
-            vertex = self.vertices[p] = Vertex(p, list(map(float, p)), parents)
+            vertex = self.vertices[p] = Vertex(p, list(map(float, p)), parents, share)
         self.corners.append(Corner(vertex, ends, share))
         return self.corners[-1]
 

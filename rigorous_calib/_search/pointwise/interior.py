@@ -50,7 +50,7 @@ class Solver:
         self.scale = _typical_loss(circuit, self.region)
 
     def solve(
-        self, p: Array, start: Array | None, accuracy: float, offsets: Array | None = None
+        self, p: Array, start: Array | None, accuracy: float | Array, offsets: Array | None = None
     ) -> Minima:
         """Without offsets p is (batch, K). With them it is (batch, vertices, K), and a problem
         ends as soon as its value is negative, or is known to within a few percent."""
@@ -58,13 +58,13 @@ class Solver:
         footprint = self.circuit.footprint + walls * self.circuit.dimension
         if footprint > 8 * MOST_FLOATS:
             raise MemoryError
-        accuracy = max(accuracy, 2e-16 * self.scale)
+        accuracies = np.maximum(accuracy, np.full(len(p), 2e-16 * self.scale))
 
-        def solve_part(p: Array, start: Array | None, offsets: Array | None) -> Minima:
+        def solve_part(p: Array, start: Array | None, accuracy: Array, offsets: Array | None) -> Minima:
             return _Descent(self, p, start, accuracy, offsets).run()
 
         with np.errstate(all="ignore"):
-            return Minima.joined(in_parts(solve_part, footprint, p, start, offsets))
+            return Minima.joined(in_parts(solve_part, footprint, p, start, accuracies, offsets))
 
 
 class _Evaluation(NamedTuple):
@@ -97,7 +97,7 @@ class _Descent:
     """One run of the method. A problem that has ended moves from the arrays here to `minima`."""
 
     def __init__(
-        self, solver: Solver, p: Array, start: Array | None, accuracy: float, offsets: Array | None
+        self, solver: Solver, p: Array, start: Array | None, accuracy: Array, offsets: Array | None
     ) -> None:
         self.solver = solver
         self.circuit = solver.circuit
@@ -208,7 +208,7 @@ class _Descent:
         """Damping keeps a step along a flat direction within a few times the size of x."""
         reach = 4 + np.abs(self.x).max(1, keepdims=True)
         damping = np.abs(gradient) / reach + 1e-14 * np.abs(np.einsum("bii->bi", matrix))
-        matrix += (damping + 1e-3 * self.least_mu / reach**2)[..., None] * self.unit
+        matrix += (damping + 1e-3 * self.least_mu[:, None] / reach**2)[..., None] * self.unit
         return matrix if np.isfinite(matrix).all() else np.nan_to_num(matrix)
 
     def _newton_direction(self, system: _System) -> _Direction:
@@ -289,6 +289,8 @@ class _Descent:
         self.offsets = None if self.offsets is None else self.offsets[kept]
         self.x = self.x[kept]
         self.mu = self.mu[kept]
+        self.least_mu = self.least_mu[kept]
+        self.accuracy = self.accuracy[kept]
         self.level = self.level[kept]
         self.slacks = self.slacks[kept]
         self.duals = self.duals[kept]

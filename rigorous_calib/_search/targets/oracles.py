@@ -64,7 +64,7 @@ class Regional(Oracle):
         return parts[0].solver(None) if parts else super().solver(None)
 
     def descend(
-        self, p: Array, predicted: int | None, accuracy: float, starts: Array | None = None
+        self, p: Array, predicted: int | None, accuracy: float | Array, starts: Array | None = None
     ) -> Minima:
         if predicted is None:
             return super().descend(p, None, accuracy, starts)
@@ -98,9 +98,9 @@ class Regional(Oracle):
         return found
 
     def estimate(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
+        self, ps: Sequence[Point], predicted: int | None, accuracies: Array, starts: Array | None
     ) -> list[Minimum]:
-        return self.minimise(ps, predicted, accuracy, starts)
+        return Oracle.estimate(self, ps, predicted, accuracies, starts)
 
     def _join(self, least: Minimum, action: int) -> None:
         region, parts = self._regions[action]

@@ -47,7 +47,8 @@ class Leaf(NamedTuple):
         parts, sides, crossings = self.cell.divide(cut)
         wrong = list(self.wrong)
         for p, i, j, share in crossings:
-            wrong.append(max(chord(wrong[i], wrong[j], share), g.get(p, NEG_INF)))
+            between = chord(wrong[i], wrong[j], share)
+            wrong.append(max(between, g.get(p, between)))
         pairs = zip(parts, sides, strict=True)
         return [self._replace(cell=part, wrong=picked(wrong, side)) for part, side in pairs]
 

@@ -40,6 +40,8 @@ class Unary(Atom):
 
     def inside(self, u: Interval) -> Interval:
         """The domain was proved beforehand, so what lies outside it is overestimation."""
+        if self.domain is REALS:
+            return u
         require(u.meets(self.domain), f"{self.name} is undefined there")
         return u & self.domain
 
@@ -82,7 +84,7 @@ def _extreme(f: Unary, ratio: tuple[int, int], sign: int, lo: End, hi: End, _: s
     if sign * f.curvature(u) > 0:
         # A convex function is least where it is stationary, so its ends need no look.
         for where, value in f.critical(r):
-            if lo <= where.lo and where.hi <= hi and where.is_bounded:
+            if where.is_bounded and lo <= where.lo and hi >= where.hi:
                 return value.lo if sign > 0 else value.hi
     values = f.tilted(r, u)
     return values.lo if sign > 0 else values.hi

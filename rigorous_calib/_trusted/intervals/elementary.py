@@ -64,6 +64,8 @@ def power(x: End, exponent: mpq) -> Interval:
         return point(INF if (x is INF) == (exponent > 0) else ZERO)
     n, d = int(exponent.numerator), int(exponent.denominator)
     if abs(n) * bits(x) <= limits.BITS * d and d <= limits.BITS:
+        if d == 1:
+            return point(x**n)
         (top, top_exact), (bottom, bottom_exact) = iroot(x.numerator, d), iroot(x.denominator, d)
         if top_exact and bottom_exact:
             return point(mpq(top, bottom) ** n)

@@ -37,7 +37,8 @@ class ScoreSet:
 
     def contains(self, scores: Sequence[mpq], counts: Sequence[int]) -> bool:
         inside = all(
-            self.lo < s < self.hi or (not self.open and s in (self.lo, self.hi)) for s in scores
+            (self.lo < s and self.hi > s) or (not self.open and s in (self.lo, self.hi))
+            for s in scores
         )
         return inside and self.total in (None, _sum(scores, counts))
 

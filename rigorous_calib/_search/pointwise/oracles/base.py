@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -22,6 +23,14 @@ from ..circuit import Circuit
 from ..interior import Minima, Solver
 
 
+class Pending(NamedTuple):
+    """What a descent leaves for the proof of its minimum."""
+
+    duals: Array
+    converged: bool
+    accuracy: float
+
+
 @dataclass(slots=True)
 class Minimum:
     value: End | float  # an estimate, or for a piecewise-linear loss the exact value
@@ -29,8 +38,7 @@ class Minimum:
     bound: End = NEG_INF  # what the proof gives, up to the accuracy asked for
     proof: Json = None
     parts: Sequence["Minimum"] = ()  # on each convex piece of a region
-    duals: Array | None = None  # at x, until they are rounded to a proof
-    converged: bool = False
+    pending: Pending | None = None  # until it is rounded to a proof
 
     @property
     def level(self) -> End:
@@ -88,7 +96,7 @@ class Oracle:
         return self._solvers[predicted]
 
     def descend(
-        self, p: Array, predicted: int | None, accuracy: float, starts: Array | None = None
+        self, p: Array, predicted: int | None, accuracy: float | Array, starts: Array | None = None
     ) -> Minima:
         """Minimisers in floats, without proofs."""
         return self.solver(predicted).solve(p * self.model.counts, starts, accuracy)
@@ -104,13 +112,13 @@ class Oracle:
         raise NotImplementedError
 
     def estimate(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
+        self, ps: Sequence[Point], predicted: int | None, accuracies: Array, starts: Array | None
     ) -> list[Minimum]:
         """As `minimise`, but a proof that takes time may be left to `justify`."""
-        return self.minimise(ps, predicted, accuracy, starts)
+        return self.minimise(ps, predicted, float(accuracies.min()), starts)
 
     def justify(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, found: Sequence[Minimum]
+        self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum]
     ) -> None:
         """Give estimates the proofs that `minimise` would have given."""
 

@@ -16,7 +16,7 @@ from ...formulas.floats import Array
 from ...fractions import texts
 from ..gradients import gradients
 from ..rounding import Rounder
-from .base import Minimum, Oracle, floats
+from .base import Minimum, Oracle, Pending, floats
 
 # (snap, extra bits). A slope within snap * accuracy of the end of its range is moved onto that end.
 # If the bound falls short, that is tried less eagerly and with more bits, and last more eagerly.
@@ -35,45 +35,43 @@ class Convex(Oracle):
         accuracy: float,
         starts: Array | None = None,
     ) -> list[Minimum]:
-        found = self._descended(ps, predicted, accuracy, starts)
-        self._prove_all(ps, predicted, accuracy, found, is_fresh=starts is None)
+        found = self._descended(ps, predicted, np.full(len(ps), accuracy), starts)
+        self._prove_all(ps, predicted, found, is_fresh=starts is None)
         return found
 
     def estimate(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
+        self, ps: Sequence[Point], predicted: int | None, accuracies: Array, starts: Array | None
     ) -> list[Minimum]:
-        found = self._descended(ps, predicted, accuracy, starts)
+        found = self._descended(ps, predicted, accuracies, starts)
         # A value that may be too high must not steer a search.
-        doubtful = [row for row, least in enumerate(found) if not least.converged]
-        self.justify(picked(ps, doubtful), predicted, accuracy, picked(found, doubtful))
+        rows = [row for row, x in enumerate(found) if x.pending and not x.pending.converged]
+        self.justify(picked(ps, rows), predicted, picked(found, rows))
         return found
 
-    def justify(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, found: Sequence[Minimum]
-    ) -> None:
-        if rows := [row for row, least in enumerate(found) if least.duals is not None]:
-            self._prove_all(picked(ps, rows), predicted, accuracy, picked(found, rows), False)
+    def justify(self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum]) -> None:
+        if rows := [row for row, least in enumerate(found) if least.pending]:
+            self._prove_all(picked(ps, rows), predicted, picked(found, rows), is_fresh=False)
 
     def _descended(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, starts: Array | None
+        self, ps: Sequence[Point], predicted: int | None, accuracies: Array, starts: Array | None
     ) -> list[Minimum]:
         p = floats(ps)
-        minima = self.descend(p, predicted, accuracy / 30, starts)
+        minima = self.descend(p, predicted, accuracies / 30, starts)
         values = (minima.losses * p * self.model.counts).sum(1)
         converged = minima.converged & np.isfinite(values)
-        rows = zip(values.tolist(), minima.x, minima.duals, converged.tolist(), strict=True)
-        return [Minimum(value, x, duals=duals, converged=ok) for value, x, duals, ok in rows]
+        pending = map(Pending, minima.duals, converged.tolist(), accuracies.tolist())
+        rows = zip(values.tolist(), minima.x, pending, strict=True)
+        return [Minimum(value, x, pending=rest) for value, x, rest in rows]
 
     def _prove_all(
-        self,
-        ps: Sequence[Point],
-        predicted: int | None,
-        accuracy: float,
-        found: Sequence[Minimum],
-        is_fresh: bool,
+        self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum], is_fresh: bool
     ) -> None:
-        unproved = self._round(ps, predicted, accuracy, found)
+        pending = [least.pending for least in found if least.pending]
+        for least in found:
+            least.pending = None
+        unproved = self._round(ps, predicted, found, pending)
         if unproved and not is_fresh:  # the starts may be to blame
+            accuracy = min(pending[row].accuracy for row in unproved)
             afresh = self.minimise(picked(ps, unproved), predicted, accuracy)
             for least, other in zip(picked(found, unproved), afresh, strict=True):
                 # The better proof may come with scores that stopped short of the minimum.
@@ -89,35 +87,37 @@ class Convex(Oracle):
                 found[row].proof = PLAIN
 
     def _round(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, found: Sequence[Minimum]
+        self,
+        ps: Sequence[Point],
+        predicted: int | None,
+        found: Sequence[Minimum],
+        pending: list[Pending],
     ) -> list[int]:
-        """Makes the proofs. Returns the rows of those that fall short of the accuracy."""
+        """Makes the proofs. Returns the rows of those that fall short of their accuracy."""
         solver = self.solver(predicted)
         if predicted not in self._rounders:
             self._rounders[predicted] = Rounder(self.model, self.circuit, solver.region)
         weights = floats(ps) * self.model.counts
         x = np.array([least.x for least in found])
-        duals = np.array([least.duals for least in found])
-        for least in found:
-            least.duals = None
+        duals, converged, accuracies = map(np.array, zip(*pending, strict=True))
+        accuracy = accuracies.min()
         # An error in a slope costs about its square, so half the bits of the accuracy will do.
         least_bits = int(np.clip(4 - np.log2(accuracy / solver.scale) / 2, 12, 45))
         unproved = list(range(len(ps)))
         for snap, extra in _ROUNDINGS:
             bits = min(least_bits + extra, 52)
-            rounded = gradients(
-                self.circuit, solver.region, weights, x, duals, bits, snap * accuracy
-            )
+            rounded = gradients(self.circuit, solver.region, weights, x, duals, bits, snap * accuracy)
             for row in unproved:
+                least = found[row]
                 numbers, sure = self._rounders[predicted].leaf(ps[row], rounded, row)
-                if sure and found[row].converged:
-                    bound: End = mpq(float(found[row].value) - accuracy)
+                if sure and converged[row]:
+                    bound: End = mpq(float(least.value) - pending[row].accuracy)
                 else:
                     bound = self._check(ps[row], predicted, numbers)
-                if bound > found[row].bound or found[row].proof is None:
-                    found[row].bound = bound
-                    found[row].proof = [leaf(self.model, numbers)]
-            unproved = [row for row in unproved if not found[row].is_proved_within(3 * accuracy)]
+                if bound > least.bound or least.proof is None:
+                    least.bound = bound
+                    least.proof = [leaf(self.model, numbers)]
+            unproved = [n for n in unproved if not found[n].is_proved_within(3 * accuracies[n])]
             if not unproved:
                 break
         return unproved
