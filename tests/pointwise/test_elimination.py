@@ -6,11 +6,15 @@ import pytest
 from flint import fmpz_mat
 from gmpy2 import mpq
 
-from rigorous_calib._search.pointwise.elimination import eliminate
+from rigorous_calib._search.pointwise.elimination import Elimination
 
 
 def vectors(*rows):
     return [list(map(mpq, row)) for row in rows]
+
+
+def eliminate(columns, target):
+    return Elimination(columns.__getitem__).amounts(range(len(columns)), target)
 
 
 def used(columns, target):
@@ -40,8 +44,11 @@ def test_nearly_dependent_column_is_the_last_resort():
     assert used(nearly, (0, 1)) == {0: -(10**6), 1: 10**6}
 
 
-def test_columns_that_are_not_needed_are_not_computed():
-    columns = iter(vectors((2, 0), (0, 1)))
-    assert eliminate(columns, *vectors((0, 0))) == {}
-    assert eliminate(columns, *vectors((1, 0))) == {0: mpq(1, 2)}
-    assert list(columns) == vectors((0, 1))
+def test_columns_are_computed_once_and_only_if_needed():
+    columns, asked = vectors((2, 0), (1, 1)), []
+    elimination = Elimination(lambda number: asked.append(number) or columns[number])
+    assert elimination.amounts([0, 1], *vectors((0, 0))) == {}
+    assert elimination.amounts([0, 1], *vectors((1, 0))) == {0: mpq(1, 2)}
+    assert elimination.amounts([0, 1], *vectors((4, 0))) == {0: 2}
+    assert asked == [0]
+    assert elimination.amounts([1, 0], *vectors((0, 1))) == {0: mpq(-1, 2), 1: 1}

@@ -1,64 +1,83 @@
 """Exact Gaussian elimination that prefers early columns, and stops as soon as it can."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import Generic, TypeVar
 
 from gmpy2 import mpq
 
 from ..._trusted.intervals.ends import ONE, ZERO
 
+Name = TypeVar("Name", bound=Hashable)  # of a column
 Vector = list[mpq]
-Amounts = dict[int, mpq]  # of the original columns, by their numbers
 
 
-class _Reduced(NamedTuple):
-    """A mix of the original columns that is 0 at the pivots of all earlier ones."""
+@dataclass(slots=True)
+class _Reduced(Generic[Name]):
+    """A mix of the columns that is 0 at the pivots of all earlier ones, and 1 at its own."""
 
-    column: Vector
-    mix: Amounts
+    entries: list[tuple[int, mpq]]  # those that are not 0
+    mix: dict[Name, mpq]
     pivot: int
+    is_slight: bool  # it nearly depends on the earlier ones
+    later: dict[Name, "_Reduced[Name] | None"]  # what each column reduces to after this one
 
 
-def eliminate(columns: Iterable[Vector], target: Vector) -> Amounts | None:
-    """Amounts of the earliest possible columns that add up to the target, if there are any."""
-    amounts: Amounts = {}
-    if not any(target):
-        return amounts
-    basis: list[_Reduced] = []
-    # A column that nearly depends on earlier ones would have to move far, so it comes last.
-    deferred: list[tuple[int, Vector]] = []
-    for turn, (number, original) in enumerate(chain(enumerate(columns), deferred)):
-        column, mix = _reduce(original, number, basis)
-        if not any(column):
-            continue
-        pivot = max(range(len(column)), key=lambda k: abs(column[k]))
-        if turn == number and 1000 * abs(column[pivot]) < max(map(abs, original)):
-            deferred.append((number, original))
-            continue
-        basis.append(_Reduced(column, mix, pivot))
-        factor = target[pivot] / column[pivot]
-        target = less(target, factor, column)
-        _add(amounts, factor, mix)
+class Elimination(Generic[Name]):
+    """It remembers its steps, since like problems take their columns in like orders."""
+
+    def __init__(self, column: Callable[[Name], Vector]) -> None:
+        self._column = column
+        self._first: dict[Name, _Reduced[Name] | None] = {}
+
+    def amounts(self, order: Iterable[Name], target: Vector) -> dict[Name, mpq] | None:
+        """Amounts of the earliest possible columns that add up to the target, if there are any."""
+        amounts: dict[Name, mpq] = {}
         if not any(target):
             return amounts
-    return None
+        target, known = list(target), self._first
+        basis: list[_Reduced[Name]] = []
+        # A column that nearly depends on earlier ones would have to move far, so it comes last.
+        deferred: list[Name] = []
+        for name in chain(order, deferred):
+            if name not in known:
+                known[name] = self._reduced(name, basis)
+            if (reduced := known[name]) is None:
+                continue
+            if reduced.is_slight and name not in deferred:
+                deferred.append(name)
+                continue
+            basis.append(reduced)
+            known = reduced.later
+            _take_out(reduced, target, amounts, 1)
+            if not any(target):
+                return amounts
+        return None
+
+    def _reduced(self, name: Name, basis: list[_Reduced[Name]]) -> _Reduced[Name] | None:
+        original = self._column(name)
+        column, mix = list(original), {name: ONE}
+        for earlier in basis:
+            _take_out(earlier, column, mix, -1)
+        if not any(column):
+            return None
+        sizes = list(map(abs, column))
+        pivot = sizes.index(max(sizes))
+        entries = [(k, a / column[pivot]) for k, a in enumerate(column) if a]
+        mix = {other: a / column[pivot] for other, a in mix.items()}
+        return _Reduced(entries, mix, pivot, 1000 * sizes[pivot] < max(map(abs, original)), {})
+
+
+def _take_out(reduced: _Reduced[Name], vector: Vector, mix: dict[Name, mpq], sign: int) -> None:
+    """Makes the vector 0 at the pivot, and adds what was taken from it to the mix, with a sign."""
+    if factor := vector[reduced.pivot]:
+        for k, a in reduced.entries:
+            vector[k] -= factor * a
+        factor *= sign
+        for name, a in reduced.mix.items():
+            mix[name] = mix.get(name, ZERO) + factor * a
 
 
 def less(vector: Vector, factor: mpq, other: Vector) -> Vector:
     return [a - factor * b for a, b in zip(vector, other, strict=True)]
-
-
-def _reduce(column: Vector, number: int, basis: list[_Reduced]) -> tuple[Vector, Amounts]:
-    mix = {number: ONE}
-    for earlier, its_mix, pivot in basis:
-        if column[pivot]:
-            factor = column[pivot] / earlier[pivot]
-            column = less(column, factor, earlier)
-            _add(mix, -factor, its_mix)
-    return column, mix
-
-
-def _add(amounts: Amounts, factor: mpq, others: Amounts) -> None:
-    for number, amount in others.items():
-        amounts[number] = amounts.get(number, ZERO) + factor * amount

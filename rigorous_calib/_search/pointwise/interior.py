@@ -60,7 +60,9 @@ class Solver:
             raise MemoryError
         accuracies = np.maximum(accuracy, np.full(len(p), 2e-16 * self.scale))
 
-        def solve_part(p: Array, start: Array | None, accuracy: Array, offsets: Array | None) -> Minima:
+        def solve_part(
+            p: Array, start: Array | None, accuracy: Array, offsets: Array | None
+        ) -> Minima:
             return _Descent(self, p, start, accuracy, offsets).run()
 
         with np.errstate(all="ignore"):

@@ -7,7 +7,7 @@ removes it, by moving the slopes that move most easily.
 Slopes are numbered as the columns of `Gradients`: the arguments of the nodes, then the walls.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from gmpy2 import mpq
@@ -15,17 +15,21 @@ from gmpy2 import mpq
 from ..._trusted.formulas.graph import Node
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.pointwise.model import Model
+from ..._trusted.problem.target import Point
 from ..formulas.evaluation import floats_of
 from ..formulas.floats import Array, significant
 from .circuit import Circuit
-from .elimination import Amounts, Vector, eliminate, less
+from .elimination import Elimination, Vector, less
 from .gradients import Gradients
 from .region import Region
 
 _SUM = -1  # the number of the multiplier of a fixed sum of the scores
 
 # For a slope that is tied to the largest of its node: that one, and its counterweight.
-Ties = dict[int, tuple[int, mpq]]
+Tie = tuple[int, mpq]
+Ties = dict[int, Tie]
+Move = tuple[int, Tie | None]  # of one slope, or of the multiplier of the sum
+Amounts = dict[int, mpq]
 
 
 class Rounder:
@@ -43,16 +47,32 @@ class Rounder:
         self.is_flat = all(layer.flat is not None for layer in circuit.layers)
         self.rounds_safely = self.is_flat and all(x.floats.rounds_safely for x in circuit.layers)
         self.walls = [[-a for a in row] for row in region.exact_rows]
+        self.columns = [circuit.column[x] for x in self.owner]
         self.flat_effects = self._effects([ZERO] * len(self.inputs))
         self.several = [x for x in self.nodes if not floats_of(x.atom).is_unary]
-        self.listed = [(x, x.atom.slope_count(x)) for x in model.risk.nodes if x.variables]
+        self.listed = [
+            (self.first[x], self.first[x] + len(x.args), x.atom.slope_count(x) > len(x.args))
+            for x in model.risk.nodes
+            if x.variables
+        ]
 
-    def leaf(self, p: Sequence[mpq], found: Gradients, row: int) -> tuple[Vector, bool]:
-        """The numbers of a leaf, and whether they are sure to give a good bound."""
-        p = [x * n for x, n in zip(p, self.model.counts, strict=True)]
+    def leaves(
+        self, ps: Sequence[Point], found: Gradients, rows: Sequence[int]
+    ) -> Iterator[tuple[Vector, bool]]:
+        """For each row, the numbers of a leaf, and whether they are sure to give a good bound."""
+        shared = self._elimination(self.flat_effects)
+        # Slopes of about the same ease keep their order, so that rows share their eliminations.
+        orders = np.argsort(-np.floor(np.log2(found.ease + 1e-300) / 3), kind="stable")
+        return (self._leaf(ps[row], found, row, orders[row].tolist(), shared) for row in rows)
+
+    def _leaf(
+        self, p: Point, found: Gradients, row: int, order: list[int], shared: Elimination[Move]
+    ) -> tuple[Vector, bool]:
+        p = tuple([x * n for x, n in zip(p, self.model.counts, strict=True)])
         ratios, ties = self._exact_ratios(found.ratios[row].tolist(), found.arguments[row])
         slopes, residual = self._backward(p, ratios, {})
-        cancelling = self._cancel(residual, ratios, ties, found.ease[row])
+        elimination = shared if self.is_flat else self._elimination(self._effects(ratios))
+        cancelling = self._cancel(residual, ties, order, elimination)
         moves = cancelling or {}
         of_sum = moves.pop(_SUM, ZERO)
         room = found.room[row].tolist()
@@ -74,7 +94,7 @@ class Rounder:
         return [(x.number if x.is_variable else self.circuit.column[x], w) for x, w in parts]
 
     def _exact_ratios(self, rounded: list[float], arguments: Array) -> tuple[Vector, Ties]:
-        ratios = list(map(mpq, rounded))
+        ratios = [mpq(*x.as_integer_ratio()) for x in rounded]
         ties: Ties = {}
         for x in self.several:
             floats = floats_of(x.atom)
@@ -92,13 +112,12 @@ class Rounder:
         """The chain rule, from the losses down: the slopes, and the residual on the scores."""
         weights = [ZERO] * self.circuit.width
         for probability, sparse in zip(p, self.outputs, strict=True):
-            for i, w in sparse:
+            for i, w in sparse if probability else ():
                 weights[i] += probability * w
         slopes = list(ratios)
-        column = self.circuit.column
         for k in reversed(range(len(self.inputs))):
-            slope = slopes[k] = ratios[k] * weights[column[self.owner[k]]] + moves.get(k, ZERO)
-            for i, w in self.inputs[k]:
+            slope = slopes[k] = ratios[k] * weights[self.columns[k]] + moves.get(k, ZERO)
+            for i, w in self.inputs[k] if slope else ():
                 weights[i] += slope * w
         residual = weights[: self.model.dim]
         for k, wall in enumerate(self.walls, len(self.inputs)):
@@ -119,29 +138,31 @@ class Rounder:
             gradient.append([sum((r * effect[k] for r, effect in own), ZERO) for k in scores])
         return effects
 
-    def _cancel(self, residual: Vector, ratios: Vector, ties: Ties, ease: Array) -> Amounts | None:
-        """Moves of the slopes that remove the residual. The multiplier of the sum is free."""
-        effects = (self.flat_effects if self.is_flat else self._effects(ratios)) + self.walls
-        order = [_SUM] * self.has_sum + np.argsort(-ease, kind="stable").tolist()
+    def _elimination(self, of_slopes: list[Vector]) -> Elimination[Move]:
+        effects = of_slopes + self.walls
 
-        def effect(k: int) -> Vector:
+        def effect(move: Move) -> Vector:
+            k, tie = move
             if k == _SUM:
                 return [mpq(-n) for n in self.model.box().counts]
-            if k not in ties:
-                return effects[k]
-            leader, counterweight = ties[k]
-            return less(effects[k], counterweight, effects[leader])
+            return less(effects[k], tie[1], effects[tie[0]]) if tie else effects[k]
 
-        amounts = eliminate(map(effect, order), [-x for x in residual])
-        return None if amounts is None else {order[i]: x for i, x in amounts.items() if x}
+        return Elimination(effect)
+
+    def _cancel(
+        self, residual: Vector, ties: Ties, order: list[int], elimination: Elimination[Move]
+    ) -> Amounts | None:
+        """Moves of the slopes that remove the residual. The multiplier of the sum is free."""
+        moves = ((k, ties.get(k)) for k in [_SUM] * self.has_sum + order)
+        amounts = elimination.amounts(moves, [-x for x in residual])
+        return None if amounts is None else {k: x for (k, _), x in amounts.items() if x}
 
     def _in_checkers_order(self, slopes: Vector, arguments: Array) -> Vector:
         """Each node's slopes and hints, then the multipliers of the pairs and constraints."""
         numbers = []
-        for x, count in self.listed:
-            start = self.first[x]
-            numbers += slopes[start : start + len(x.args)]
-            if count > len(x.args):
+        for start, end, has_hints in self.listed:
+            numbers += slopes[start:end]
+            if has_hints:
                 numbers += _either_side(arguments[start])
         of_walls = slopes[len(self.inputs) :]
         pairs, constraints = len(self.region.pairs), len(self.region.constraints)

@@ -117,9 +117,7 @@ class Oracle:
         """As `minimise`, but a proof that takes time may be left to `justify`."""
         return self.minimise(ps, predicted, float(accuracies.min()), starts)
 
-    def justify(
-        self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum]
-    ) -> None:
+    def justify(self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum]) -> None:
         """Give estimates the proofs that `minimise` would have given."""
 
     def prove(

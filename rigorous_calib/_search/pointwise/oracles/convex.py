@@ -106,10 +106,12 @@ class Convex(Oracle):
         unproved = list(range(len(ps)))
         for snap, extra in _ROUNDINGS:
             bits = min(least_bits + extra, 52)
-            rounded = gradients(self.circuit, solver.region, weights, x, duals, bits, snap * accuracy)
-            for row in unproved:
+            rounded = gradients(
+                self.circuit, solver.region, weights, x, duals, bits, snap * accuracy
+            )
+            leaves = self._rounders[predicted].leaves(ps, rounded, unproved)
+            for row, (numbers, sure) in zip(unproved, leaves, strict=True):
                 least = found[row]
-                numbers, sure = self._rounders[predicted].leaf(ps[row], rounded, row)
                 if sure and converged[row]:
                     bound: End = mpq(float(least.value) - pending[row].accuracy)
                 else:
