@@ -9,7 +9,8 @@ from math import inf
 from gmpy2 import mpq
 
 from .._language import read_number
-from .._search.claims.curve import REACH, widest
+from .._search.claims.chords import REACH
+from .._search.claims.curve import widest
 from .._trusted.checker.conclusion import problem_of
 from .._trusted.checker.knots import Knots, interpolate, lower_hull
 from .._trusted.errors import InputError

@@ -9,7 +9,6 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from .._format.files import examine
 from .._language import read_distribution, read_eps, read_number
 from .._search.budget import Budget
 from .._search.claims.at import enclose_at
@@ -20,20 +19,20 @@ from .._search.enclosure import enclose
 from .._search.guard import empty_handed, essential, shortfall_of
 from .._search.method import Checkpoint
 from .._search.pointwise.admissible import NO_RULE, admit
-from .._search.spelling.plain import plainly
 from .._trusted.checker.facts import Facts
 from .._trusted.claims.facts import binary_at, values
-from .._trusted.errors import InputError, Rejected
+from .._trusted.errors import InputError
 from .._trusted.formulas import tree
 from .._trusted.intervals.ends import INF, is_finite
 from .._trusted.intervals.interval import REALS, Interval
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers
-from .certificate import Certificate, certify, contents
+from .certificate import certify
 from .enclosure import Enclosure, Witness
-from .files import PathLike, Unsaved, require_writable
+from .files import PathLike
 from .posing import ONLY_ZERO_ONE, Decoder, Target, pose, warn_about
+from .runs import Run, Source, delivered
 from .session import TIMEOUT, session
 
 Number = str | int | float | Fraction
@@ -101,47 +100,29 @@ class _Question:
         witness = Witness.best(draft.known, self.eps) if is_infimum else None
         return Enclosure(certify(self.subject | stated, draft), witness, None, None)
 
-    def start(self, resume: Certificate | PathLike | None) -> tuple[Draft, Interval]:
-        """The proof to go on from, and the ends that it stated."""
-        if resume is None:
-            return Draft.of(plainly(self.problem)), REALS
-        data = contents(resume)
-        try:
-            checked, checker = examine(data)
-        except Rejected as reason:
-            raise InputError(f"cannot resume from a rejected certificate: {reason}") from None
-        stated = checked.statement
+    def _is_asked(self, stated: dict[str, Json]) -> bool:
         at = tuple(map(mpq, stated["at"])) if "at" in stated else None
-        if stated["kind"] != self.kind or self != _Question(
-            self.kind, checker.facts.problem.as_stated, mpq(stated["eps"]), self.tol, at
-        ):
-            raise InputError(f"cannot resume from a certificate of another problem:\n{checked}")
-        earlier = Enclosure(Certificate(data, checked), None, None, None)
-        ends = Interval(numbers.end(earlier.lower), numbers.end(earlier.upper))
-        return Draft(checker), ends
+        return (mpq(stated["eps"]), at) == (self.eps, self.at)
 
-    def solve(
-        self, output: PathLike | None, resume: Certificate | PathLike | None, *options: Any
-    ) -> Enclosure:
-        if output is not None:
-            require_writable(output)
-        draft, earlier = self.start(resume)
+    def solve(self, output: PathLike | None, resume: Source | None, *options: Any) -> Enclosure:
+        run = Run(self.problem, output, resume)
+        run.require(self.kind, problem=self._is_asked)
+        draft, earlier = run.journal.continued(Draft.of(run.searched)), REALS
+        if run.earlier:
+            stated = Enclosure(run.earlier, None, None, None)
+            earlier = Interval(numbers.end(stated.lower), numbers.end(stated.upper))
 
-        def checkpoint(so_far: Draft) -> None:
-            if error := _unsaved(self.answer(so_far, earlier), output):
-                warnings.warn(f"{error}; the search goes on", stacklevel=2)
+        def checkpoint(proof: Callable[[], Draft]) -> None:
+            run.refresh(lambda: self.answer(proof(), earlier).certificate)
 
-        with session(*options) as budget:
-            reason = self.search(draft, budget, None if output is None else checkpoint)
+        with session(*options) as budget, run.saving():
+            reason = self.search(draft, budget, checkpoint)
             stopped = "timeout" if budget.spent else "stalled"
             result = self.answer(draft, earlier)
-            error = _unsaved(result, output)
+            run.finish(result.certificate)
         if budget.interrupted.is_set():
             stopped = "interrupted"
-        result = self.explained(result, stopped, reason)
-        if error:
-            raise Unsaved(error, result)
-        return result
+        return delivered(self.explained(result, stopped, reason), run)
 
     def explained(self, result: Enclosure, stopped: str, reason: str | None) -> Enclosure:
         if result.lower == result.upper or result.upper - result.lower <= numbers.fraction(
@@ -155,16 +136,6 @@ class _Question:
         }[stopped]
         shortfall = f"short of width {float(self.tol):g}, though the bounds hold: {cause}"
         return replace(result, stopped=stopped, shortfall=shortfall)
-
-
-def _unsaved(result: Enclosure, output: PathLike | None) -> str | None:
-    """Save the certificate, or say why not. A full disk or a locked file must not lose the work."""
-    try:
-        if output is not None:
-            result.certificate.save(output)
-    except InputError as error:
-        return str(error)
-    return None
 
 
 def read_tol(value: object) -> mpq:
@@ -190,7 +161,7 @@ def delta_max(
     dim: int | None = None,
     at: str | Sequence[Number] | None = None,
     output: PathLike | None = None,
-    resume: Certificate | PathLike | None = None,
+    resume: Source | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -219,7 +190,7 @@ def delta_binary(
     *,
     scores: str | None = None,
     output: PathLike | None = None,
-    resume: Certificate | PathLike | None = None,
+    resume: Source | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,

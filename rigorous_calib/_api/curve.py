@@ -1,8 +1,10 @@
 """Certified bounds on delta_max at every eps, for figures and tables."""
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,31 +14,32 @@ from .._language import read_claim, read_number
 from .._language.values import is_list
 from .._search.budget import Budget
 from .._search.claims.binary import values_at
-from .._search.claims.curve import REACH, enclose_curve
+from .._search.claims.chords import REACH
+from .._search.claims.curve import Narrowing
 from .._search.claims.inequality import Inequality
 from .._search.fractions import rounded
 from .._search.guard import Stopped, guarded
-from .._search.spelling.plain import plainly
 from .._trusted.checker.knots import Knots
 from .._trusted.claims.bound import expand
 from .._trusted.errors import InputError
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO, finite
-from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report, tables
 from .band import Band
 from .bounds import Number
-from .certificate import Certificate, certify
+from .certificate import Certificate
 from .files import PathLike, write_files
 from .posing import Decoder, Target, pose, warn_about
 from .prove import require_meaning
+from .runs import Run, Source, delivered, numbered
 from .session import TIMEOUT, session
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _DRAWN = [mpq(n, 100) for n in range(1, 101)]
+_SUBJECT = {"kind": "curve"}
 _BINARY = ("delta_binary", "eps")
 
 
@@ -163,19 +166,17 @@ def _shortfall(band: Band, tol: mpq, cause: str | None) -> str | None:
     return f"the band holds, but is {reached} on (0, {float(end):g}]: {cause}"
 
 
-def _curve(name: str, problem: Problem, claimed: Formula | None, tol: mpq, budget: Budget) -> Curve:
-    sides = enclose_curve(plainly(problem), tol, budget)
-    stated = {"lower": sides.lower, "upper": sides.upper}
-    statement = {
-        side: [list(map(str, k)) for k in knots] for side, knots in stated.items() if knots
-    }
-    certificate = certify({"kind": "curve"} | statement, sides.draft)
+def _curve(
+    name: str, run: Run, search: Narrowing, claimed: Formula | None, budget: Budget
+) -> Curve:
+    problem, tol = run.problem, search.tol
+    cause = budget.explain(search.narrow(budget) or "the search found no closer bounds")
+    certificate, proof = run.conclude(_SUBJECT, budget)
     band = Curve(name, certificate, None)
-    cause = budget.explain(sides.shortfall or "the search found no closer bounds")
 
     def drawn(bound: Formula) -> Knots:
         places = [share * band._largest for share in _DRAWN]
-        draft, node = sides.draft.fork(), expand(bound, problem.classes)[0]
+        draft, node = proof.fork(), expand(bound, problem.classes)[0]
         try:
             values = guarded(lambda: values_at(draft, node, places, budget, tol / 100), budget)
         except (InputError, Stopped) as reason:  # the loss may have no meaning at K = 2
@@ -194,6 +195,18 @@ def _curve(name: str, problem: Problem, claimed: Formula | None, tol: mpq, budge
     )
 
 
+def _one_each(given: Any, count: int, what: str) -> list[Any]:
+    """A file or a certificate for each loss. One name stands for NAME-1.json, NAME-2.json, ..."""
+    if given is None:
+        return [None] * count
+    if isinstance(given, str | os.PathLike):
+        return numbered(given, count)
+    each = list(given) if isinstance(given, Curves) or is_list(given) else [given]
+    if len(each) != count:
+        raise InputError(f"{what} needs one entry for each loss: {count}, and not {len(each)}")
+    return each
+
+
 def curve(
     losses: str | Callable | Sequence[str | Callable],
     classes: int | str,
@@ -204,6 +217,8 @@ def curve(
     target: Target = None,
     decode: Decoder = None,
     dim: int | None = None,
+    output: PathLike | Sequence[PathLike] | None = None,
+    resume: "Source | Sequence[Source] | Curves | None" = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -214,6 +229,8 @@ def curve(
 
     The band is at most `tol` wide up to 0.95 of the largest regret, unless `.shortfall` says why
     not. `claim`, such as "delta_max >= eps^2/2", is drawn in the figure but not decided.
+    Certificates are written to `output`, during a long run as well, and `resume` continues them.
+    For several losses, give a list, or one name for the files NAME-1.json, NAME-2.json, ...
     """
     given: Any = losses
     given = list(given) if is_list(given) else [given]
@@ -234,9 +251,22 @@ def curve(
             require_meaning(problem, Inequality(claimed, ZERO, problem.target.largest_regret))
     for posed in read:
         warn_about(posed)
+    outputs, sources = (
+        _one_each(output, len(read), "output"),
+        _one_each(resume, len(read), "resume"),
+    )
+    runs = [Run(*each) for each in zip(problems, outputs, sources, strict=True)]
+    for run in runs:
+        run.require("curve")
+    if output is not None and len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise InputError("two outputs have the same file")
     curves: list[Curve] = []
-    with session(timeout, jobs, executor, scheduler, progress) as budget:
-        for loss, problem in zip(read, problems, strict=True):
-            share = budget.at_most(budget.remaining / (len(read) - len(curves)))
-            curves.append(_curve(loss.name, problem, claimed, width, share))
-    return Curves(tuple(curves), claimed)
+    with session(timeout, jobs, executor, scheduler, progress) as whole, ExitStack() as stack:
+        # Each loss has a file before the first takes long, so that all can be resumed.
+        budgets = [stack.enter_context(run.recording(_SUBJECT, whole)) for run in runs]
+        searches = [Narrowing(run.searched, width, x) for run, x in zip(runs, budgets, strict=True)]
+        for n, (posed, run, search) in enumerate(zip(read, runs, searches, strict=True)):
+            waiting = sum(not other.is_reached for other in searches[n + 1 :])
+            share = budgets[n].at_most(whole.remaining / (1 + waiting))
+            curves.append(_curve(posed.name, run, search, claimed, share))
+    return delivered(Curves(tuple(curves), claimed), *runs)

@@ -1,20 +1,17 @@
 """`prove` for every value of a parameter."""
 
-from dataclasses import replace
-from fractions import Fraction
-
 from .._language import Posed
 from .._search.budget import Budget
-from .._search.families.boxes import Claim
-from .._search.families.family import decide_family
+from .._search.claims.refutation import Finding
+from .._search.families.boxes import Claim, point_of
+from .._search.families.family import Family, blank, decide_family
+from .._trusted.checker.facts import Facts
 from .._trusted.errors import InputError
-from .._trusted.families.statements.family import claim_in_words
+from .._trusted.families.parts import Part
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from .certificate import certify
-from .verdict import Counterexample, Verdict
 
 
 def require_used(posed: Posed, bound: Formula | None) -> None:
@@ -26,20 +23,25 @@ def require_used(posed: Posed, bound: Formula | None) -> None:
             raise InputError(f"{name} has a range, but neither the loss nor the bound uses it")
 
 
-def prove_for_family(
-    problem: Problem, claim: Claim, subject: dict[str, Json], budget: Budget
-) -> Verdict:
-    family = decide_family(problem, claim, budget)
-    certificate = certify(subject | family.details, family.draft) if family.draft else None
-    counterexample = None
-    if family.failure:
-        point, found = family.failure
-        if found.failure and found.draft:
-            values = {name: Fraction(str(x)) for name, x, _ in point}
-            counterexample = replace(Counterexample.of(found.failure, found.draft), values=values)
-    reason = None
-    if not (family.is_proved or family.failure):
-        causes = dict.fromkeys([family.reason, budget.cause if budget.spent else None])
-        reason = "; ".join(filter(None, causes)) or budget.cause
-    words = claim_in_words((claim.bound, claim.lo, claim.hi) if claim else None, problem)
-    return Verdict(words, certificate, counterexample, reason, problem)
+def facts_at(known: Facts, place: dict[str, Json]) -> Facts:
+    """Those about the one loss that a failure or a worst case names."""
+    if "values" not in place:
+        return known
+    return [x.known for x in known.every(Part) if x.ranges == point_of(place["values"])][-1]
+
+
+def prove_for_family(problem: Problem, claim: Claim, budget: Budget) -> Finding:
+    """The verdict goes to the journal. Returns why it is undecided, if it is."""
+    journal = budget.journal
+
+    def keep(family: Family) -> None:
+        if family.draft:
+            journal.keep(family.details, family.draft)
+
+    if journal.details is None:
+        journal.keep({"verdict": "undecided"}, blank(problem))
+    keep(family := decide_family(problem, claim, budget, keep))
+    if family.is_proved or family.failure:
+        return Finding(family.details["verdict"])
+    causes = dict.fromkeys([family.reason, budget.cause if budget.spent else None])
+    return Finding("undecided", reason="; ".join(filter(None, causes)) or budget.cause)

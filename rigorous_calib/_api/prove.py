@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from dataclasses import replace
+from functools import partial
 
 from .._language import read_claim, read_classes, read_eps_range, read_parameters
 from .._language.parameters import require_defined_throughout
@@ -11,23 +13,28 @@ from .._search.claims.bound import decide_bound
 from .._search.claims.calibration import decide_calibration
 from .._search.claims.inequality import Inequality
 from .._search.claims.refutation import Finding
+from .._search.claims.unfinished import is_blank, offer, read_work
 from .._search.draft import Draft
 from .._search.guard import Stopped, guarded
 from .._search.paper.conditions import condition_steps
 from .._search.roofs.claims import decide_equality, decide_upper
-from .._search.spelling.plain import plainly
 from .._trusted.checker.facts import Facts
+from .._trusted.claims.bound import read_bound, read_range
 from .._trusted.claims.definition import require_signs
 from .._trusted.claims.facts import properties
 from .._trusted.claims.statements.claim import claim_in_words
 from .._trusted.errors import InputError, Rejected
+from .._trusted.families.statements import family
 from .._trusted.formulas import tree
-from .._trusted.intervals.ends import ZERO
+from .._trusted.intervals.ends import INF, ZERO
 from .._trusted.problem.problem import Problem
+from .._trusted.reading import Json
 from .bounds import Number
-from .certificate import certify
-from .families import prove_for_family, require_used
+from .certificate import Certificate
+from .families import facts_at, prove_for_family, require_used
+from .files import PathLike
 from .posing import ONLY_ZERO_ONE, Decoder, Parameters, Target, pose, warn_about
+from .runs import Run, Source, delivered
 from .session import TIMEOUT, session
 from .verdict import Counterexample, Overshoot, Verdict
 
@@ -42,14 +49,79 @@ def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
 
 def _decide(problem: Problem, name: str, inequality: Inequality, budget: Budget) -> Finding:
     if name == "bound":
-        return decide_bound(plainly(problem), inequality, budget)
+        return decide_bound(problem, inequality, budget)
     if name == "upper_bound":
-        return decide_upper(plainly(problem), inequality, budget)
+        return decide_upper(problem, inequality, budget)
     if name == "equality":
-        return decide_equality(plainly(problem), inequality, budget)
+        return decide_equality(problem, inequality, budget)
     if name == "calibrated":
-        return decide_calibration(plainly(problem), budget)
+        return decide_calibration(problem, budget)
     return _decide_condition(problem, name, budget)
+
+
+def _search(problem: Problem, name: str, claim: Inequality, budget: Budget) -> Finding:
+    """What is certified goes to the journal."""
+    journal = budget.journal
+    if journal.details and journal.details["verdict"] != "undecided":
+        return Finding(journal.details["verdict"])
+    if problem.parameters:
+        return prove_for_family(problem, claim if name == "bound" else None, budget)
+    if not name.startswith("condition"):
+        journal.read = partial(read_work, journal, claim)
+        journal.changed()
+    try:
+        found = guarded(lambda: _decide(problem, name, claim, budget), budget)
+    except Stopped as stop:
+        found = Finding("undecided", reason=str(stop))
+    if found.draft and found.instead:
+        offer(journal, claim, found.instead, found.draft)
+    elif found.draft:
+        failure = {"failure": found.failure} if found.failure else {}
+        journal.settle({"verdict": found.verdict} | failure, found.draft)
+    return found if found.advice else replace(found, reason=budget.explain(found.reason))
+
+
+def _is_worth_a_file(run: Run, budget: Budget) -> bool:
+    """A certificate that says nothing is given only to be resumed, and replaces no other file."""
+    journal = run.journal
+    found = journal.latest(with_work=budget.spent)
+    if found is None:
+        return False
+    details = found[0]
+    if details["verdict"] != "undecided" or "holds_on" in details or not is_blank(details):
+        return True
+    has_work = bool(journal.work and journal.work.known.floors)
+    has_replaced = run.has_written and not run.is_new
+    return bool(run.earlier) or has_replaced or (budget.spent and (has_work or run.is_new))
+
+
+def _counterexample(certificate: Certificate, known: Facts) -> Counterexample | Overshoot | None:
+    failure = certificate.statement.get("failure")
+    if failure is None:
+        return None
+    if "lower" in failure:
+        return Overshoot.of(failure)
+    return Counterexample.of(failure, facts_at(known, failure))
+
+
+def _is_claim(stated: dict[str, Json], name: str, claim: Inequality, problem: Problem) -> bool:
+    if stated["claim"] != name or "bound" not in stated:
+        return bool(stated["claim"] == name)
+    bound = read_bound(stated["bound"], problem.leaves)
+    return Inequality(bound, *read_range(stated["eps"], INF)) == claim
+
+
+def _open(
+    problem: Problem, name: str, claim: Inequality, output: PathLike | None, resume: Source | None
+) -> Run:
+    run = Run(problem, output, resume)
+    if name.startswith("condition") and not run.earlier:
+        run.journal.problem = problem  # the conditions are about the loss as it is written
+    stated = run.earlier.statement if run.earlier else {}
+    if problem.classes == "all" and "lower" in stated.get("failure", ()):
+        run.problem = problem.with_classes(stated["classes"])  # one K refutes an upper bound
+    run.require("claim", claim=lambda stated: _is_claim(stated, name, claim, problem))
+    return run
 
 
 def require_meaning(problem: Problem, claim: Inequality) -> None:
@@ -73,6 +145,8 @@ def prove(
     decode: Decoder = None,
     dim: int | None = None,
     parameters: Parameters = None,
+    output: PathLike | None = None,
+    resume: Source | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -85,6 +159,7 @@ def prove(
     largest regret, which is 1 for the 0-1 target.
     `classes` is a number or "all"; the two conditions need none. The result is true only if proved.
     With `parameters`, such as {"gamma": [0, 5]}, the claim is for every value in each closed range.
+    The certificate is written to `output`, during a long run as well, and `resume` continues one.
     """
     asked = read_claim(claim, ranges := read_parameters(parameters))
     is_condition = asked.name.startswith("condition")
@@ -100,7 +175,7 @@ def prove(
     problem = posed.problem
     largest = problem.target.largest_regret
     inequality = Inequality(asked.bound or ZERO, *read_eps_range(eps, largest))
-    subject = {"kind": "claim", "claim": asked.name}
+    subject: dict[str, Json] = {"kind": "claim", "claim": asked.name}
     if asked.bound is not None:
         require_meaning(problem, inequality)
         subject |= inequality.to_json()
@@ -111,26 +186,22 @@ def prove(
             f"{asked.name} takes no range of eps; for a range, claim a bound: delta_max >= 1e-6"
         )
     warn_about(posed)
-    with session(timeout, jobs, executor, scheduler, progress) as budget:
-        if ranges:
-            bound = inequality if asked.name == "bound" else None
-            return prove_for_family(problem, bound, subject, budget)
-        try:
-            found = guarded(lambda: _decide(problem, asked.name, inequality, budget), budget)
-        except Stopped as stop:
-            found = Finding("undecided", reason=str(stop))
-        reason = found.reason if found.advice else budget.explain(found.reason)
-    certificate = None
-    counterexample: Counterexample | Overshoot | None = None
-    if found.draft:
-        details = {"verdict": found.verdict, "failure": found.failure, "instead": found.instead}
-        statement = subject | {key: value for key, value in details.items() if value}
-        certificate = certify(statement, found.draft)
-        if found.failure and "lower" in found.failure:
-            counterexample = Overshoot.of(found.failure)
-        elif found.failure:
-            counterexample = Counterexample.of(found.failure, found.draft)
-    words = claim_in_words(subject, problem.classes, largest)
-    return Verdict(
-        words, certificate, counterexample, reason, problem, found.unchecked, found.advice
-    )
+    run = _open(problem, asked.name, inequality, output, resume)
+    certificate = counterexample = None
+    with session(timeout, jobs, executor, scheduler, progress) as whole:
+        with run.recording(subject, whole) as budget:
+            found = _search(run.searched, asked.name, inequality, budget)
+        if _is_worth_a_file(run, budget):
+            certificate, draft = run.conclude(subject, budget)
+            counterexample = _counterexample(certificate, draft.known)
+        else:
+            run.finish(None)
+    if ranges:
+        bound = (
+            (inequality.bound, inequality.lo, inequality.hi) if asked.bound is not None else None
+        )
+        words = family.claim_in_words(bound, problem)
+    else:
+        words = claim_in_words(subject, problem.classes, largest)
+    notes = found.reason, problem, found.unchecked, found.advice
+    return delivered(Verdict(words, certificate, counterexample, *notes), run)

@@ -9,28 +9,26 @@ from math import inf
 from gmpy2 import mpq
 
 from .._language import read_shape
-from .._search.budget import Budget
 from .._search.claims.inequality import Inequality
-from .._search.families.boxes import values_of
 from .._search.families.rate import best_for_family
 from .._search.rates.best import best_constant
-from .._search.spelling.plain import plainly
 from .._trusted.checker.conclusion import problem_of
 from .._trusted.claims.bound import read_bound
 from .._trusted.errors import InputError
-from .._trusted.formulas import tree
 from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
-from .._trusted.intervals.ends import ZERO, is_finite
+from .._trusted.intervals.ends import ZERO
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report
 from .bounds import Number, read_tol
-from .certificate import Certificate, certify
+from .certificate import Certificate
 from .enclosure import Witness
-from .families import require_used
+from .families import facts_at, require_used
+from .files import PathLike
 from .posing import Decoder, Parameters, Target, pose, warn_about
 from .prove import require_meaning
+from .runs import Run, Source, delivered
 from .session import TIMEOUT, session
 
 
@@ -119,20 +117,10 @@ def read_relative_tol(value: object) -> mpq:
     return tol
 
 
-def _for_family(problem: Problem, shape: Formula | None, tol: mpq, budget: Budget) -> Rate:
-    found = best_for_family(problem, shape, tol, budget)
-    ends, shortfall = found.ends, budget.explain(found.shortfall)
-    statement = {
-        "kind": "rate",
-        "shape": tree.to_json(found.shape),
-        "lower": str(found.lower),
-        "upper": str(ends.upper) if is_finite(ends.upper) else None,
-    }
-    witness = None
-    if ends.worst:
-        statement["worst"] = {"values": values_of(found.point)} | ends.worst
-        witness = Witness.best(ends.proof().known, mpq(ends.worst["eps"]))
-    return Rate(certify(statement, found.proof()), witness, shortfall, shape is None)
+def _has_shape(stated: dict[str, Json], shape: Formula | None, problem: Problem) -> bool:
+    """Without a shape, either of those that are chosen will do."""
+    shapes = ("eps", ("^", "eps", mpq(2))) if shape is None else (shape,)
+    return read_bound(stated["shape"], problem.leaves) in shapes
 
 
 def rate(
@@ -146,6 +134,8 @@ def rate(
     decode: Decoder = None,
     dim: int | None = None,
     parameters: Parameters = None,
+    output: PathLike | None = None,
+    resume: Source | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -157,6 +147,7 @@ def rate(
     The shape is a formula in eps and K; by default it is eps or eps^2, whichever fits.
     The search ends once lower >= (1 - tol) * upper. With `parameters`, such as
     {"gamma": [0, 5]}, the one c serves every value in each closed range.
+    The certificate is written to `output`, during a long run as well, and `resume` continues one.
     """
     posed = pose(loss, classes, scores, target, decode, dim, parameters)
     problem = posed.problem
@@ -166,20 +157,17 @@ def rate(
     if formula is not None:
         require_meaning(problem, Inequality(formula, ZERO, problem.target.largest_regret))
     warn_about(posed)
-    with session(timeout, jobs, executor, scheduler, progress) as budget:
-        if problem.parameters:
-            return _for_family(problem, formula, width, budget)
-        ends, shortfall = best_constant(plainly(problem), formula, width, budget)
-        shortfall = budget.explain(shortfall)
-    statement = {
-        "kind": "rate",
-        "shape": tree.to_json(ends.shape),
-        "lower": str(ends.lower),
-        "upper": str(ends.upper) if is_finite(ends.upper) else None,
-    }
-    details = {"worst": ends.worst, "instead": ends.instead and ends.instead.to_json()}
-    draft = ends.proof()
-    certificate = certify(statement | {key: x for key, x in details.items() if x}, draft)
-    eps = mpq(ends.worst["eps"]) if ends.worst else ZERO
-    witness = Witness.best(draft.known, eps) if eps else None
-    return Rate(certificate, witness, shortfall, shape is None)
+    run, subject = Run(problem, output, resume), {"kind": "rate"}
+    run.require("rate", shape=lambda stated: _has_shape(stated, formula, problem))
+    with session(timeout, jobs, executor, scheduler, progress) as whole:
+        with run.recording(subject, whole) as budget:
+            if problem.parameters:
+                shortfall = best_for_family(problem, formula, width, budget)
+            else:
+                shortfall = best_constant(run.searched, formula, width, budget)[1]
+            shortfall = budget.explain(shortfall)
+        certificate, draft = run.conclude(subject, budget)
+    worst, witness = certificate.statement.get("worst"), None
+    if worst and mpq(worst["eps"]):
+        witness = Witness.best(facts_at(draft.known, worst), mpq(worst["eps"]))
+    return delivered(Rate(certificate, witness, shortfall, shape is None), run)

@@ -5,17 +5,20 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from fractions import Fraction
 
+from gmpy2 import mpq
+
 from .._language import read_number
 from .._language.values import is_list
 from .._search.claims.risk import convert
-from .._search.spelling.plain import plainly
 from .._trusted.claims.statements.risk import Noise
 from .._trusted.errors import InputError
 from .._trusted.reading import Json
 from . import numbers, report
 from .bounds import Number
-from .certificate import Certificate, certify
+from .certificate import Certificate
+from .files import PathLike
 from .posing import Decoder, Target, pose, warn_about
+from .runs import Run, Source, delivered
 from .session import TIMEOUT, session
 
 
@@ -81,6 +84,8 @@ def risk_bound(
     target: Target = None,
     decode: Decoder = None,
     dim: int | None = None,
+    output: PathLike | None = None,
+    resume: Source | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -92,6 +97,7 @@ def risk_bound(
     With a `target`, the bound is on its expected regret.
     noise=(c, alpha) assumes that each classifier g differs from the Bayes classifier with
     probability at most c * (the excess 0-1 risk of g)^alpha.
+    The certificate is written to `output`, during a long run as well, and `resume` continues one.
     """
     posed = pose(loss, classes, scores, target, decode, dim)
     surrogate = read_number(excess, "the excess risk")
@@ -99,10 +105,17 @@ def risk_bound(
         raise InputError(f"an excess risk is 0 or more, not {excess}")
     condition = None if noise is None else _read_noise(noise)
     warn_about(posed)
-    with session(timeout, jobs, executor, scheduler, progress) as budget:
-        found = convert(plainly(posed.problem), surrogate, condition, budget)
-        cause = budget.explain(found.shortfall)
-    statement = {"kind": "risk", "excess": str(surrogate), "upper": str(found.upper)}
-    assumed = {"noise": list(map(str, condition))} if condition else {}
-    certificate = certify(statement | assumed, found.draft)
-    return RiskBound(certificate, cause and f"the bound holds, but may not be the best: {cause}")
+    subject: dict[str, Json] = {"kind": "risk", "excess": str(surrogate)}
+    subject |= {"noise": list(map(str, condition))} if condition else {}
+    run = Run(posed.problem, output, resume)
+    run.require(
+        "risk",
+        excess=lambda stated: mpq(stated["excess"]) == surrogate,
+        assumption=lambda stated: tuple(map(mpq, stated.get("noise", ()))) == (condition or ()),
+    )
+    with session(timeout, jobs, executor, scheduler, progress) as whole:
+        with run.recording(subject, whole) as budget:
+            cause = budget.explain(convert(run.searched, surrogate, condition, budget))
+        certificate, _ = run.conclude(subject, budget)
+    shortfall = cause and f"the bound holds, but may not be the best: {cause}"
+    return delivered(RiskBound(certificate, shortfall), run)

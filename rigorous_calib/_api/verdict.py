@@ -5,7 +5,6 @@ from fractions import Fraction
 
 from gmpy2 import mpq
 
-from .._search.draft import Draft
 from .._search.fractions import rounded
 from .._search.pointwise.models import model_of
 from .._trusted.checker import facts
@@ -34,25 +33,26 @@ class Counterexample(Witness):
     _is_on_border: bool = False  # another action of the decoder is predicted too
 
     @staticmethod
-    def of(failure: dict[str, Json], draft: Draft) -> "Counterexample":
+    def of(failure: dict[str, Json], known: facts.Facts) -> "Counterexample":
         eps = Fraction(failure["eps"])
-        witness = Witness.best(draft.known, mpq(eps))
+        witness = Witness.best(known, mpq(eps))
         if witness is None:
             raise RuntimeError("a refutation has no witness")
-        model = model_of(draft.problem, witness.counts or (1,) * witness.classes)
+        model = model_of(known.problem, witness.counts or (1,) * witness.classes)
         ray = tuple(map(mpq, witness.direction)) if witness.direction else None
         exact = facts.Witness(tuple(map(mpq, witness.scores)), ray)
         costs = model.costs(exact)
-        actions = () if witness.better is None else draft.problem.target.actions(model.size)
+        actions = () if witness.better is None else known.problem.target.actions(model.size)
         risk = expected(costs, list(map(mpq, witness.p)))
         # Where the best scores are irrational or infinite, the witness is only near them.
-        excess = rounded(max(finite(draft.known.upper(mpq(eps))), mpq(0)), up=True, digits=2)
+        excess = rounded(max(finite(known.upper(mpq(eps))), mpq(0)), up=True, digits=2)
         return Counterexample(
             **vars(witness),
             eps=eps,
             risk=Fraction(str(rounded(finite(risk), up=True))),
             excess=Fraction(failure.get("upper") or str(excess)),
             claimed=Fraction(failure["claimed"]) if "claimed" in failure else None,
+            values={name: Fraction(x) for name, x in failure.get("values", {}).items()},
             _is_on_border=sum(model.predicts(exact, action) for action in actions) > 1,
         )
 

@@ -80,6 +80,12 @@ def _add_search(command: _Parser, output: str = "write the certificate to this f
     add("--scheduler", metavar="ADDRESS", help="search on the Dask cluster at this address")
 
 
+def _add_long_run(command: _Parser, more: str = "") -> None:
+    _add_search(command, f"write the certificate to this file, during a long run as well{more}")
+    what = f"recheck a certificate for the same question, and go on from it{more}"
+    command.add_argument("--resume", metavar="CERTIFICATE", help=what)
+
+
 def _add_figure(command: _Parser) -> None:
     add = command.add_argument
     add("--plot", metavar="FILE", help="draw the figure as .pdf, .png or .svg")
@@ -96,8 +102,7 @@ def _add_enclosure(command: _Parser) -> None:
     add("loss", metavar="LOSS", help=_LOSS)
     add("--eps", required=True, help="the excess 0-1 risk, in (0,1], or the regret of --target")
     add("--tol", default="1e-9", help="the absolute width to reach (default 1e-9)")
-    _add_search(command, "write the certificate to this file, during a long run as well")
-    add("--resume", metavar="CERTIFICATE", help="continue from a certificate of the same problem")
+    _add_long_run(command)
 
 
 def _parser() -> _Parser:
@@ -124,7 +129,7 @@ def _parser() -> _Parser:
     prove.add_argument("--loss", required=True, help=_LOSS)
     _add_classes(prove, required=False)
     prove.add_argument("--eps", help="one value, or a range such as 1/100..1 (default: (0,1])")
-    _add_search(prove)
+    _add_long_run(prove)
     _add_target(prove)
     _add_parameters(prove)
 
@@ -134,7 +139,7 @@ def _parser() -> _Parser:
     _add_classes(rate)
     add("--shape", help="a formula in eps and K, such as eps^2/K (default: eps or eps^2)")
     add("--tol", default="1/10", help="stop at lower >= (1 - TOL) upper (default 1/10)")
-    _add_search(rate)
+    _add_long_run(rate)
     _add_target(rate)
     _add_parameters(rate)
 
@@ -164,7 +169,7 @@ def _parser() -> _Parser:
     curve.add_argument("--claim", help='a bound to draw in the figure, as "delta_max >= eps^2/2"')
     curve.add_argument("--csv", metavar="FILE", help="write the table as CSV")
     curve.add_argument("--latex", metavar="FILE", help="write the table as LaTeX")
-    _add_search(curve, "write the certificate here; several are numbered NAME-1.json, ...")
+    _add_long_run(curve, "; several are numbered NAME-1.json, ...")
     _add_target(curve)
 
     sweep = command("sweep", "enclose delta_max(eps) or a best constant at several K or parameters")
@@ -185,7 +190,7 @@ def _parser() -> _Parser:
     _add_classes(risk)
     risk.add_argument("--excess", required=True, help="the excess surrogate risk")
     risk.add_argument("--noise", nargs=2, metavar=("C", "ALPHA"), help="assume a noise condition")
-    _add_search(risk)
+    _add_long_run(risk)
     _add_target(risk)
 
     conditions = command("conditions", "decide the conditions of Ávila Pires and Szepesvári")

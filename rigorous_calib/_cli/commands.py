@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import Any
 
@@ -11,6 +11,7 @@ import rigorous_calib as rc
 from .._api.files import PathLike, Unsaved, require_writable, write_files
 from .._api.interrupts import interruptible
 from .._api.processes import use_one_blas_thread
+from .._api.runs import numbered
 from .outcome import BAD_INPUT, FAILED, INTERRUPTED, OK, UNDECIDED, Outcome
 
 _STATUS = {"proved": OK, "refuted": FAILED, "undecided": UNDECIDED}
@@ -26,60 +27,57 @@ def _outcome(result: Any, status: int, written: list[str]) -> Outcome:
     return Outcome(status, result.to_json() | {"written": written}, text)
 
 
-def _unwritten(result: Any, error: Exception) -> Outcome:
+def _unwritten(result: Any, error: Exception, before: Sequence[str] = ()) -> Outcome:
     """The result is printed even if its files cannot be written."""
-    printed = _outcome(result, BAD_INPUT, [])
+    printed = _outcome(result, BAD_INPUT, list(before))
     return printed._replace(data=printed.data | {"error": str(error)}, complaint=f"error: {error}")
 
 
-def _written(result: Any, status: int, contents: dict[PathLike, bytes]) -> Outcome:
+def _written(
+    result: Any, status: int, contents: dict[PathLike, bytes], before: Sequence[str] = ()
+) -> Outcome:
+    """The files `before` are written already."""
     try:
         write_files(contents)
     except rc.InputError as error:
-        return _unwritten(result, error)
-    return _outcome(result, status, list(map(str, contents)))
+        return _unwritten(result, error, before)
+    return _outcome(result, status, [*map(str, contents), *before])
 
 
-def _saved(result: Any, status: int, output: str | None) -> Outcome:
-    if output is None:
-        return _outcome(result, status, [])
-    if result.certificate is None:
+def _resumable(given: Namespace) -> dict[str, Any]:
+    """For the commands that write their certificates themselves, as they go."""
+    return _options(given) | {"output": given.output, "resume": given.resume}
+
+
+def _reported(result: Any, status: int, output: str | None) -> Outcome:
+    if output is not None and result.certificate is None:
         complaint = f"nothing was certified, so {output} was not written"
         return _outcome(result, status, [])._replace(complaint=complaint)
-    return _written(result, status, {output: bytes(result.certificate)})
+    return _outcome(result, status, [] if output is None else [output])
 
 
 def _enclosure(given: Namespace) -> Outcome:
-    options = _options(given) | {"output": given.output, "resume": given.resume}
-    try:
-        if given.command == "binary":
-            result = rc.delta_binary(given.loss, given.eps, given.tol, **options)
-        else:
-            options["at"] = given.at
-            result = rc.delta_max(given.loss, given.classes, given.eps, given.tol, **options)
-    except Unsaved as error:
-        return _unwritten(error.result, error)
-    written = [given.output] if given.output else []
-    return _outcome(result, UNDECIDED if result.stopped else OK, written)
+    options = _resumable(given)
+    if given.command == "binary":
+        result = rc.delta_binary(given.loss, given.eps, given.tol, **options)
+    else:
+        options["at"] = given.at
+        result = rc.delta_max(given.loss, given.classes, given.eps, given.tol, **options)
+    return _reported(result, UNDECIDED if result.stopped else OK, given.output)
 
 
 def _prove(given: Namespace) -> Outcome:
-    result = rc.prove(
-        given.claim, given.loss, classes=given.classes, eps=given.eps, **_options(given)
-    )
-    return _saved(result, _STATUS[result.verdict], given.output)
+    result = rc.prove(given.claim, given.loss, given.classes, given.eps, **_resumable(given))
+    return _reported(result, _STATUS[result.verdict], given.output)
 
 
 def _rate(given: Namespace) -> Outcome:
-    result = rc.rate(given.loss, given.classes, given.shape, given.tol, **_options(given))
-    return _saved(result, UNDECIDED if result.shortfall else OK, given.output)
+    result = rc.rate(given.loss, given.classes, given.shape, given.tol, **_resumable(given))
+    return _reported(result, UNDECIDED if result.shortfall else OK, given.output)
 
 
 def _numbered(output: str | None, count: int) -> list[str]:
-    if not output or count == 1:
-        return [output] if output else []
-    stem, suffix = os.path.splitext(output)
-    return [f"{stem}-{n}{suffix}" for n in range(1, count + 1)]
+    return list(map(str, numbered(output, count))) if output else []
 
 
 def _look(given: Namespace) -> dict[str, Any]:
@@ -103,7 +101,13 @@ def _require_outputs(given: Namespace, others: list[str | None]) -> None:
         raise rc.InputError("labels and log axes are for a figure: add --plot FILE")
 
 
-def _drawn(given: Namespace, result: Any, tables: dict[str, Any], saved: list[str]) -> Outcome:
+def _drawn(
+    given: Namespace,
+    result: Any,
+    tables: dict[str, Any],
+    saved: Sequence[str] = (),
+    before: Sequence[str] = (),
+) -> Outcome:
     contents: dict[PathLike, bytes] = {}
     if given.plot:
         from .._api.figure import render
@@ -111,17 +115,21 @@ def _drawn(given: Namespace, result: Any, tables: dict[str, Any], saved: list[st
         try:
             contents[given.plot] = render(result.plot(**_look(given)), given.plot)
         except rc.InputError as error:
-            return _unwritten(result, error)
+            return _unwritten(result, error, before)
     contents |= {file: table().encode() for file, table in tables.items() if file}
     contents |= zip(saved, map(bytes, result.certificates), strict=False)
-    return _written(result, UNDECIDED if result.shortfall else OK, contents)
+    return _written(result, UNDECIDED if result.shortfall else OK, contents, before)
 
 
 def _curve(given: Namespace) -> Outcome:
     saved = _numbered(given.output, len(given.losses))
     _require_outputs(given, [given.csv, given.latex, *saved])
-    curves = rc.curve(given.losses, given.classes, given.tol, claim=given.claim, **_options(given))
-    return _drawn(given, curves, {given.csv: curves.to_csv, given.latex: curves.to_latex}, saved)
+    curves = rc.curve(
+        given.losses, given.classes, given.tol, claim=given.claim, **_resumable(given)
+    )
+    return _drawn(
+        given, curves, {given.csv: curves.to_csv, given.latex: curves.to_latex}, before=saved
+    )
 
 
 def _sweep(given: Namespace) -> Outcome:
@@ -140,16 +148,18 @@ def _sweep(given: Namespace) -> Outcome:
 
 def _risk(given: Namespace) -> Outcome:
     result = rc.risk_bound(
-        given.loss, given.classes, given.excess, noise=given.noise, **_options(given)
+        given.loss, given.classes, given.excess, noise=given.noise, **_resumable(given)
     )
-    return _saved(result, UNDECIDED if result.shortfall else OK, given.output)
+    return _reported(result, UNDECIDED if result.shortfall else OK, given.output)
 
 
 def _conditions(given: Namespace) -> Outcome:
     result = rc.conditions(
         given.loss, classes=given.classes, eps=given.eps, at=given.at, **_options(given)
     )
-    return _saved(result, OK, given.output)
+    if given.output is None or result.certificate is None:
+        return _reported(result, OK, given.output)
+    return _written(result, OK, {given.output: bytes(result.certificate)})
 
 
 def _regenerate(given: Namespace) -> Outcome:
@@ -216,5 +226,8 @@ def run(given: Namespace) -> Outcome:
     if given.output is not None:
         require_writable(given.output)
     with interruptible() as interrupted:
-        outcome = _SEARCHES[given.command](given)
+        try:
+            outcome = _SEARCHES[given.command](given)
+        except Unsaved as error:
+            outcome = _unwritten(error.result, error)
     return outcome._replace(status=INTERRUPTED) if interrupted.is_set() else outcome

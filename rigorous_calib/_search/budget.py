@@ -9,6 +9,7 @@ from math import inf
 from threading import Event
 
 from .._trusted.reading import Json
+from .journal import Journal
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Budget:
     # Called with float estimates of the lower and upper bound, and the number of open cells.
     progress: Callable[[float, float, int], None] | None = None
     trusts_workers: bool = False  # whether they may check what they find
+    journal: Journal = field(default_factory=Journal)
     _times: _Times = field(default_factory=_Times)
 
     @property
@@ -74,6 +76,11 @@ class Budget:
 
     def at_most(self, seconds: float) -> "Budget":
         return replace(self, deadline=min(self.deadline, time.monotonic() + seconds))
+
+    @property
+    def unrecorded(self) -> "Budget":
+        """For a search whose results are not those of the run."""
+        return replace(self, journal=Journal())
 
     def explain(self, shortfall: str | None) -> str | None:
         """Why a search fell short, if it did. A spent budget outranks the search's own account."""

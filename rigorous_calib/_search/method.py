@@ -13,7 +13,8 @@ from .cover.goal import Goal
 from .draft import Draft
 
 Purpose = Literal["facts", "calibration", "bound", "floor", "enclosure"]
-Checkpoint = Callable[[Draft], object] | None
+# It is told how to get the proof so far, which takes time, and may pass over that.
+Checkpoint = Callable[[Callable[[], Draft]], object] | None
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,8 @@ def family_follows(statement: dict[str, Json], known: Facts) -> str:
             f"The upper end is for {_values(statement['worst'])}." if "worst" in statement else ""
         )
         return f"{whole} {claims.constant_follows(statement, known)} {worst}"
+    if statement["verdict"] == "undecided" and "holds_on" not in statement:
+        return "So far nothing is shown about the claim."
     if "failure" not in statement:
         return whole
     ending = claims.claim_follows(statement, known)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, pairwise
 
 from gmpy2 import mpq
@@ -28,6 +29,7 @@ from .inequality import Inequality
 from .pieces import grid, middle
 from .refutation import Finding, simpler_distributions, with_simple_scores
 from .samples import Samples, witness
+from .unfinished import is_blank, offer, read_work, take_up
 
 SMALL_CLASSES = (2, 3, 4)  # where a claim for every K is tried first
 _SCAN = [mpq(1, 1000), mpq(1, 100), mpq(1, 20), mpq(19, 20), mpq(99, 100), mpq(1, 3), mpq(2, 3)]
@@ -181,7 +183,7 @@ def reach(claim: Inequality, draft: Draft, goal: Goal, budget: Budget, hints: Kn
     """The claim, by the first method whose floor gives it. One that meets an obstacle ends this."""
     reason = why_none(draft, "floor")
     for method in serving(draft, "floor"):
-        trial = draft.fork()
+        trial = budget.journal.continued(draft)
         shortfall = method.floor and method.floor(trial, goal, budget)
         if goal.obstacles:
             break
@@ -237,7 +239,8 @@ def _consolation(
     overall = budget.at_most(2 * _CONSOLATION_SECONDS)
     for other in weaker:
         samples.take([other.lo], overall)
-        found = _floor(other, draft, samples, overall.at_most(_CONSOLATION_SECONDS))
+        share = overall.at_most(_CONSOLATION_SECONDS)
+        found = take_up(other, draft, share) or _floor(other, draft, samples, share)
         if found.verdict != "undecided":
             # Whatever refutes the weaker claim refutes this one, but was checked for the other.
             return (
@@ -280,8 +283,9 @@ def _by_floors(
         samples.take([rest.lo], budget)
     if reason := why_none(base, "floor"):
         return Finding("undecided", reason=None if direct.reason else reason)
-    # A share of the time is kept for a weaker statement.
-    found = _floor(rest, base, samples, budget.at_most(budget.remaining * 0.75))
+    # A share of the time is kept for a weaker statement. A long cover pauses for one instead.
+    share = budget if has_cover(base.problem.classes) else budget.at_most(budget.remaining * 0.75)
+    found = _floor(rest, base, samples, share)
     if found.verdict == "proved" and not (found.draft and claim.follows(found.draft)):
         return Finding("undecided", reason="the two parts of the range could not be joined")
     return found
@@ -304,6 +308,15 @@ def _weaker(
     return next(filter(None, (way() for way in ways)), Finding("undecided"))
 
 
+def _secure_weaker(claim: Inequality, base: Draft, samples: Samples, budget: Budget) -> None:
+    """In the pause of a cover, unless that already gives the claim less a slack."""
+    journal = budget.journal
+    read_work(journal, claim, journal.work and journal.work.fork())
+    found = _consolation(claim, base, samples, budget) if is_blank(journal.details) else None
+    if found and found.draft and found.instead:
+        offer(journal, claim, found.instead, found.draft)
+
+
 def refute_bound(problem: Problem, claim: Inequality, budget: Budget) -> Finding | None:
     """A counterexample, with no attempt at a proof."""
     admit(base := claim.start(problem), problem.classes)
@@ -316,7 +329,8 @@ def decide_bound(
 ) -> Finding:
     """With `consoles`, an undecided claim gets a weaker one where that can be proved."""
     base = claim.start(problem)
-    admit(base, problem.classes)
+    if admit(base, problem.classes) and (resumed := take_up(claim, base, budget)):
+        return resumed
     draft = with_facts(base, budget)
     admissible = draft.is_admissible(problem.classes)
     if admissible and claim.follows(trial := draft.fork()):
@@ -342,13 +356,19 @@ def decide_bound(
     was_tried = base.form is None and not has_cover(problem.classes)
     if not was_tried and (refuted := _refute_far_out(claim, claim.start(problem), budget)):
         return refuted
+    if consoles and direct.draft and direct.instead:
+        offer(budget.journal, claim, direct.instead, direct.draft)
+    elif consoles:
+        budget.journal.fallback = partial(_secure_weaker, claim, base, samples)
     found = _by_floors(claim, base, direct, samples, budget)
+    if consoles:
+        budget.journal.fallback = None
     if found.verdict != "undecided":
         return found
     rooms = _rooms(claim, base.fork(), samples, budget)
     reasons = direct.reason, found.reason, belief(rooms, samples.knots)
     weaker = direct
-    if consoles and not direct.instead:
+    if consoles and not (direct.instead or budget.spent):
         weaker = _weaker(claim, base, draft, samples, budget)
     if weaker.verdict != "undecided":
         return weaker

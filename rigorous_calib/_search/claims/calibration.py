@@ -9,8 +9,8 @@ from ..._trusted.claims.statements.claim import is_calibrated
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
+from ..cover.floors import finish_floor, put_floor, unfinished_floor
 from ..cover.goal import Fixed
-from ..cover.refinement import cover
 from ..draft import Draft, has_cover
 from ..fractions import rounded
 from ..guard import STAGE_GRACE, Stopped, guarded
@@ -61,7 +61,7 @@ def _with_line(base: Draft, samples: Samples, budget: Budget) -> Finding | None:
         if slope == 0:
             return _refute(base.problem, samples, budget)
         goal = Fixed(((ZERO, ZERO), (largest, slope * largest)), 0.0)
-        cover(draft := base.fork(), goal, budget)
+        put_floor(draft := budget.journal.continued(base), goal, budget)
         if not goal.obstacles:
             return Finding("proved", draft) if is_calibrated(draft.known) else None
         samples.note(goal.obstacles[0].gap, goal.obstacles[0])
@@ -116,6 +116,10 @@ def _by_methods(base: Draft, quick: bool, budget: Budget) -> Finding:
 
 
 def _by_all_else(base: Draft, scans: list[Samples], consoles: bool, budget: Budget) -> Finding:
+    if (floor := unfinished_floor(budget.journal)) and floor[0] == (ZERO, ZERO):
+        finish_floor(draft := budget.journal.continued(base), Fixed(floor, 0.0), budget)
+        if is_calibrated(draft.known):
+            return Finding("proved", draft)
     if is_calibrated((draft := with_facts(base, budget)).known):
         return Finding("proved", draft)
     direct = _by_methods(base, False, budget)

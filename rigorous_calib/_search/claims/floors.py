@@ -46,7 +46,7 @@ def lower_curve(draft: Draft, places: list[mpq], budget: Budget) -> Knots:
     for i, eps in enumerate(places):
         before, after = ends[max(i - 1, 0)][i > 0], ends[min(i, len(ends) - 1)][i == len(ends)]
         curve.append((eps, rounded(min(before, after))))
-    return _checked(Comparison(known), _at_least_zero(curve))
+    return checked(Comparison(known), _at_least_zero(curve))
 
 
 def _at_least_zero(knots: list[tuple[mpq, mpq]]) -> Knots:
@@ -61,7 +61,7 @@ def _at_least_zero(knots: list[tuple[mpq, mpq]]) -> Knots:
     )
 
 
-def _checked(comparison: Comparison, knots: Knots) -> Knots:
+def checked(comparison: Comparison, knots: Knots) -> Knots:
     """A piece that was cut at a crossing is enclosed anew, and may have to sink a little."""
     heights = dict(knots)
     pieces = list(pairwise(heights))

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 from gmpy2 import mpq
 
+from ..._trusted.checker.facts import Facts
 from ..._trusted.claims.bound import expand
 from ..._trusted.claims.comparison import Comparison
 from ..._trusted.formulas import tree
@@ -26,13 +27,10 @@ def grid(lo: mpq, hi: mpq, inner: Iterable[mpq]) -> list[mpq]:
     return sorted({lo, hi, *(eps for eps in inner if lo < eps < hi)})
 
 
-def compare(
-    draft: Draft, bound: Formula, lo: mpq, hi: mpq, hints: Iterable[mpq] = (), tries: int = 300
-) -> bool:
-    """Add a step that proves delta_max >= bound on the range, if the facts allow one."""
-    known = draft.known
-    if any(b == bound and on.lo <= lo and hi <= on.hi for b, on in known.bounds):
-        return True
+def cuts_for(
+    known: Facts, bound: Formula, lo: mpq, hi: mpq, hints: Iterable[mpq] = (), tries: int = 300
+) -> list[mpq] | None:
+    """The ends of pieces on each of which delta_max >= bound follows, if there are such."""
     node, comparison = expand(bound, known.problem.classes)[0], Comparison(known)
     starts = [floor[0][0] for floor in known.floors]
     ends = [finite(end) for _, on in known.bounds for end in (on.lo, on.hi)]
@@ -43,9 +41,21 @@ def compare(
         if not comparison.holds(node, a, b):
             tries -= 1
             if tries < 0 or b - a < _FINEST or not comparison.holds(node, b, b):
-                return False
+                return None
             cuts.append(middle(a, b))
             pending += [(a, cuts[-1]), (cuts[-1], b)]
+    return sorted(cuts)
+
+
+def compare(
+    draft: Draft, bound: Formula, lo: mpq, hi: mpq, hints: Iterable[mpq] = (), tries: int = 300
+) -> bool:
+    """Add a step that proves delta_max >= bound on the range, if the facts allow one."""
+    known = draft.known
+    if any(b == bound and on.lo <= lo and hi <= on.hi for b, on in known.bounds):
+        return True
+    if (cuts := cuts_for(known, bound, lo, hi, hints, tries)) is None:
+        return False
     step = {"rule": "compare", "bound": tree.to_json(bound), "eps": [str(lo), str(hi)]}
-    draft.add([step | {"cuts": [str(cut) for cut in sorted(cuts)[1:-1]]}])
+    draft.add([step | {"cuts": [str(cut) for cut in cuts[1:-1]]}])
     return True

@@ -11,13 +11,15 @@ from ..._trusted.claims.statements.risk import Noise, follows
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
+from ..cover.floors import deficit, finish_floor, unfinished_floor
 from ..cover.goal import Goal, Yielding
 from ..draft import Draft
 from ..fractions import as_float, rounded
 from ..guard import essential, shortfall_of
 from ..methods import serving, why_none, with_facts
 from ..pointwise.admissible import require_admissible
-from .curve import jumps
+from ..pointwise.oracles import oracle_for
+from .chords import jumps
 from .floors import lower_curve
 from .pieces import compare, middle
 from .samples import Samples
@@ -32,13 +34,6 @@ class Line:
     slope: mpq
     between: tuple[mpq, mpq]  # where it touches the hull
     upper: mpq  # the bound that it gives
-
-
-@dataclass
-class Conversion:
-    draft: Draft
-    upper: mpq
-    shortfall: str | None = None
 
 
 def _upper(offset: mpq, slope: mpq, excess: mpq, noise: Noise | None, largest: mpq) -> mpq:
@@ -93,54 +88,97 @@ def _goal(aim: Line, margin: mpq, largest: mpq) -> Goal | None:
     return Yielding.by(floor, margin * 4 / 5, keeps_shape=True) if root < largest else None
 
 
-def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) -> Conversion:
-    base = Draft.of(problem)
-    essential(lambda: require_admissible(base), budget)
-    found = [Conversion(base, problem.target.largest_regret, "no line under delta_max was found")]
-    if cause := shortfall_of(lambda: _improve(found, excess, noise, budget), budget):
-        found[-1].shortfall = cause
-    return found[-1]
+class _Conversion:
+    """The best bound so far is in the journal, since a search may be cut off."""
 
+    def __init__(self, base: Draft, excess: mpq, noise: Noise | None, budget: Budget) -> None:
+        self.base, self.excess, self.noise, self.budget = base, excess, noise, budget
+        self.largest = base.problem.target.largest_regret
+        self.samples = Samples(base.problem)
 
-def _improve(found: list[Conversion], excess: mpq, noise: Noise | None, budget: Budget) -> None:
-    """Append ever better conversions to the trivial one."""
-    base, problem = found[0].draft, found[0].draft.problem
-    largest = problem.target.largest_regret
-    samples, exact = Samples(problem), with_facts(base, budget)
-    if excess == 0 and is_calibrated(exact.known):
-        found.append(Conversion(exact, ZERO))
-        return
-    if (reason := why_none(base, "floor")) and not exact.known.bounds:
-        found[-1].shortfall = reason
-        return
-    aim = _estimate(samples, excess, noise, budget.at_most(budget.remaining / 2))
+    @property
+    def upper(self) -> mpq:
+        details = self.budget.journal.details
+        return mpq(details["upper"]) if details else self.largest
 
-    def consider(draft: Draft, shortfall: str | None) -> bool:
-        places = sorted({*samples.values, *(largest * n / 16 for n in range(17))})
-        knots = lower_curve(draft, places, budget)
-        line = _best_line(knots, excess, noise, largest)
-        if line and line.upper < found[-1].upper:
+    def line_under(self, knots: Knots) -> Line | None:
+        return _best_line(knots, self.excess, self.noise, self.largest)
+
+    def consider(self, draft: Draft | None) -> None:
+        if draft is None:
+            return
+        places = {*self.samples.values, *(self.largest * n / 16 for n in range(17))}
+        knots = lower_curve(draft, sorted(places), self.budget)
+        if (line := self.line_under(knots)) and line.upper < self.upper:
             bound = ("+", ("*", line.slope, "eps"), line.offset)
-            if compare(draft, bound, ZERO, largest, [eps for eps, _ in knots]):
-                found.append(Conversion(draft, line.upper))
-        best = found[-1]
-        reached = best.upper <= (aim.upper * AIM if aim else largest) and bool(samples.values)
-        best.shortfall = None if reached else shortfall or "the cover fell short"
-        return reached
+            if compare(draft, bound, ZERO, self.largest, [eps for eps, _ in knots]):
+                self.budget.journal.keep({"upper": str(line.upper)}, draft)
 
-    if consider(exact, "the rules for many classes come no closer") or aim is None:
-        return
-    for method in serving(base, "floor"):
-        for factor in (20, 1) if method.is_costly(base) and not samples.are_exact else (1, 1):
-            goal = _goal(aim, ZERO if samples.are_exact else _margin(aim, noise) * factor, largest)
-            if goal is None:
-                continue
-            trial = (base if method.needs_no_facts else exact).fork()
-            if consider(trial, method.floor and method.floor(trial, goal, budget)) or budget.spent:
-                return
-            if factor == 1 and not goal.obstacles:
-                break
-            # The method may have met distributions that the samples missed.
-            for worst in goal.obstacles:
-                samples.note(worst.gap, worst)
-            aim = _estimate(samples, excess, noise, budget) or aim
+    def reaches(self, aim: Line | None) -> bool:
+        return self.upper <= (aim.upper * AIM if aim else self.largest) and bool(
+            self.samples.values
+        )
+
+    def take_up(self) -> None:
+        """Finish the cover of a resumed file, unless it only sank a little from its line."""
+        journal = self.budget.journal
+        floor = unfinished_floor(journal)
+        if floor and (line := self.line_under(floor)):
+            draft = journal.continued(self.base)
+            margin = ZERO if oracle_for(draft.problem).exact else _margin(line, self.noise)
+            if deficit(draft) > margin:
+                goal = Yielding.by(floor, margin * 4 / 5, keeps_shape=True)
+                finish_floor(draft, goal, self.budget)
+                self.consider(draft)
+
+    def improve(self) -> str | None:
+        """Returns why the bound is not close to the one that the samples suggest."""
+        self.take_up()
+        base, budget, samples = self.base, self.budget, self.samples
+        if self.upper == 0:
+            return None
+        exact = with_facts(base, budget)
+        if self.excess == 0 and is_calibrated(exact.known):
+            budget.journal.keep({"upper": "0"}, exact)
+            return None
+        if (reason := why_none(base, "floor")) and not exact.known.bounds:
+            return reason
+        aim = _estimate(samples, self.excess, self.noise, budget.at_most(budget.remaining / 2))
+        self.consider(exact)
+        if self.reaches(aim):
+            return None
+        shortfall = "the rules for many classes come no closer"
+        return self.by_floors(exact, aim) if aim else shortfall
+
+    def by_floors(self, exact: Draft, aim: Line) -> str | None:
+        base, budget, samples = self.base, self.budget, self.samples
+        shortfall = "the rules for many classes come no closer"
+        for method in serving(base, "floor"):
+            for factor in (20, 1) if method.is_costly(base) and not samples.are_exact else (1, 1):
+                margin = ZERO if samples.are_exact else _margin(aim, self.noise) * factor
+                if budget.spent or (goal := _goal(aim, margin, self.largest)) is None:
+                    continue
+                trial = budget.journal.continued(base if method.needs_no_facts else exact)
+                cause = method.floor and method.floor(trial, goal, budget)
+                shortfall = cause or "the cover fell short"
+                self.consider(trial)
+                if self.reaches(aim):
+                    return None
+                if budget.spent or (factor == 1 and not goal.obstacles):
+                    break
+                # The method may have met distributions that the samples missed.
+                for worst in goal.obstacles:
+                    samples.note(worst.gap, worst)
+                aim = _estimate(samples, self.excess, self.noise, budget) or aim
+        return shortfall
+
+
+def convert(problem: Problem, excess: mpq, noise: Noise | None, budget: Budget) -> str | None:
+    """Keeps ever better bounds in the journal. Returns why the last may not be the best."""
+    base, journal = Draft.of(problem), budget.journal
+    essential(lambda: require_admissible(base), budget)
+    conversion = _Conversion(base, excess, noise, budget)
+    if journal.details is None:
+        journal.keep({"upper": str(conversion.largest)}, base)
+    journal.read = conversion.consider
+    return shortfall_of(conversion.improve, budget)

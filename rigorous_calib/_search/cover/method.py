@@ -9,6 +9,7 @@ from ..pointwise.admissible import admit
 from ..pointwise.oracles import oracle_for
 from ..upper import witness_at
 from .estimate import worst_points
+from .floors import put_floor
 from .goal import Descent
 from .refinement import cover
 
@@ -41,7 +42,9 @@ def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
         if not oracle.discrete:  # a new cover will find worse points by itself
             rounds = 10 if draft.cover else 0
             goal.observe(worst_points(problem, [eps], budget, rounds=rounds)[0])
-        return cover(draft, goal, budget, save and (lambda: save(with_witness(draft.fork()))))
+        return cover(
+            draft, goal, budget, save and (lambda: save(lambda: with_witness(draft.fork())))
+        )
 
     shortfall = shortfall_of(lower_bound, budget, STAGE_GRACE)
     with_witness(draft)
@@ -71,7 +74,7 @@ def _is_costly(draft: Draft) -> bool:
 
 COVER = Method(
     _objection,
-    floor=cover,
+    floor=put_floor,
     enclosure=_enclose,
     is_costly=_is_costly,
     needs_no_facts=True,

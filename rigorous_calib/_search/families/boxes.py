@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import permutations, product
 
-from ..._trusted.families.ranges import Ranges, restricted
+from ..._trusted.families.ranges import Ranges, read_ranges, restricted
 from ..._trusted.problem.problem import Parameter, Problem
 from ..._trusted.reading import Json
 from ..claims.inequality import Inequality
@@ -20,6 +20,10 @@ def to_json(ranges: Ranges) -> dict[str, Json]:
 
 def values_of(point: Ranges) -> dict[str, str]:
     return {name: str(lo) for name, lo, _ in point}
+
+
+def point_of(values: dict[str, str]) -> Ranges:
+    return read_ranges({name: [x, x] for name, x in values.items()})
 
 
 def claim_on(claim: Claim, problem: Problem, part: Ranges) -> Claim:

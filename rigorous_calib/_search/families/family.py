@@ -1,21 +1,26 @@
 """Decides a claim for every value: cuts the ranges into parts, and tries single values."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import combinations
 
 from ..._trusted.checker.checker import Checker, compact
 from ..._trusted.errors import InputError, Rejected
-from ..._trusted.families.parts import fill
+from ..._trusted.families.parts import Part, fill, overlap, volume
 from ..._trusted.families.ranges import Ranges, in_words, is_inside, narrowed
+from ..._trusted.families.statements.family import require_on_part
+from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
 from ..claims.bound import refute_bound
+from ..claims.inequality import Inequality
 from ..claims.refutation import Finding
 from ..draft import Draft
 from ..guard import shortfall_of
+from ..journal import ignore
 from ..pointwise.admissible import admit
 from ..spelling.plain import plainly
 from .boxes import Claim, claim_on, corners, halves, joined, simplest, to_json, values_of
@@ -34,6 +39,12 @@ def with_part(checker: Checker, ranges: Ranges, steps: list[Json]) -> Checker:
     return checker.after(compact({"rule": "part", "parameters": to_json(ranges), "steps": steps}))
 
 
+def blank(problem: Problem) -> Draft:
+    """No proof is empty, so one that shows nothing says that delta_max >= 0."""
+    Inequality(ZERO, ZERO, ONE).follows(draft := Draft.of(problem))
+    return draft
+
+
 def at_values(point: Ranges, error: InputError) -> InputError:
     return InputError(f"With {in_words(point)}: {error}")
 
@@ -49,6 +60,20 @@ class Family:
     tried: set[Ranges] = field(default_factory=set)
     failure: tuple[Ranges, Finding] | None = None  # the values, and the refutation of that loss
     reason: str | None = None
+    changed: Callable[["Family"], object] = ignore
+
+    def resume(self, checker: Checker) -> None:
+        """Take over the parts of an earlier proof, if they are all for this claim."""
+        claim = (self.claim.bound, self.claim.lo, self.claim.hi) if self.claim else None
+        parts = [x for x in checker.facts.every(Part) if volume(x.ranges)]
+        with suppress(Rejected):
+            for part in parts:
+                require_on_part(claim, part, self.problem)
+            if parts and not any(overlap(a.ranges, b.ranges) for a, b in combinations(parts, 2)):
+                self.checker, self.proved = checker, [x.ranges for x in parts]
+
+    def is_proved_on(self, part: Ranges) -> bool:
+        return fill([x for x in self.proved if is_inside(x, part)], part)
 
     @property
     def is_proved(self) -> bool:
@@ -71,6 +96,8 @@ class Family:
         return Draft(self.checker) if self.checker.steps else None
 
     def proves(self, part: Ranges, budget: Budget) -> bool:
+        if any(overlap(part, x) for x in self.proved):  # an earlier run has been here
+            return self.is_proved_on(part) or any(is_inside(part, x) for x in self.proved)
         claim = claim_on(self.claim, self.problem, part)
         found = on_range(narrowed(self.problem, part), claim, budget)
         if found.draft is None:
@@ -80,6 +107,7 @@ class Family:
         with budget.excused():
             self.checker = with_part(self.checker, part, steps_of(found.draft))
             self.proved.append(part)
+        self.changed(self)
         return True
 
     def _refutation(self, point: Ranges, budget: Budget) -> Finding | None:
@@ -103,6 +131,7 @@ class Family:
                     with budget.excused():
                         self.checker = with_part(self.checker, point, steps_of(found.draft))
                         self.failure = point, found
+                    self.changed(self)
 
 
 def _by_parts(family: Family, budget: Budget) -> None:
@@ -122,7 +151,8 @@ def _by_parts(family: Family, budget: Budget) -> None:
             misses = 0
             continue
         misses += 1
-        if len(family.tried) < _MOST_VALUES * len(whole):
+        is_new = not any(overlap(part, x) for x in family.proved)
+        if is_new and len(family.tried) < _MOST_VALUES * len(whole):
             family.try_values(corners(part) if depth < _SAMPLED_DEPTH else [simplest(part)], budget)
         pending += [(half, depth + 1) for half in halves(part, depth)]
 
@@ -149,8 +179,16 @@ def _search(family: Family, budget: Budget) -> None:
         _by_parts(family, budget)
 
 
-def decide_family(problem: Problem, claim: Claim, budget: Budget) -> Family:
-    family = Family(problem, claim, Checker(problem))
-    cut = shortfall_of(lambda: _search(family, budget), budget)
+def decide_family(
+    problem: Problem,
+    claim: Claim,
+    budget: Budget,
+    changed: Callable[[Family], object] = ignore,
+) -> Family:
+    """It goes on from the parts of a resumed file, and tells of each new one."""
+    family = Family(problem, claim, Checker(problem), changed=changed)
+    if earlier := budget.journal.earlier:
+        family.resume(earlier.checker)
+    cut = shortfall_of(lambda: _search(family, budget.unrecorded), budget)
     family.reason = family.reason or cut
     return family

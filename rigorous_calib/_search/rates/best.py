@@ -15,12 +15,21 @@ from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import ONE, ZERO, is_finite
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
+from ..cover.floors import unfinished_floor
 from ..draft import Draft
 from ..fractions import simplest_between
 from ..guard import essential, shortfall_of
 from ..pointwise.admissible import admit, require_admissible
+from ..pointwise.oracles import oracle_for
 from ..roofs.exact import add_idle, add_parabola, class_counts
-from .ends import Ends, is_plainly_positive, lower_upper_end, raise_lower_end, refute_calibration
+from .ends import (
+    Ends,
+    climb,
+    is_plainly_positive,
+    lower_upper_end,
+    raise_lower_end,
+    refute_calibration,
+)
 from .ratios import Ratios
 
 _ROUGHLY = 0.15  # how far an estimated exponent may be off
@@ -56,21 +65,27 @@ def _show_vanishing(ends: Ends, budget: Budget) -> None:
     if any(add_parabola(trial, n, None, budget) for n in class_counts(trial, count)):
         with suppress(Rejected):
             require_vanishing(trial.known, ends.shape, count)
-            ends.upper, ends.worst, ends.above = ZERO, {"eps": "0", "classes": count}, trial.steps
+            ends.upper, ends.worst, ends.above = ZERO, {"eps": "0", "classes": count}, trial
+            ends.record(budget)
 
 
 def _suggest(ends: Ends, shapes: list[Formula], ratios: Ratios, budget: Budget) -> None:
     """The first of the shapes for which some constant is proved."""
     for shape in shapes:
-        other = replace(ends, shape=shape, tol=_SUGGESTED_TOL, worst=None, above=[])
+        other = replace(ends, shape=shape, tol=_SUGGESTED_TOL, worst=None, is_asked=False)
         other.upper = ratios.places(shape)[0].ratio * mpq(1001, 1000)  # unchecked, and never stated
         raise_lower_end(other, ratios, budget)
         if other.lower > 0:
             ends.instead, ends.below = other.claim(other.lower), other.below
+            ends.record(budget)
             return
 
 
 def _enclose(ends: Ends, is_chosen: bool, budget: Budget, is_upper: bool = False) -> str | None:
+    if is_finite(ends.upper) and not ends.instead and unfinished_floor(budget.journal):
+        climb(ends, oracle_for(ends.base.problem).exact, budget)
+    if ends.is_reached or (budget.spent and is_finite(ends.upper)):
+        return ends.reason or "the ends came no closer"
     ratios = Ratios(ends.base, budget.at_most(budget.remaining / 2))
     ratios.scan(ends.shape)
     if is_chosen and ratios.order() < 1.5:
@@ -89,7 +104,8 @@ def _enclose(ends: Ends, is_chosen: bool, budget: Budget, is_upper: bool = False
     if shapes := _shapes_that_fit(ends.shape, ratios):
         _show_vanishing(ends, budget)
     if shapes and (ends.upper == ZERO or not is_plainly_positive(ends, budget)):
-        _suggest(ends, shapes, ratios, budget)
+        if not ends.instead:
+            _suggest(ends, shapes, ratios, budget)
         hint = "" if ends.instead else f"; try the shape {show(shapes[0])}"
         return f"c seems to be 0, but only this upper end is certified{hint}"
     raise_lower_end(ends, ratios, budget)
@@ -108,5 +124,11 @@ def best_constant(
     if shape is not None and tree.mentions(shape, "delta_binary"):
         essential(lambda: admit(base, 2), budget)
     ends = Ends(_power("eps", 2 * ONE) if shape is None else shape, tol, base)
-    shortfall = shortfall_of(lambda: _enclose(ends, shape is None, budget, is_upper), budget)
+    details, earlier = budget.journal.details, budget.journal.earlier
+    if details and earlier:
+        ends.resume(details, earlier)
+    ends.record(budget)
+    is_chosen = shape is None and ends.lower == 0 and not is_finite(ends.upper)
+    shortfall = shortfall_of(lambda: _enclose(ends, is_chosen, budget, is_upper), budget)
+    ends.record(budget)
     return ends, None if ends.is_reached else shortfall

@@ -1,15 +1,17 @@
 """Proposes both ends of the best constant: a witness above it, and a proved claim under it."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 from gmpy2 import mpq
 
 from ..._trusted.checker.facts import Ceiling
-from ..._trusted.claims.bound import EPS, expand
+from ..._trusted.claims.bound import EPS, expand, read_bound, read_range
 from ..._trusted.claims.statements.rate import ratio
 from ..._trusted.errors import InputError, Rejected
+from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import INF, ZERO, End, finite, is_finite
 from ..._trusted.reading import Json
@@ -20,8 +22,9 @@ from ..claims.calibration import decide_calibration
 from ..claims.inequality import Inequality
 from ..claims.refutation import Finding
 from ..cover.goal import Tilting
-from ..draft import Draft
+from ..draft import Draft, has_cover
 from ..fractions import rounded, simplest_between
+from ..journal import Details, merged
 from ..methods import first_verdict, serving, with_facts
 from ..pointwise.admissible import admit
 from .ratios import Ratios
@@ -45,9 +48,34 @@ class Ends:
     upper: End = INF
     worst: dict[str, Json] | None = None
     below: Draft | None = None  # proves the lower end, or `instead`
-    above: list[Json] = field(default_factory=list)  # the steps for the upper end
+    above: Draft | None = None  # proves the upper end
     instead: Inequality | None = None
     reason: str | None = None
+    is_asked: bool = True  # and not just a try of another shape
+
+    @property
+    def details(self) -> Details:
+        upper = str(self.upper) if is_finite(self.upper) else None
+        ends = {"shape": tree.to_json(self.shape), "lower": str(self.lower), "upper": upper}
+        more = {"worst": self.worst, "instead": self.instead and self.instead.to_json()}
+        return ends | {key: x for key, x in more.items() if x}
+
+    def resume(self, details: Details, draft: Draft) -> None:
+        self.shape = read_bound(details["shape"])
+        self.lower, self.worst = mpq(details["lower"]), details.get("worst")
+        self.upper = INF if details["upper"] is None else mpq(details["upper"])
+        self.below = self.above = draft
+        if other := details.get("instead"):
+            self.instead = Inequality(read_bound(other["bound"]), *read_range(other["eps"], INF))
+
+    def record(self, budget: Budget) -> None:
+        if self.is_asked:
+            budget.journal.keep(self.details, self.proof())
+
+    def prove(self, constant: mpq, draft: Draft | None, budget: Budget) -> None:
+        if constant > self.lower:
+            self.lower, self.below, self.instead = constant, draft, None
+            self.record(budget)
 
     @property
     def is_reached(self) -> bool:
@@ -58,7 +86,7 @@ class Ends:
         return Inequality(("*", constant, self.shape), ZERO, largest)
 
     def proof(self) -> Draft:
-        return (self.below or self.base).fork().add(self.above)
+        return merged(self.below or self.base, self.above or self.base)
 
     def offer(self, steps: list[Json], eps: mpq, budget: Budget) -> None:
         """Keeps the steps if their witness lowers the upper end."""
@@ -68,14 +96,16 @@ class Ends:
                 admit(trial, classes)
             for ceiling in trial.add(steps).known.every(Ceiling):
                 values_at(trial, expand(self.shape, ceiling.classes)[0], [eps], budget)
-                self.note(trial, ceiling.classes, eps)
+                self.note(trial, ceiling.classes, eps, budget)
 
-    def note(self, draft: Draft, classes: int, eps: mpq) -> None:
+    def note(self, draft: Draft, classes: int, eps: mpq, budget: Budget) -> None:
         top = ratio(draft.known, self.shape, classes, eps)
         if top < self.upper:
             digits = next(n for n in count(6) if n == 20 or self.tol * 10**n >= 1000)
-            self.upper = rounded(finite(top), up=True, digits=digits if self.tol else 12)
-            self.worst, self.above = {"eps": str(eps), "classes": classes}, draft.steps
+            short = rounded(finite(top), up=True, digits=digits if self.tol else 12)
+            self.upper = min(short, self.upper)
+            self.worst, self.above = {"eps": str(eps), "classes": classes}, draft.fork()
+            self.record(budget)
 
 
 def lower_upper_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
@@ -94,7 +124,7 @@ def refute_calibration(ends: Ends, budget: Budget) -> None:
         with suppress(Rejected):
             trial = ends.base.fork().add(found.draft.steps)
             values_at(trial, expand(ends.shape, classes)[0], [eps], budget)
-            ends.note(trial, classes, eps)
+            ends.note(trial, classes, eps, budget)
 
 
 def _by_tilting(ends: Ends, ratios: Ratios, budget: Budget) -> None:
@@ -106,14 +136,15 @@ def _by_tilting(ends: Ends, ratios: Ratios, budget: Budget) -> None:
         return
     weight, least = terms[0][0], ratios.places(ends.shape)[0].ratio
     for method in serving(ends.base, "floor"):
-        goal, trial = Tilting.of(least * weight, ratios.largest), ends.base.fork()
+        goal = Tilting.of(least * weight, ratios.largest)
+        trial = budget.journal.continued(ends.base)
         if method.floor and not ends.is_reached:
             method.floor(trial, goal, budget)
         for worst in goal.obstacles:
             samples.note(worst.gap, worst)
             lower_upper_end(ends, ratios, budget)
         if goal.slope > 0 and ends.claim(goal.slope / weight).follows(trial):
-            ends.lower, ends.below = goal.slope / weight, trial
+            ends.prove(goal.slope / weight, trial, budget)
 
 
 def _directly(ends: Ends, constant: mpq, budget: Budget) -> None:
@@ -124,7 +155,7 @@ def _directly(ends: Ends, constant: mpq, budget: Budget) -> None:
         brief = budget.at_most(_BRIEF_SECONDS)
         found = first_verdict(draft, "bound", lambda x: x.bound and x.bound(draft, claim, brief))
     if found.verdict == "proved":
-        ends.lower, ends.below = constant, found.draft
+        ends.prove(constant, found.draft, budget)
 
 
 def _by_round_number(ends: Ends, budget: Budget) -> None:
@@ -137,14 +168,15 @@ def _by_round_number(ends: Ends, budget: Budget) -> None:
 
 def is_plainly_positive(ends: Ends, budget: Budget) -> bool:
     """Samples may fall over their whole range, and still level off beyond it."""
-    _directly(ends, _goal(ends, _FALLBACK_TOLS[-1]), budget)
+    if ends.lower == 0:
+        _directly(ends, _goal(ends, _FALLBACK_TOLS[-1]), budget)
     return ends.lower > 0
 
 
 def _attempt(ends: Ends, constant: mpq, budget: Budget) -> str:
     found = decide_bound(ends.base.problem, ends.claim(constant), budget, consoles=False)
     if found.verdict == "proved":
-        ends.lower, ends.below = constant, found.draft
+        ends.prove(constant, found.draft, budget)
     elif found.draft and found.failure:
         ends.offer(found.draft.steps, mpq(found.failure["eps"]), budget)
     else:
@@ -170,17 +202,33 @@ def _reach(ends: Ends, tol: mpq, budget: Budget) -> bool:
     return False
 
 
+def _secure_some(ends: Ends, budget: Budget) -> None:
+    """In the pause of a cover: the easiest constant first."""
+    for tol in (x for x in reversed(_FALLBACK_TOLS[1:]) if x > ends.tol):
+        if not _reach(ends, tol, budget):
+            break
+
+
+def climb(ends: Ends, is_exact: bool, budget: Budget) -> None:
+    """An easy width is secured first. Time is kept for an easier one, or a cover pauses for it."""
+    finest = ends.tol if is_exact else max(ends.tol, _FINEST_TOL)
+    can_pause = ends.is_asked and has_cover(ends.base.problem.classes)
+    for tol in (*(x for x in _EASY_TOLS if x > finest), finest):
+        budget.journal.fallback = (
+            None if ends.lower or not can_pause else partial(_secure_some, ends)
+        )
+        share = budget if ends.lower or can_pause else budget.at_most(budget.remaining * 0.7)
+        if not _reach(ends, tol, share):
+            break
+    budget.journal.fallback = None
+
+
 def raise_lower_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
     """Each claim goes through the list of methods, as that of `prove` does."""
     _by_tilting(ends, ratios, budget)
     if not ends.is_reached:
         _by_round_number(ends, budget)
-    is_exact = all(samples.are_exact for samples in ratios.samples.values())
-    finest = ends.tol if is_exact else max(ends.tol, _FINEST_TOL)
-    # An easy width is secured first, and a share of the time is kept for an easier one.
-    for tol in (*(x for x in _EASY_TOLS if x > finest), finest):
-        if not _reach(ends, tol, budget if ends.lower else budget.at_most(budget.remaining * 0.7)):
-            break
+    climb(ends, all(samples.are_exact for samples in ratios.samples.values()), budget)
     for tol in (x for x in _FALLBACK_TOLS if x > ends.tol):
         if _reach(ends, tol, budget.at_most(budget.remaining / 2)):
             break

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gmpy2 import mpq
 
-from ..._trusted.claims.facts import Idle
+from ..._trusted.claims.facts import Idle, Roof
 from ..._trusted.formulas import tree
 from ..._trusted.intervals.ends import End, finite, is_finite
 from ..._trusted.problem.problem import Classes, Problem
@@ -18,9 +18,11 @@ from ..claims.inequality import Inequality
 from ..claims.pieces import grid, middle
 from ..claims.refutation import Finding
 from ..claims.samples import Samples, quick_samples
+from ..claims.unfinished import offer
 from ..draft import Draft, has_cover
 from ..enclosure import enclose
 from ..fractions import rounded
+from ..journal import merged
 from ..pointwise.admissible import NO_RULE, admit
 from .exact import add_closed_roof, add_idle, add_tie
 from .pieces import Roofing, add_roof
@@ -150,19 +152,34 @@ def decide_upper(problem: Problem, claim: Inequality, budget: Budget) -> Finding
     return _prove(claim, draft, sampled[0], budget)
 
 
+def _above(problem: Problem, claim: Inequality, budget: Budget) -> Finding:
+    """The upper half, which a resumed file may have. It leaves time for the other half."""
+    earlier = budget.journal.earlier
+    if earlier and any(
+        (x.classes, x.formula) == (problem.classes, claim.bound)
+        and x.lo <= claim.lo <= claim.hi <= x.hi
+        for x in earlier.known.every(Roof)
+    ):
+        return Finding("proved", earlier)
+    is_last = earlier and claim.follows(earlier.fork())
+    return decide_upper(problem, claim, budget if is_last else budget.at_most(budget.remaining / 2))
+
+
 def decide_equality(problem: Problem, claim: Inequality, budget: Budget) -> Finding:
-    above = decide_upper(problem, claim, budget.at_most(budget.remaining / 2))
+    above = _above(problem, claim, budget)
     if above.verdict == "refuted":
         return above
+    instead = claim.to_json() | {"claim": "upper_bound"}
+    if above.draft:
+        offer(budget.journal, claim, instead, above.draft)
     below = decide_bound(problem, claim, budget, consoles=False)
     if below.verdict == "refuted":
         return below
     if above.draft and below.draft and below.verdict == "proved":
-        return replace(below, draft=below.draft.fork().add(above.draft.steps))
+        return replace(below, draft=merged(below.draft, above.draft))
     sides = {"<=": above, ">=": below}
     reason = "; ".join(f"for {sign}, {x.reason}" for sign, x in sides.items() if x.reason)
     if above.draft:
-        instead = claim.to_json() | {"claim": "upper_bound"}
         return Finding("undecided", above.draft, instead=instead, reason=reason)
     if below.verdict == "proved":
         return Finding("undecided", below.draft, instead=claim.to_json(), reason=reason)

@@ -17,7 +17,7 @@ from ..._trusted.separable.terms import recognised
 from ..._trusted.theorems.forms import DELTA_BINARY
 from ..budget import Budget
 from ..claims.binary import values_at
-from ..claims.curve import Ceilings
+from ..claims.chords import Ceilings
 from ..claims.inequality import Inequality
 from ..claims.pieces import grid, middle
 from ..claims.samples import WITNESS_TOL, Samples

@@ -190,6 +190,15 @@ def _gaps_down_to(first: mpq, last: mpq) -> list[mpq]:
     return gaps
 
 
+def _is_done(earlier: Draft | None, goals: dict[mpq, float], reaches: dict[mpq, float]) -> bool:
+    """Whether a resumed file has about what this range would give."""
+    if earlier is None:
+        return False
+    aims = {e: x * (1 - 1e-6) if x < reaches[e] else reaches[e] * 0.96 for e, x in goals.items()}
+    aims[(min(aims) + max(aims)) / 2] = (aims[min(aims)] + aims[max(aims)]) / 2
+    return all(earlier.known.lower(e) >= aim for e, aim in aims.items())
+
+
 def floor_separable(draft: Draft, floor: Knots, budget: Budget) -> None:
     """Adds the floor where it is in reach, and as much as is in reach elsewhere."""
     problem = draft.problem
@@ -206,6 +215,9 @@ def floor_separable(draft: Draft, floor: Knots, budget: Budget) -> None:
             low, high, depth = pending[0]
             goals = _goals(floor, low, high)
             reaches |= {e: reach(proof.terms, problem.classes, e) for e in goals.keys() - reaches}
+            if _is_done(budget.journal.earlier, goals, reaches):
+                del pending[0]
+                continue
             gap_range = GapRange(proof.terms, problem.classes, goals, reaches)
             room = min(1 - goals[e] / reaches[e] if reaches[e] > 0 else 0 for e in goals)
             margin = min(room / 2, 1 / 50) if room > 1 / 2000 else 1 / 50
@@ -217,3 +229,4 @@ def floor_separable(draft: Draft, floor: Knots, budget: Budget) -> None:
                 pending[:0] = [(middle, high, depth + 1), (low, middle, depth + 1)]
                 continue
             draft.add(step and [step])
+            budget.journal.advance(draft)

@@ -39,12 +39,12 @@ def volume(ranges: Ranges) -> mpq:
     return prod((hi - lo for _, lo, hi in ranges), start=ONE)
 
 
-def _overlap(one: Ranges, other: Ranges) -> bool:
+def overlap(one: Ranges, other: Ranges) -> bool:
     spend(4, sum(bits(x.lo) + bits(x.hi) for x in (*one, *other)) // 4)
     return all(max(a.lo, b.lo) < min(a.hi, b.hi) for a, b in zip(one, other, strict=True))
 
 
 def fill(parts: Sequence[Ranges], whole: Ranges) -> bool:
     """For closed boxes inside the whole: whether they tile it, and so leave no value out."""
-    are_apart = not any(_overlap(*pair) for pair in combinations(parts, 2))
+    are_apart = not any(overlap(*pair) for pair in combinations(parts, 2))
     return are_apart and sum(map(volume, parts)) == volume(whole) > 0

@@ -27,7 +27,7 @@ SCOPE = Scope(every_count=True, parameters=True)
 Claim = tuple[Formula, mpq, mpq] | None  # a bound with its range of eps, or else calibration
 
 _KEYS = "kind loss scores classes parameters"
-_VERDICTS = {"proved": "", "refuted": "failure", "undecided": "holds_on"}
+_VERDICTS = {"proved": "", "refuted": "failure", "undecided": ""}
 
 
 def claim_in_words(claim: Claim, problem: Problem) -> str:
@@ -38,7 +38,7 @@ def claim_in_words(claim: Claim, problem: Problem) -> str:
     return f"the loss is calibrated (delta_max > 0 on (0, 1]) for {classes}, for {where}"
 
 
-def _require_on_part(claim: Claim, part: Part, problem: Problem) -> None:
+def require_on_part(claim: Claim, part: Part, problem: Problem) -> None:
     known = part.known
     known.require_admissible(problem.classes)
     if claim is None:
@@ -55,7 +55,7 @@ def _require_on(claim: Claim, ranges: Ranges, known: Facts) -> None:
     parts = [x for x in known.every(Part) if is_inside(x.ranges, ranges) and volume(x.ranges)]
     require(fill([x.ranges for x in parts], ranges), "the parts do not tile the parameters' ranges")
     for part in parts:
-        _require_on_part(claim, part, known.problem)
+        require_on_part(claim, part, known.problem)
 
 
 def _at_values(statement: dict[str, Json], key: str, known: Facts) -> str:
@@ -104,7 +104,7 @@ def conclude(statement: dict[str, Json], known: Facts) -> str:
     is_bound = reading.choice(statement.get("claim"), ("bound", "calibrated")) == "bound"
     verdict = reading.choice(statement.get("verdict"), _VERDICTS)
     keys = f"{_KEYS} claim verdict {_VERDICTS[verdict]}" + " bound eps" * is_bound
-    reading.record(statement, keys, "holds_on" * (verdict == "refuted"))
+    reading.record(statement, keys, "holds_on" * (verdict != "proved"))
     claim: Claim = None
     if is_bound:
         claim = read_bound(statement["bound"], problem.leaves), *read_range(statement["eps"])
