@@ -16,6 +16,7 @@ from .._search.claims.refutation import Finding
 from .._search.claims.unfinished import is_blank, offer, read_work
 from .._search.draft import Draft
 from .._search.guard import Stopped, guarded
+from .._search.journal import Journal
 from .._search.paper.conditions import condition_steps
 from .._search.roofs.claims import decide_equality, decide_upper
 from .._trusted.checker.facts import Facts
@@ -68,7 +69,6 @@ def _search(problem: Problem, name: str, claim: Inequality, budget: Budget) -> F
         return prove_for_family(problem, claim if name == "bound" else None, budget)
     if not name.startswith("condition"):
         journal.read = partial(read_work, journal, claim)
-        journal.changed()
     try:
         found = guarded(lambda: _decide(problem, name, claim, budget), budget)
     except Stopped as stop:
@@ -81,18 +81,21 @@ def _search(problem: Problem, name: str, claim: Inequality, budget: Budget) -> F
     return found if found.advice else replace(found, reason=budget.explain(found.reason))
 
 
+def _says_nothing(journal: Journal, with_work: bool = True) -> bool:
+    details = journal.details or {}
+    has_work = with_work and journal.work and journal.work.known.floors
+    is_decided = details.get("verdict", "undecided") != "undecided"
+    return not (is_decided or has_work or journal.earlier or "holds_on" in details) and is_blank(
+        details
+    )
+
+
 def _is_worth_a_file(run: Run, budget: Budget) -> bool:
-    """A certificate that says nothing is given only to be resumed, and replaces no other file."""
-    journal = run.journal
-    found = journal.latest(with_work=budget.spent)
-    if found is None:
+    """A certificate that says nothing is given only to be resumed."""
+    if run.journal.latest(with_work=budget.spent) is None:
         return False
-    details = found[0]
-    if details["verdict"] != "undecided" or "holds_on" in details or not is_blank(details):
-        return True
-    has_work = bool(journal.work and journal.work.known.floors)
-    has_replaced = run.has_written and not run.is_new
-    return bool(run.earlier) or has_replaced or (budget.spent and (has_work or run.is_new))
+    is_expected = budget.spent if run.is_new else run.has_written
+    return is_expected or not _says_nothing(run.journal, with_work=budget.spent)
 
 
 def _counterexample(certificate: Certificate, known: Facts) -> Counterexample | Overshoot | None:
@@ -114,9 +117,8 @@ def _is_claim(stated: dict[str, Json], name: str, claim: Inequality, problem: Pr
 def _open(
     problem: Problem, name: str, claim: Inequality, output: PathLike | None, resume: Source | None
 ) -> Run:
-    run = Run(problem, output, resume)
-    if name.startswith("condition") and not run.earlier:
-        run.journal.problem = problem  # the conditions are about the loss as it is written
+    # The conditions are about the loss as it is written, and a family respells each part.
+    run = Run(problem, output, resume, not (name.startswith("condition") or problem.parameters))
     stated = run.earlier.statement if run.earlier else {}
     if problem.classes == "all" and "lower" in stated.get("failure", ()):
         run.problem = problem.with_classes(stated["classes"])  # one K refutes an upper bound
@@ -189,7 +191,7 @@ def prove(
     run = _open(problem, asked.name, inequality, output, resume)
     certificate = counterexample = None
     with session(timeout, jobs, executor, scheduler, progress) as whole:
-        with run.recording(subject, whole) as budget:
+        with run.recording(subject, whole, partial(_says_nothing, run.journal)) as budget:
             found = _search(run.searched, asked.name, inequality, budget)
         if _is_worth_a_file(run, budget):
             certificate, draft = run.conclude(subject, budget)

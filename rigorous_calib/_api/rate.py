@@ -157,7 +157,7 @@ def rate(
     if formula is not None:
         require_meaning(problem, Inequality(formula, ZERO, problem.target.largest_regret))
     warn_about(posed)
-    run, subject = Run(problem, output, resume), {"kind": "rate"}
+    run, subject = Run(problem, output, resume, not problem.parameters), {"kind": "rate"}
     run.require("rate", shape=lambda stated: _has_shape(stated, formula, problem))
     with session(timeout, jobs, executor, scheduler, progress) as whole:
         with run.recording(subject, whole) as budget:

@@ -41,11 +41,17 @@ def numbered(path: PathLike, count: int) -> list[PathLike]:
 class Run:
     """Both files are looked at before any search, so that a slip costs neither time nor a file."""
 
-    def __init__(self, problem: Problem, output: PathLike | None, resume: Source | None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        output: PathLike | None,
+        resume: Source | None,
+        respells: bool = True,
+    ) -> None:
         self.problem = problem
         self.output = output
         self.earlier: Certificate | None = None
-        self.journal = Journal(plainly(problem))
+        self.journal = Journal(plainly(problem) if respells and resume is None else problem)
         self.error: str | None = None  # why the last version was not written
         self.is_new = False  # there was no file at the output
         self.has_written = False
@@ -143,13 +149,20 @@ class Run:
             self._stop_timer()
 
     @contextmanager
-    def recording(self, subject: Details, budget: Budget) -> Iterator[Budget]:
-        """A budget for a search, whose journal is saved in answer to the subject."""
+    def recording(
+        self, subject: Details, budget: Budget, is_blank: Callable[[], bool] = lambda: False
+    ) -> Iterator[Budget]:
+        """A budget for a search, whose journal is saved in answer to the subject.
+
+        A blank statement replaces no other file.
+        """
 
         def latest() -> Certificate | None:
             with budget.excused():
                 found = self.journal.latest()
-                return certify(subject | found[0], found[1]) if found else None
+                if found is None or (is_blank() and not self.is_new):
+                    return None
+                return certify(subject | found[0], found[1])
 
         self.journal.changed = lambda: self.refresh(latest)
         with self.saving():

@@ -70,6 +70,11 @@ class Journal:
         """The last word, after which no other work matters. It may be about one K of all."""
         self.details, self.proof, self.work, self.read = details, draft, None, ignore
 
+    def begin(self, draft: "Draft") -> None:
+        """With admissibility, which even a statement that says nothing needs."""
+        if self.work is None:
+            self.advance(draft)
+
     def advance(self, draft: "Draft") -> None:
         if draft.problem == self.problem:
             self.work = draft.fork()

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import rigorous_calib as rc
-from rigorous_calib._api import bounds, files, session
+from rigorous_calib._api import bounds, files, runs, session
 from rigorous_calib._cli.main import main
 
 HINGE = ["bound", "llw(hinge)", "-K", "3", "--eps", "1/4"]
@@ -105,9 +105,10 @@ def test_failed_checkpoint_does_not_end_the_search(monkeypatch):
         reason = enclose(draft, eps, tol, budget, None)
         with monkeypatch.context() as patch:
             patch.setattr(os, "fsync", fails_with(errno.ENOSPC))
-            save(draft)
+            save(lambda: draft)
         return reason
 
+    monkeypatch.setattr(runs, "_LEAST_PAUSE", 0)
     monkeypatch.setattr(bounds, "enclose", save_on_a_full_disk)
     with pytest.warns(UserWarning, match="No space.*goes on"):
         rc.delta_max("llw(hinge)", 3, "1/4", output="run.json")

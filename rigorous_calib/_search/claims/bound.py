@@ -329,8 +329,10 @@ def decide_bound(
 ) -> Finding:
     """With `consoles`, an undecided claim gets a weaker one where that can be proved."""
     base = claim.start(problem)
-    if admit(base, problem.classes) and (resumed := take_up(claim, base, budget)):
-        return resumed
+    if admit(base, problem.classes):
+        budget.journal.begin(base)
+        if resumed := take_up(claim, base, budget):
+            return resumed
     draft = with_facts(base, budget)
     admissible = draft.is_admissible(problem.classes)
     if admissible and claim.follows(trial := draft.fork()):

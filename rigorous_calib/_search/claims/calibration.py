@@ -132,6 +132,7 @@ def _by_all_else(base: Draft, scans: list[Samples], consoles: bool, budget: Budg
 def decide_calibration(problem: Problem, budget: Budget, consoles: bool = True) -> Finding:
     base = Draft.of(problem)
     admissible = admit(base, problem.classes)
+    budget.journal.begin(base)
     quick = _by_methods(base, True, budget)
     if quick.verdict != "undecided":
         return quick

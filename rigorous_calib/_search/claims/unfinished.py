@@ -72,10 +72,10 @@ def read_work(journal: Journal, claim: Inequality, work: Draft | None) -> None:
         is_gain = is_new and is_no_worse(weaker.to_json(), journal.details, claim)
         if is_gain and weaker.follows(work, work.cover.floor):
             offer(journal, claim, weaker.to_json(), work)
-    if journal.details is None and journal.problem:
+    if journal.details is None and work and work.is_admissible(work.problem.classes):
         blank = replace(claim, bound=ZERO)
-        if blank.follows(draft := Draft.of(journal.problem)):
-            offer(journal, claim, blank.to_json(), draft)
+        if blank.follows(work):
+            offer(journal, claim, blank.to_json(), work)
 
 
 def _slack(problem: Problem, floor: Knots, budget: Budget) -> float:

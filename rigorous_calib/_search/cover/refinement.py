@@ -5,11 +5,11 @@ is checked as it arrives, so the proof so far is always whole, wherever its part
 """
 
 import heapq
-import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from ..._trusted.checker.knots import Knots
 from ..._trusted.cover import polytopes
 from ..._trusted.cover.cells import Cover
 from ..._trusted.cover.clearance import Leaf
@@ -26,9 +26,8 @@ from .workers import Workers
 _FIRST_VERTICES = 6000
 _TASK_VERTICES = 3000
 _TASK_CORNERS = 800  # vertices of the leaves that one task starts from
-_TASK_SECONDS = 15
+_TASK_SECONDS = 8
 _MOST_VERTICES = 400_000  # about 1.5 GB, and a certificate that the checker still accepts
-_CHECKPOINT_SECONDS = 20
 
 
 def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
@@ -38,10 +37,8 @@ def first_cover(problem: Problem, goal: Goal, budget: Budget) -> Trees:
         [Leaf(cell, case.best, case.predicted)]
         for case, cell in polytopes.roots(problem, size, gap)
     ]
-    # A later step cannot change the shape of the floor.
     first = _FIRST_VERTICES // 6 if budget.executor else _FIRST_VERTICES
-    most = (first, _TASK_SECONDS) if goal.keeps_shape else (_MOST_VERTICES // 2, 1e9)
-    return grow(Task(problem, goal, groups, *most), budget)
+    return grow(Task(problem, goal, groups, first, _TASK_SECONDS), budget)
 
 
 class _Refinement:
@@ -127,7 +124,6 @@ class _Refinement:
         self.work_here([n for n in numbers if n in self.cover.leaves])
 
     def run(self, checkpoint: Callable[[], object] | None) -> str | None:
-        saved = -float("inf")
         while (self.open or self.workers.running) and not self.goal.done:
             cells = len(self.open) + len(self.workers.leaves)
             if self.budget.spent:
@@ -138,9 +134,8 @@ class _Refinement:
                 lower = max(float(self.draft.known.floors[-1][0][1]), 0)
                 self.budget.progress(lower, float(self.goal.floor[0][1]), cells)
             self.submit()
-            if checkpoint and time.monotonic() > saved + _CHECKPOINT_SECONDS:
+            if checkpoint:
                 checkpoint()
-                saved = time.monotonic()
             if self.workers.running:
                 self.collect()
             else:
@@ -162,11 +157,15 @@ def _refine(
         refinement.workers.dismiss()
 
 
+def _shape(floor: Knots) -> Knots:
+    return tuple((eps, y - floor[0][1]) for eps, y in floor)
+
+
 def cover(
     draft: Draft, goal: Goal, budget: Budget, checkpoint: Callable[[], object] | None = None
 ) -> str | None:
     """Add a cover to the draft, or go on with its own. Returns why the floor was not reached."""
-    if draft.cover and [e for e, _ in draft.cover.floor] == [goal.floor[0][0]]:
+    if draft.cover and _shape(draft.cover.floor) == _shape(goal.floor):
         return _refine(draft, goal, budget, list(draft.cover.leaves), checkpoint)
     trees = first_cover(draft.problem, goal, budget)
     if goal.done:
@@ -176,6 +175,4 @@ def cover(
     with budget.excused():
         draft.add([{"rule": "cover", "view": view, "floor": floor, "roots": trees.parts}])
     numbers = [n for n, is_open in enumerate(trees.is_open) if is_open]
-    if numbers and not goal.keeps_shape:
-        return f"the cover outgrew its memory with {len(numbers)} cells open"
     return _refine(draft, goal, budget, numbers, checkpoint) or trees.gave_up

@@ -11,12 +11,10 @@ from ..._trusted.errors import InputError, Rejected
 from ..._trusted.families.parts import Part, fill, overlap, volume
 from ..._trusted.families.ranges import Ranges, in_words, is_inside, narrowed
 from ..._trusted.families.statements.family import require_on_part
-from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
 from ..claims.bound import refute_bound
-from ..claims.inequality import Inequality
 from ..claims.refutation import Finding
 from ..draft import Draft
 from ..guard import shortfall_of
@@ -40,9 +38,8 @@ def with_part(checker: Checker, ranges: Ranges, steps: list[Json]) -> Checker:
 
 
 def blank(problem: Problem) -> Draft:
-    """No proof is empty, so one that shows nothing says that delta_max >= 0."""
-    Inequality(ZERO, ZERO, ONE).follows(draft := Draft.of(problem))
-    return draft
+    """No proof is empty, so one that shows nothing has a part with no steps."""
+    return Draft(with_part(Checker(problem), corners(problem.parameters)[0], []))
 
 
 def at_values(point: Ranges, error: InputError) -> InputError:

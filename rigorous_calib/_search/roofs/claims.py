@@ -128,6 +128,7 @@ def decide_upper(problem: Problem, claim: Inequality, budget: Budget) -> Finding
     draft = claim.start(problem)
     if not admit(draft, problem.classes):
         return Finding("undecided", reason=NO_RULE)
+    budget.journal.begin(draft)
     add_idle(draft, budget)
     not_idle = draft.obstacle
     if add_tie(draft, budget) and add_roof(draft, claim, []):
