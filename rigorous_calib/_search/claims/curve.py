@@ -78,10 +78,13 @@ class Narrowing:
     def _consider(self, trial: Draft, budget: Budget, cuts: int = 1) -> None:
         """Keeps the draft's lower curve if it is higher. Each piece is cut into so many."""
         places = [a + (b - a) * n / cuts for a, b in pairwise(self.places) for n in range(cuts)]
-        lower = lower_curve(trial, [*places, self.largest], budget)
-        if self.earlier:
-            lower = checked(Comparison(trial.known), envelope(self.earlier, lower, max))
         places.append(self.largest)
+        lower = lower_curve(trial, places, budget)
+        if self.earlier and self.journal.earlier:
+            # Where an old and a new floor cross, a piece that has to choose gets the worse end.
+            anew = lower_curve(trial, places, budget, set(self.journal.earlier.known.floors))
+            lower = envelope(self.earlier, envelope(anew, lower, max), max)
+            lower = checked(Comparison(trial.known), lower)
         if sum(interpolate(lower, e) - interpolate(self.lower, e) for e in places) > 0:
             self._keep(lower, trial)
 

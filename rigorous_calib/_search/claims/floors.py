@@ -1,5 +1,6 @@
 """Reads off the best lower curve that the facts give."""
 
+from collections.abc import Collection
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -17,10 +18,13 @@ from .binary import values_at
 _SINKING = (mpq(1, 10**6), mpq(1, 1000), mpq(1, 10), mpq(1, 2))
 
 
-def lower_curve(draft: Draft, places: list[mpq], budget: Budget) -> Knots:
+def lower_curve(
+    draft: Draft, places: list[mpq], budget: Budget, without: Collection[Knots] = ()
+) -> Knots:
     """A function under delta_max, from the best floor or bound between each two places."""
     known = draft.known
-    starts = [k[0][0] for k in known.floors]
+    floors = [k for k in known.floors if k not in without]
+    starts = [k[0][0] for k in floors]
     places = sorted({*places, *starts})
     bounds = [(expand(bound, known.problem.classes)[0], on) for bound, on in known.bounds]
     for node, on in bounds:
@@ -30,7 +34,7 @@ def lower_curve(draft: Draft, places: list[mpq], budget: Budget) -> Knots:
     binary, ends = Binary(known), []
     for a, b in pairwise(places):
         lines = [(ZERO, ZERO)]
-        for knots in (k for k in known.floors if k[0][0] <= a):
+        for knots in (k for k in floors if k[0][0] <= a):
             chord = ((a, interpolate(knots, a)), (b, interpolate(knots, b)))
             sag = min(clearances(knots, chord))
             lines.append((chord[0][1] + sag, chord[1][1] + sag))
