@@ -145,7 +145,12 @@ class Narrowing:
 
     def narrow(self, budget: Budget) -> str | None:
         """Returns what kept the band from being narrower."""
-        self.journal.read = lambda work: work and self._consider(merged(work, self.draft), budget)
+
+        def read(work: Draft | None) -> None:
+            if work:
+                self._consider(merged(work, self.draft), budget)
+
+        self.journal.read = read
         if not self.is_reached and (cause := shortfall_of(lambda: self._take_up(budget), budget)):
             return cause
         if self.is_reached or budget.spent:
@@ -155,9 +160,8 @@ class Narrowing:
             self._lower_upper(mpq(10**30), budget)
             return reason
         above = self._lower_upper(self.tol, budget.at_most(budget.remaining / 2))
-        below: list[str | None] = []
-        cause = shortfall_of(lambda: below.append(self._raise_lower(budget)), budget)
-        return cause or above or below[0]
+        below = shortfall_of(lambda: self._raise_lower(budget), budget)
+        return above or below
 
 
 def _from_zero(floor: Knots) -> Knots:
