@@ -167,6 +167,7 @@ def delta_max(
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    trust_workers: bool = False,
 ) -> Enclosure:
     """Enclose delta_max(eps), the least surrogate excess risk of a prediction that is eps wrong.
 
@@ -180,7 +181,9 @@ def delta_max(
     warn_about(posed)
     if at is not None:
         question = replace(question, at=read_distribution(at, question.problem.classes))
-    return question.solve(output, resume, timeout, jobs, executor, scheduler, progress)
+    return question.solve(
+        output, resume, timeout, jobs, executor, scheduler, progress, trust_workers
+    )
 
 
 def delta_binary(
@@ -196,6 +199,7 @@ def delta_binary(
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    trust_workers: bool = False,
 ) -> Enclosure:
     """Enclose H(1/2, 1/2) - H((1+eps)/2, (1-eps)/2), with K = 2 put into the loss."""
     posed = pose(loss, 2, scores)
@@ -207,4 +211,6 @@ def delta_binary(
         warnings.warn("the loss depends on K, and delta_binary takes it at K = 2", stacklevel=2)
     if question.problem.scores.total:
         warnings.warn("the fixed sum of the scores is shared by K = 2 classes", stacklevel=2)
-    return question.solve(output, resume, timeout, jobs, executor, scheduler, progress)
+    return question.solve(
+        output, resume, timeout, jobs, executor, scheduler, progress, trust_workers
+    )

@@ -224,6 +224,7 @@ def curve(
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    trust_workers: bool = False,
 ) -> Curves:
     """Enclose delta_max of each loss between two piecewise-linear functions of eps.
 
@@ -261,7 +262,10 @@ def curve(
     if output is not None and len(set(map(os.path.realpath, outputs))) < len(outputs):
         raise InputError("two outputs have the same file")
     curves: list[Curve] = []
-    with session(timeout, jobs, executor, scheduler, progress) as whole, ExitStack() as stack:
+    with (
+        session(timeout, jobs, executor, scheduler, progress, trust_workers) as whole,
+        ExitStack() as stack,
+    ):
         # Each loss has a file before the first takes long, so that all can be resumed.
         budgets = [stack.enter_context(run.recording(_SUBJECT, whole)) for run in runs]
         searches = [Narrowing(run.searched, width, x) for run, x in zip(runs, budgets, strict=True)]

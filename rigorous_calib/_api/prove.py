@@ -154,6 +154,7 @@ def prove(
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    trust_workers: bool = False,
 ) -> Verdict:
     """Decide "delta_max >= BOUND" (or <=, ==), "calibrated", "condition7" or "condition8".
 
@@ -190,7 +191,7 @@ def prove(
     warn_about(posed)
     run = _open(problem, asked.name, inequality, output, resume)
     certificate = counterexample = None
-    with session(timeout, jobs, executor, scheduler, progress) as whole:
+    with session(timeout, jobs, executor, scheduler, progress, trust_workers) as whole:
         with run.recording(subject, whole, partial(_says_nothing, run.journal)) as budget:
             found = _search(run.searched, asked.name, inequality, budget)
         if _is_worth_a_file(run, budget):

@@ -141,6 +141,7 @@ def rate(
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    trust_workers: bool = False,
 ) -> Rate:
     """Enclose the best c with delta_max >= c * shape at every eps, for one K or for "all".
 
@@ -159,7 +160,7 @@ def rate(
     warn_about(posed)
     run, subject = Run(problem, output, resume, not problem.parameters), {"kind": "rate"}
     run.require("rate", shape=lambda stated: _has_shape(stated, formula, problem))
-    with session(timeout, jobs, executor, scheduler, progress) as whole:
+    with session(timeout, jobs, executor, scheduler, progress, trust_workers) as whole:
         with run.recording(subject, whole) as budget:
             if problem.parameters:
                 shortfall = best_for_family(problem, formula, width, budget)

@@ -91,6 +91,7 @@ def risk_bound(
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    trust_workers: bool = False,
 ) -> RiskBound:
     """Bound the excess 0-1 risk of any score function whose surrogate excess risk is `excess`.
 
@@ -113,7 +114,7 @@ def risk_bound(
         excess=lambda stated: mpq(stated["excess"]) == surrogate,
         assumption=lambda stated: tuple(map(mpq, stated.get("noise", ()))) == (condition or ()),
     )
-    with session(timeout, jobs, executor, scheduler, progress) as whole:
+    with session(timeout, jobs, executor, scheduler, progress, trust_workers) as whole:
         with run.recording(subject, whole) as budget:
             cause = budget.explain(convert(run.searched, surrogate, condition, budget))
         certificate, _ = run.conclude(subject, budget)
