@@ -53,7 +53,7 @@ class General(Oracle):
         return x
 
     def descend(
-        self, p: Array, predicted: int | None, accuracy: float, starts: Array | None = None
+        self, p: Array, predicted: int | None, accuracy: float | Array, starts: Array | None = None
     ) -> Minima:
         """From the best of the pool, which is kept unless descent gains more than the accuracy."""
         pool = self.pool(predicted)
@@ -64,7 +64,7 @@ class General(Oracle):
             tries.append(np.clip(scores, -3, 3))  # far out, there may be no slope to follow
         if starts is not None:
             tries.append(starts)
-        minima = self._best_descent(p, predicted, accuracy, tries)
+        minima = self._best_descent(p, predicted, float(np.min(accuracy)), tries)
         stay = ~((minima.losses * p).sum(1) < (losses * p).sum(1) - accuracy)
         minima.x[stay] = scores[stay]
         minima.losses[stay] = losses[stay]
