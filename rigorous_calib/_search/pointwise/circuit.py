@@ -50,6 +50,14 @@ class Sweep:
     jets: list[Jet | None]
 
 
+@dataclass
+class Frame:
+    """The Jacobians, by the coordinates of some basis, that are the same at all scores."""
+
+    of_values: Array  # with 0 for the nodes that are not lifted
+    of_arguments: list[Array | None]  # of each flat layer
+
+
 class Circuit:
     """To `lift` a maximum is to make it a variable of its own, above each argument by a slack.
 
@@ -150,20 +158,30 @@ class Circuit:
                 weights += passed.reshape(len(p), -1) @ layer.matrix.T
         return weights
 
-    def derivatives(self, p: Array, duals: Array, sweep: Sweep) -> tuple[Array, Array, Array]:
-        """The Jacobians of the losses and of the slacks, and the Hessian of the Lagrangian."""
+    def frame(self, basis: Array) -> Frame:
+        of_values = np.zeros((self.width, basis.shape[1]))
+        of_values[: self.size] = basis[: self.size]
+        of_arguments = []
+        for layer in self.layers:
+            of_arguments.append(None if layer.flat is None else layer.flat @ basis[: self.size])
+            if layer.is_lifted:
+                of_values[layer.columns] = basis[layer.lifted]
+        return Frame(of_values, of_arguments)
+
+    def derivatives(
+        self, p: Array, duals: Array, sweep: Sweep, frame: Frame
+    ) -> tuple[Array, list[Array], Array]:
+        """The Jacobians of the losses and of each layer's slacks, and the Lagrangian's Hessian."""
         batch = len(p)
-        of_values = np.zeros((batch, self.width, self.dimension))
-        of_values[:, : self.size, : self.size] = np.eye(self.size)
-        of_slacks = np.zeros((batch, self.constraints, self.dimension))
-        hessian = np.zeros((batch, self.dimension, self.dimension))
+        freedom = frame.of_values.shape[1]
+        of_values = frame.of_values[None].repeat(batch, 0)
+        of_slacks = []
+        hessian = np.zeros((batch, freedom, freedom))
         weights = self.weights(p, duals, sweep)
-        for layer, jet in zip(self.layers, sweep.jets, strict=True):
-            du = self._of_arguments(layer, of_values)
+        for layer, jet, flat in zip(self.layers, sweep.jets, frame.of_arguments, strict=True):
+            du = layer.matrix.T @ of_values if flat is None else flat
             if jet is None:
-                unit = np.eye(self.dimension)[layer.lifted]
-                of_values[:, layer.columns] = unit
-                of_slacks[:, layer.slacks] = np.repeat(unit, layer.arity, 0) - du
+                of_slacks.append(of_values[:, layer.columns].repeat(layer.arity, 1) - du)
                 continue
             _, slope, bend = jet
             weight = weights[:, layer.columns]
@@ -171,22 +189,12 @@ class Circuit:
                 of_values[:, layer.columns] = slope[..., None] * du
                 bent = (weight * bend)[..., None] * du
             else:
-                by_node = du.reshape(*du.shape[:-2], -1, layer.arity, self.dimension)
+                by_node = du.reshape(*du.shape[:-2], len(layer.nodes), layer.arity, freedom)
                 of_values[:, layer.columns] = (slope[..., None, :] @ by_node)[..., 0, :]
                 bent = (weight[..., None, None] * bend) @ by_node
-                bent = bent.reshape(batch, -1, self.dimension)
-            hessian += np.swapaxes(du, -1, -2) @ bent
+                bent = bent.reshape(batch, du.shape[-2], freedom)
+            hessian += du.swapaxes(-1, -2) @ bent
         return self.matrix.T @ of_values, of_slacks, hessian
-
-    def _of_arguments(self, layer: Layer, of_values: Array) -> Array:
-        """The Jacobian of a layer's arguments."""
-        if layer.flat is None:
-            return layer.matrix.T @ of_values
-        if self.dimension == self.size:
-            return layer.flat
-        padded = np.zeros((len(layer.flat), self.dimension))
-        padded[:, : self.size] = layer.flat
-        return padded
 
 
 def _groups(losses: Sequence[Node]) -> list[tuple[int, list[Node]]]:

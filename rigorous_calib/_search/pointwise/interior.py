@@ -22,7 +22,8 @@ from .region import Region
 
 _ITERATIONS = 120
 _BACKTRACKS = 25
-_KEEP = 0.002  # the share of a slack or a dual that one step must leave
+_KEEP = 0.005  # the share of a slack or a dual that one step must leave
+_LEAP = 8  # how many Newton steps are taken at once along an exponential tail
 
 
 @dataclass
@@ -48,6 +49,10 @@ class Solver:
         self.convex = convex
         self.region = Region(model, circuit, predicted)
         self.scale = _typical_loss(circuit, self.region)
+        self.frame = circuit.frame(self.region.basis)
+        self.moves = self.region.basis[: circuit.size].T  # of the scores
+        self.of_walls = (self.region.rows @ self.moves.T)[None]
+        self.unit = np.eye(len(self.moves))
 
     def solve(
         self, p: Array, start: Array | None, accuracy: float | Array, offsets: Array | None = None
@@ -111,7 +116,6 @@ class _Descent:
         self.first_risk = self.first_wall + len(self.region.offset)
         self.constraints = self.first_risk + (0 if offsets is None else p.shape[1])
         self.least_mu = accuracy / max(self.constraints, 1)
-        self.unit = np.eye(self.region.basis.shape[1])
         self._begin(start)
 
     def run(self) -> Minima:
@@ -132,7 +136,8 @@ class _Descent:
                 if ended.all():
                     break
                 direction = self._keep_only(~ended, direction)
-            stuck = self._move_scores(direction)
+                decrement = decrement[~ended]
+            stuck = self._move_scores(direction, self._length(direction, decrement))
             self._move_duals(direction)
             decrement = direction.decrement
         return minima
@@ -158,6 +163,9 @@ class _Descent:
     def _evaluate(self, x: Array, wanted: Array) -> _Evaluation:
         """The lifted maxima and the level are placed so as to leave about the wanted slacks."""
         sweep = self.circuit.forward(x, wanted)
+        if not self.constraints:
+            risk = (self.p * sweep.losses).sum(1)
+            return _Evaluation(risk, risk, wanted, sweep)
         to_walls = x @ self.region.rows.T + self.region.offset
         # Rounding must not put the scores on a wall.
         to_walls = np.maximum(to_walls, 1e-3 * wanted[:, self.first_wall : self.first_risk])
@@ -173,24 +181,29 @@ class _Descent:
 
     def _lower_barrier(self, decrement: Array) -> None:
         """Quickly, but not far below what the last step could still gain."""
-        lower = np.maximum(0.002 * self.mu, 0.02 * decrement)
+        if not self.constraints:
+            return
+        gain = np.abs(decrement)
+        left = gain * np.sqrt(np.minimum(gain * (100 / self.solver.scale), 1))
+        lower = 0.002 * np.maximum(self.mu, left)
         self.mu = np.maximum(np.minimum(self.mu, lower), self.least_mu)
 
     def _derivatives(self, p: Array) -> tuple[Array, Array, Array]:
         """The Jacobians of the losses and of the slacks before the risks', and the Hessian."""
-        basis = self.region.basis
-        of_losses, of_lifted, hessian = self.circuit.derivatives(p, self.duals, self.sweep)
-        of_walls = self.region.padded[None].repeat(len(p), 0)
-        hessian = basis.T @ hessian @ basis
+        solver = self.solver
+        losses, lifted, hessian = self.circuit.derivatives(p, self.duals, self.sweep, solver.frame)
+        walls = solver.of_walls.repeat(len(p), 0)
         if not self.solver.convex:  # flip negative curvature, so that the step goes downhill
             bends, axes = np.linalg.eigh(np.nan_to_num(hessian))
             hessian = (axes * np.abs(bends)[:, None]) @ np.swapaxes(axes, 1, 2)
-        return of_losses @ basis, np.concatenate([of_lifted, of_walls], 1) @ basis, hessian
+        return losses, np.concatenate([*lifted, walls], 1) if lifted else walls, hessian
 
     def _newton_system(self) -> _System:
-        of_risks = self.duals[:, self.first_risk :]
-        mixture = of_risks / of_risks.sum(1, keepdims=True)
-        mixed = self.p if self.offsets is None else (mixture[:, None] @ self.p)[:, 0]
+        mixture = self.duals[:, self.first_risk :]
+        mixed = self.p
+        if self.offsets is not None:
+            mixture = mixture / mixture.sum(1, keepdims=True)
+            mixed = (mixture[:, None] @ self.p)[:, 0]
         losses, slacks, hessian = self._derivatives(mixed)
         stiffness = self.duals / self.slacks
         push = self.mu[:, None] / self.slacks
@@ -201,16 +214,17 @@ class _Descent:
             weights = stiffness[:, self.first_risk :]
             gradient = (weights[:, None] @ risks)[:, 0] / weights.sum(1)[:, None]
             slacks = np.concatenate([slacks, gradient[:, None] - risks], 1)
-        gradient = gradient - (push[:, None] @ slacks)[:, 0]
-        matrix = hessian + np.swapaxes(slacks, 1, 2) @ (stiffness[..., None] * slacks)
-        matrix = self._damped(matrix, gradient)
+        if self.constraints:
+            gradient = gradient - (push[:, None] @ slacks)[:, 0]
+            hessian += slacks.swapaxes(1, 2) @ (stiffness[..., None] * slacks)
+        matrix = self._damped(hessian, gradient)
         return _System(matrix, gradient, losses, slacks, stiffness, push, mixture)
 
     def _damped(self, matrix: Array, gradient: Array) -> Array:
         """Damping keeps a step along a flat direction within a few times the size of x."""
         reach = 4 + np.abs(self.x).max(1, keepdims=True)
-        damping = np.abs(gradient) / reach + 1e-14 * np.abs(np.einsum("bii->bi", matrix))
-        matrix += (damping + 1e-3 * self.least_mu[:, None] / reach**2)[..., None] * self.unit
+        damping = np.abs(gradient) / reach + 1e-14 * np.abs(matrix.diagonal(0, 1, 2))
+        matrix += (damping + 1e-3 * self.least_mu[:, None] / reach**2)[..., None] * self.solver.unit
         return matrix if np.isfinite(matrix).all() else np.nan_to_num(matrix)
 
     def _newton_direction(self, system: _System) -> _Direction:
@@ -227,6 +241,8 @@ class _Descent:
 
     def _error(self, direction: _Direction) -> Array:
         """About how far the value is above the minimum."""
+        if not self.constraints:
+            return direction.decrement
         duality_gap = np.maximum((self.duals * self.slacks).sum(1), self.mu * self.constraints)
         return direction.decrement + duality_gap / 3
 
@@ -236,13 +252,20 @@ class _Descent:
             solved |= (self.value < 0) | (error < 0.01 * self.value)
         return solved
 
-    def _move_scores(self, direction: _Direction) -> Array:
+    def _length(self, direction: _Direction, earlier: Array) -> Array:
+        """On an exponential tail the decrement falls by e in each step. There the method leaps."""
+        length = _longest(self.slacks, direction.slacks)
+        on_tail = np.abs(direction.decrement / earlier - 1 / np.e) < 0.04
+        if on_tail.any():
+            length[on_tail & (_longest(self.slacks, _LEAP * direction.slacks) == 1)] = _LEAP
+        return length
+
+    def _move_scores(self, direction: _Direction, length: Array) -> Array:
         """Shorten the step until the barrier function falls. Returns where it never did."""
         before = self._barrier_function()
         noise = 1e-15 * (np.abs(self.level) + self.solver.scale)
         start, slacks = self.x, self.slacks
-        move = direction.step @ self.region.basis[: self.circuit.size].T
-        length = _longest(slacks, direction.slacks)
+        move = direction.step @ self.solver.moves
         for _ in range(_BACKTRACKS):
             self.x = start + length[:, None] * move
             wanted = slacks + length[:, None] * direction.slacks
@@ -255,10 +278,14 @@ class _Descent:
         return stuck
 
     def _barrier_function(self) -> Array:
+        if not self.constraints:
+            return self.level
         return self.level - self.mu * np.log(self.slacks).sum(1)
 
     def _move_duals(self, direction: _Direction) -> None:
         """As far as they stay positive, and never too far from the central path."""
+        if not self.constraints:
+            return
         duals = self.duals + _longest(self.duals, direction.duals)[:, None] * direction.duals
         central = self.mu[:, None] / self.slacks
         self.duals = np.minimum(np.maximum(duals, 1e-6 * central), 1e12 * central)

@@ -37,8 +37,6 @@ class Region:
                 self.offset[len(self.pairs) :][: len(self.constraints)] += _THICKNESS
         self.moves = _moves(model, circuit, self.centre, anchor=predicted or 0)
         self._lifted = circuit.dimension - model.dim
-        # The rows, as functions of the lifted maxima too.
-        self.padded = np.hstack([self.rows, np.zeros((len(self.rows), self._lifted))])
 
     def clearance(self, x: Array) -> Array:
         """How far scores are from the nearest wall. It is negative outside."""
@@ -54,9 +52,10 @@ class Region:
     def basis(self) -> Array:
         """The moves of the scores, then those of the lifted maxima."""
         size, freedom = self.moves.shape
-        scores = [self.moves, np.zeros((size, self._lifted))]
-        maxima = [np.zeros((self._lifted, freedom)), np.eye(self._lifted)]
-        return np.block([scores, maxima])
+        basis = np.zeros((size + self._lifted, freedom + self._lifted))
+        basis[:size, :freedom] = self.moves
+        basis[size:, freedom:] = np.eye(self._lifted)
+        return basis
 
 
 def _walls(model: Model, predicted: int | None) -> tuple[list[list[mpq]], Array]:
@@ -86,7 +85,7 @@ def _centre(model: Model, predicted: int | None) -> Array:
     lo, hi = as_float(scores.lo), as_float(scores.hi)
     middle = scores.centre(model.classes)
     reach = _reach(model)
-    level = float(np.clip(0.0, lo + reach, hi - reach) if middle is None else middle)
+    level = float(min(max(0.0, lo + reach), hi - reach) if middle is None else middle)
     lead = np.zeros(model.dim)
     if predicted is not None:
         lead = np.eye(model.dim)[predicted] - model.counts[predicted] / model.classes
@@ -98,18 +97,20 @@ def _moves(model: Model, circuit: Circuit, centre: Array, anchor: int) -> Array:
     scores = model.graph.region
     counts = np.array(model.box().counts, float)
     has_end = is_finite(scores.lo) or is_finite(scores.hi)
-    moves = np.delete(np.eye(model.dim), anchor, 1)
+    moves = np.eye(model.dim)[:, np.arange(model.dim) != anchor]
     if scores.total is not None and has_end:  # the anchor makes up for each other score
         moves[anchor] = -counts @ moves / counts[anchor]
     elif scores.total is not None:  # a common shift does
         moves -= counts @ moves / counts.sum()
     elif has_end or any(sum(affine(x, model.dim)[0]) for x in constraints_of(model.risk)):
         moves = np.eye(model.dim)
-    elif not _ignores_shifts(circuit, centre + np.linspace(0, 0.1, model.dim) * _reach(model)):
-        moves = np.hstack([moves, np.ones((model.dim, 1))])
+    elif not _ignores_shifts(
+        circuit, centre + np.arange(model.dim) * _reach(model) / 10 / model.dim
+    ):
+        moves = np.concatenate([moves, np.ones((model.dim, 1))], 1)
     return moves
 
 
 def _ignores_shifts(circuit: Circuit, probe: Array) -> bool:
     shifted = circuit.losses(np.array([probe, probe + 0.7, probe - 5.3]))
-    return np.allclose(shifted, shifted[0], rtol=1e-13, atol=0)
+    return bool((np.abs(shifted - shifted[0]) <= 1e-13 * np.abs(shifted[0])).all())
