@@ -19,8 +19,8 @@ from .cover.goal import Worst
 from .draft import Draft
 from .fractions import nearest
 from .pointwise.admissible import admissible_step
-from .pointwise.oracles import Oracle, oracle_for
-from .pointwise.witness import exact_zero_step, witness_step
+from .pointwise.oracles import Oracle, floats, oracle_for
+from .pointwise.witness import Known, exact_zero_step, witness_step
 from .separable import add_separable_witness
 from .theorems.reductions import two_classes_are_worst
 
@@ -29,17 +29,20 @@ _LISTED_CLASSES = 64  # beyond, a search over every score takes too long
 _SEARCHED_CLASSES = 6  # beyond, only distributions with equal classes are tried
 
 
-def _tidied(oracle: Oracle, worst: Worst, eps: mpq, room: float) -> Point:
+def _tidied(oracle: Oracle, worst: Worst, eps: mpq, room: float) -> tuple[Point, Known | None]:
     """The shortest fractions near the worst distribution that are about as bad."""
     p, _, j, excess, _ = worst
     if oracle.exact or max(x.denominator for x in p) <= 100:
-        return p
+        return p, None
     if oracle.model.problem.is_zero_one:
-        tries = _with_the_same_gap(worst, oracle.model.counts, eps)
+        tries = [*_with_the_same_gap(worst, oracle.model.counts, eps), p]
     else:
-        tries = [near.p for near in simpler_distributions(worst, eps)]
-    values = excess_at(oracle, tries, j) if tries else []
-    return next((q for q, x in zip(tries, values, strict=True) if x <= float(excess) + room), p)
+        tries = [*(near.p for near in simpler_distributions(worst, eps)), p]
+    found = excess_at(oracle, floats(tries), j, room / 10)
+    level = min(found.value[-1], float(excess)) + room
+    row = next((i for i, x in enumerate(found.value) if x <= level), -1)
+    is_plain = oracle.convex and oracle.model.problem.is_zero_one
+    return tries[row], Known(found.wrong[row], found.right[row]) if is_plain else None
 
 
 def _with_the_same_gap(worst: Worst, counts: tuple[int, ...], eps: mpq) -> list[Point]:
@@ -60,11 +63,11 @@ def _with_the_same_gap(worst: Worst, counts: tuple[int, ...], eps: mpq) -> list[
 def witness_at(
     problem: Problem, worst: Worst, eps: mpq, tol: mpq, budget: Budget, counts: tuple[int, ...] = ()
 ) -> list[Json]:
-    p = _tidied(oracle_for(problem, counts), worst, eps, float(tol) / 50)
+    p, known = _tidied(oracle_for(problem, counts), worst, eps, float(tol) / 50)
     step, pair = None, (worst.best, worst.predicted)
     if worst.excess <= tol:
         step = exact_zero_step(problem, p, budget, *pair, counts)
-    step = step or witness_step(problem, [p], tol / 10, budget, *pair, counts)
+    step = step or witness_step(problem, [p], tol / 10, budget, *pair, counts, known)
     return [step] if step else []
 
 

@@ -19,34 +19,36 @@ from .goal import Descent, Worst
 from .refinement import first_cover
 from .tree import regrets
 
+_FINE = 1e-11  # an accuracy, as a share of the typical loss
+_ROUGH = 1e-4
 
-class _Excess(NamedTuple):
-    """G_j - H, with its gradient and Hessian in p."""
+
+class Excess(NamedTuple):
+    """G_j - H, with its gradient and Hessian in p, and the scores that attain G_j and H."""
 
     value: Array
     slope: Array
     bend: Array
+    wrong: Array
+    right: Array
 
 
-def _excess(oracle: Oracle, p: Array, predicted: int) -> _Excess:
-    accuracy = 1e-11 * oracle.solver(None).scale
+def excess_at(oracle: Oracle, p: Array, predicted: int, accuracy: float) -> Excess:
     wrong = oracle.descend(p, predicted, accuracy)
     right = oracle.descend(p, None, accuracy, None if oracle.convex else wrong.x)
     counts = np.array(oracle.model.counts, float)
     slope = (wrong.losses - right.losses) * counts
     with np.errstate(invalid="ignore"):  # at a face of the simplex both may be infinite
         bend = (right.response - wrong.response) * np.outer(counts, counts)
-    return _Excess(np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, bend)
-
-
-def excess_at(oracle: Oracle, ps: Sequence[Point], predicted: int) -> list[float]:
-    return _excess(oracle, floats(ps), predicted).value.tolist()
+    return Excess(np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, bend, wrong.x, right.x)
 
 
 class _Mixtures:
     """A point in each of some polytopes, as weights on its corners, and the excess risk there."""
 
-    def __init__(self, oracle: Oracle, corners: Array, best: int, predicted: int) -> None:
+    def __init__(
+        self, oracle: Oracle, corners: Array, best: int, predicted: int, precision: float
+    ) -> None:
         self.oracle = oracle
         self.corners = corners
         self.involved = np.abs(
@@ -54,7 +56,8 @@ class _Mixtures:
         )
         self.predicted = predicted
         self.scale = oracle.solver(None).scale
-        self.noise = 1e-10 * self.scale
+        self.accuracy = precision * self.scale
+        self.noise = 10 * _FINE * self.scale
         size = corners.shape[1]
         self.unit = np.eye(size)
         self.centre = np.full(size, 1 / size)
@@ -62,17 +65,20 @@ class _Mixtures:
         tries = np.array([*middles, self.centre])
         self._choose_among(np.broadcast_to(tries, (len(corners), *tries.shape)))
 
+    def _excess(self, p: Array) -> Excess:
+        return excess_at(self.oracle, p, self.predicted, self.accuracy)
+
     def _choose_among(self, tries: Array) -> None:
         floats_per_row = tries.shape[1] * self.corners.shape[2] ** 2
         parts = in_parts(self._best_of, floats_per_row, tries, self.corners)
         self.weights, *excess = map(np.concatenate, zip(*parts, strict=True))
-        self.excess = _Excess(*excess)
+        self.excess = Excess(*excess)
 
     def _best_of(self, tries: Array, corners: Array) -> list[Array]:
         """Of equals, the one with most mass on the two classes, so that neighbours agree."""
         p = tries @ corners
-        flat = _excess(self.oracle, p.reshape(-1, p.shape[2]), self.predicted)
-        excess = _Excess(*(x.reshape(*p.shape[:2], *x.shape[1:]) for x in flat))
+        flat = self._excess(p.reshape(-1, p.shape[2]))
+        excess = Excess(*(x.reshape(*p.shape[:2], *x.shape[1:]) for x in flat))
         mass = p @ self.involved
         chosen = (excess.value - 10 * self.noise * mass).argmin(1)
         return [x[np.arange(len(corners)), chosen] for x in (tries, *excess)]
@@ -89,7 +95,7 @@ class _Mixtures:
             trial = self._best_transfer(reach)
             if trial is None:
                 break
-            found = _excess(self.oracle, (trial[:, None] @ self.corners)[:, 0], self.predicted)
+            found = self._excess((trial[:, None] @ self.corners)[:, 0])
             better = found.value < self.excess.value - self.noise / 20
             reach = np.where(better, 1, reach / 4)
             for kept, new in zip((self.weights, *self.excess), (trial, *found), strict=True):
@@ -116,12 +122,19 @@ def _exact_mixture(corners: Sequence[Point], weights: Array) -> Point:
 
 
 def local_minima(
-    oracle: Oracle, corners: Sequence[Sequence[Point]], best: int, predicted: int, rounds: int = 10
+    oracle: Oracle,
+    corners: Sequence[Sequence[Point]],
+    best: int,
+    predicted: int,
+    rounds: int = 10,
+    precision: float = _FINE,
 ) -> list[Worst]:
     """Minimises the excess risk over each polytope, by moving weight between its corners."""
     most = max(map(len, corners))
     padded = [(list(row) * most)[:most] for row in corners]
-    mixtures = _Mixtures(oracle, np.array([floats(row) for row in padded]), best, predicted)
+    mixtures = _Mixtures(
+        oracle, np.array([floats(row) for row in padded]), best, predicted, precision
+    )
     target = oracle.model.problem.target
     if rounds:
         mixtures.look_inside()
@@ -132,6 +145,36 @@ def local_minima(
             padded, mixtures.weights, mixtures.excess.value, strict=True
         )
     ]
+
+
+def first_guess(problem: Problem, eps: mpq, budget: Budget) -> Worst:
+    """For a new cover, which will find worse points by itself. The excess risk is overstated."""
+    oracle = oracle_for(problem)
+    if oracle.convex and not oracle.circuit.constraints and not budget.spent:
+        error = 3 * _ROUGH * oracle.solver(None).scale
+        (worst,) = _over_cases(problem, [eps], budget, 0, _ROUGH)
+        if worst.excess > 10 * error:
+            return worst._replace(excess=float(worst.excess) + error)
+    return worst_points(problem, [eps], budget, rounds=0)[0]
+
+
+def _over_cases(
+    problem: Problem, eps_values: Sequence[mpq], budget: Budget, rounds: int, precision: float
+) -> list[Worst]:
+    oracle = oracle_for(problem)
+    size = int(problem.classes)
+    by_eps: dict[mpq, list[Worst]] = {eps: [] for eps in eps_values}
+    for case in problem.cases(size):
+        cells = {eps: polytopes.root(problem, size, case, eps).vertices for eps in by_eps}
+        if cells := {eps: corners for eps, corners in cells.items() if corners}:
+            minima = local_minima(
+                oracle, list(cells.values()), case.best, case.predicted, rounds, precision
+            )
+            for eps, worst in zip(cells, minima, strict=True):
+                by_eps[eps].append(worst)
+        if budget.spent and all(by_eps.values()):
+            break
+    return [min(by_eps[eps], key=lambda worst: worst.excess) for eps in eps_values]
 
 
 def worst_points(
@@ -149,16 +192,7 @@ def worst_points(
             first_cover(problem, goal, Budget().at_most(max(budget.remaining / len(goals), 0.2)))
         if all(goal.obstacles for goal in goals):
             return [goal.obstacles[-1] for goal in goals]
-    by_eps: dict[mpq, list[Worst]] = {eps: [] for eps in eps_values}
-    for case in problem.cases(size):
-        cells = {eps: polytopes.root(problem, size, case, eps).vertices for eps in by_eps}
-        if cells := {eps: corners for eps, corners in cells.items() if corners}:
-            minima = local_minima(oracle, list(cells.values()), case.best, case.predicted, rounds)
-            for eps, worst in zip(cells, minima, strict=True):
-                by_eps[eps].append(worst)
-        if budget.spent and all(by_eps.values()):
-            break
-    found = [min(by_eps[eps], key=lambda worst: worst.excess) for eps in eps_values]
+    found = _over_cases(problem, eps_values, budget, rounds, _FINE)
     if width and oracle.circuit.constraints and size <= 3:
         # Kinks trap a local search, and here a rough cover is cheap.
         for i, eps in enumerate(eps_values):

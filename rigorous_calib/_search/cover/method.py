@@ -8,7 +8,7 @@ from ..method import Method, Purpose, Width
 from ..pointwise.admissible import admit
 from ..pointwise.oracles import oracle_for
 from ..upper import witness_at
-from .estimate import worst_points
+from .estimate import first_guess, worst_points
 from .floors import put_floor
 from .goal import Descent
 from .refinement import cover
@@ -39,9 +39,10 @@ def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
         return target
 
     def lower_bound() -> str | None:
-        if not oracle.discrete:  # a new cover will find worse points by itself
-            rounds = 10 if draft.cover else 0
-            goal.observe(worst_points(problem, [eps], budget, rounds=rounds)[0])
+        if not oracle.discrete and draft.cover:
+            goal.observe(worst_points(problem, [eps], budget)[0])
+        elif not oracle.discrete:
+            goal.observe(first_guess(problem, eps, budget))
         return cover(
             draft, goal, budget, save and (lambda: save(lambda: with_witness(draft.fork())))
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -22,12 +23,20 @@ from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Budget
+from ..formulas.floats import Array
 from ..fractions import texts
 from . import placing
 from .models import graph_of
 from .oracles import Minimum, Oracle, floats, oracle_for
 from .planes import Plane, maximum_planes
 from .relaxation import Relaxation
+
+
+class Known(NamedTuple):
+    """The best wrong scores and the best scores at one distribution, in floats."""
+
+    wrong: Array
+    right: Array
 
 
 def _step(oracle: Oracle, witness: Witness, best: int, predicted: int, points: list[Json]) -> Json:
@@ -52,19 +61,21 @@ def witness_step(
     best: int = 0,
     predicted: int = 1,
     counts: Sequence[int] | None = None,
+    known: Known | None = None,
 ) -> Json | None:
     """The best wrong scores for the mean of some distributions, whose gaps must rise."""
     oracle = oracle_for(problem, counts)
     accuracy = float(tol) / 4
     mean = tuple(sum(column, ZERO) / len(ps) for column in zip(*ps, strict=True))
-    (wrong,) = oracle.minimise([mean], predicted, accuracy / 10)
-    witness = oracle.witness(wrong.x, predicted, mean, accuracy)
+    wrong = known.wrong if known else oracle.minimiser(mean, predicted, accuracy / 10)
+    witness = oracle.witness(wrong, predicted, mean, accuracy)
     if not oracle.model.predicts(witness, predicted):  # no scores may choose that action
         return None
     costs = oracle.model.costs(witness)
+    settled = oracle.settle_all(ps, None, accuracy, budget, known and known.right[None])
     points = [
         {"p": texts(p), "least": _exact_proof(oracle, p, least) or least.proof}
-        for p, least in zip(ps, oracle.settle_all(ps, None, accuracy, budget), strict=True)
+        for p, least in zip(ps, settled, strict=True)
         if is_finite(least.bound) and is_finite(expected(costs, p))
     ]
     return _step(oracle, witness, best, predicted, points) if points else None

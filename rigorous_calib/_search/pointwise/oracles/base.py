@@ -1,6 +1,6 @@
 """What all oracles share: descent in floats, proofs by branching, and exact witnesses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -117,6 +117,10 @@ class Oracle:
         """As `minimise`, but a proof that takes time may be left to `justify`."""
         return self.minimise(ps, predicted, float(accuracies.min()), starts)
 
+    def minimiser(self, p: Point, predicted: int | None, accuracy: float) -> Array:
+        """The scores alone."""
+        return self.estimate([p], predicted, np.array([accuracy]), None)[0].x
+
     def justify(self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum]) -> None:
         """Give estimates the proofs that `minimise` would have given."""
 
@@ -142,10 +146,15 @@ class Oracle:
         """Take note of scores that branching came across."""
 
     def settle_all(
-        self, ps: Sequence[Point], predicted: int | None, accuracy: float, budget: Budget
+        self,
+        ps: Sequence[Point],
+        predicted: int | None,
+        accuracy: float,
+        budget: Budget,
+        starts: Array | None = None,
     ) -> list[Minimum]:
         """Minima that are proved to within the accuracy, where the budget allows."""
-        found = self.minimise(ps, predicted, accuracy / 5)
+        found = self.minimise(ps, predicted, accuracy / 5, starts)
         boxes = 200 if self.convex else 20000
         for p, least in zip(ps, found, strict=True):
             # A proof can fail by finding better scores, and then there is less to prove.
@@ -175,7 +184,8 @@ class Oracle:
         rays = () if finite or is_smooth else placing.rays(model, s, predicted)
         centre = list(map(mpq, self.solver(predicted).region.centre))
         best, least = Witness(placing.place(model, centre, predicted)), INF
-        for witness in chain(rays, placing.roundings(model, s, predicted)):
+        roundings = placing.roundings(model, s, predicted)
+        for witness in chain(rays, self._promising(roundings, weights, goal)):
             costs = model.costs(witness)
             risk = expected(costs, p) if not finite or all(map(is_finite, costs)) else INF
             if risk < least:
@@ -183,3 +193,16 @@ class Oracle:
             if risk <= goal:
                 break
         return best
+
+    def _promising(
+        self, witnesses: Iterable[Witness], weights: Array, goal: float
+    ) -> Iterator[Witness]:
+        """Those that floats see above the goal come last, since exact costs are slow."""
+        later = []
+        for witness in witnesses:
+            risk = self.plain.losses(floats([witness.scores]))[0] @ weights
+            if risk > goal + 1e-13 * abs(goal):
+                later.append(witness)
+            else:
+                yield witness
+        yield from later
