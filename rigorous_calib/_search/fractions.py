@@ -1,7 +1,6 @@
 """Short fractions, for certificates that people can read."""
 
 from collections.abc import Iterable
-from fractions import Fraction
 from math import floor, frexp, ldexp, log10
 
 from gmpy2 import mpq
@@ -21,7 +20,18 @@ def as_float(end: End) -> float:
 
 
 def nearest(x: float | mpq, denominator: int) -> mpq:
-    return mpq(Fraction(*map(int, x.as_integer_ratio())).limit_denominator(denominator))
+    """Of the fractions up to that denominator. `Fraction.limit_denominator` is far slower."""
+    n, d = map(int, x.as_integer_ratio())
+    exact = mpq(n, d)
+    if d <= denominator:
+        return exact
+    p0, q0, p1, q1 = 0, 1, 1, 0  # the last two convergents
+    while (q2 := q0 + (whole := n // d) * q1) <= denominator:
+        p0, q0, p1, q1 = p1, q1, p0 + whole * p1, q2
+        n, d = d, n - whole * d
+    steps = (denominator - q0) // q1
+    last, between = mpq(p1, q1), mpq(p0 + steps * p1, q0 + steps * q1)
+    return last if abs(last - exact) <= abs(between - exact) else between
 
 
 def simplest_between(lo: mpq, hi: mpq) -> mpq:

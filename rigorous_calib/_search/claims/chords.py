@@ -72,21 +72,29 @@ class Ceilings:
     """For each piece of eps, the best witness found, and the line that it gives there."""
 
     def __init__(self, base: Draft, samples: Samples, tol: mpq, budget: Budget) -> None:
-        self.base, self.samples, self.tol, self.budget = base, samples, tol, budget
+        self.base, self.samples, self.budget = base, samples, budget
+        self.precision = min(tol / 100, mpq(1, 10**4))
         self.proofs: dict[mpq, list[Json]] = {}
 
+    def prepare(self, places: list[mpq]) -> None:
+        new = sorted(set(places) - set(self.proofs))
+        self.proofs |= self.samples.proofs(new, self.budget, self.precision)
+
     def _proof(self, eps: mpq, after: mpq) -> list[Json]:
-        precision, worst = min(self.tol / 100, mpq(1, 10**4)), self.samples.worst.get(after)
+        worst = self.samples.worst.get(after)
         if eps == 0 and worst and (tied := _tied(worst)):
-            return witness(self.samples.problem, tied, self.budget, precision)
+            return witness(self.samples.problem, tied, self.budget, self.precision)
         if eps not in self.proofs:
-            self.proofs[eps] = self.samples.proof(eps, self.budget, precision)
+            self.proofs[eps] = self.samples.proof(eps, self.budget, self.precision)
         return self.proofs[eps]
 
     def best(self, a: mpq, centre: mpq, b: mpq) -> tuple[Knots, list[Json]] | None:
         left, inner, right = (self._proof(eps, centre) for eps in (a, centre, b))
-        options = []
+        options: list[tuple[Knots, list[Json]]] = []
         for steps in (_joined(left, inner, right), right):
+            # The witness of the right end gives a constant, which is at least its sample.
+            if any(u + v <= 2 * self.samples.values.get(b, 0) for ((_, u), (_, v)), _ in options):
+                break
             try:
                 ceilings = self.base.fork().add(steps).known.every(Ceiling)
             except Rejected:
@@ -157,7 +165,9 @@ class Chords:
             batch = sorted(self.pending)
             if not has_cover(self.problem.classes):
                 batch = [max(batch, key=lambda piece: (self.pending[piece], piece))]
-            self.samples.take([e for a, b in batch for e in (a, middle(a, b), b)], budget)
+            places = [e for a, b in batch for e in (a, middle(a, b), b)]
+            self.samples.take(places, budget)
+            ceilings.prepare(places)
             knots = self.samples.knots
             for a, b in batch:
                 del self.pending[a, b]

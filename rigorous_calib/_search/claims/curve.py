@@ -5,6 +5,7 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from ..._trusted.checker.knots import Knots, interpolate
+from ..._trusted.claims.bound import expand
 from ..._trusted.claims.comparison import Comparison
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Problem
@@ -18,6 +19,7 @@ from ..journal import Journal, merged
 from ..methods import serving, why_none, with_facts
 from ..pointwise.admissible import require_admissible
 from ..pointwise.oracles import oracle_for
+from .binary import values_at
 from .chords import REACH, Chords, allowance, bridges
 from .envelope import envelope
 from .floors import checked, lower_curve
@@ -124,11 +126,32 @@ class Narrowing:
         )
 
     def _raise_lower(self, budget: Budget) -> str | None:
-        draft, are_exact = self.draft, self.samples.are_exact
-        self._consider(draft, budget)
-        exact = with_facts(draft, budget)
+        self._consider(self.draft, budget)
+        exact = with_facts(self.draft, budget)
         # An exact bound is drawn through its tangents, which need shorter pieces.
-        self._consider(exact, budget, 4 if exact.known.bounds else 1)
+        cuts = 4 if exact.known.bounds else 1
+        if not self._needs_small_cover(exact, budget):
+            self._consider(exact, budget, cuts)
+            return self._put_floors(exact, budget)
+        shortfall = self._put_floors(exact, budget)
+        if not self.is_reached:
+            self._consider(exact, budget, cuts)
+        return shortfall
+
+    def _needs_small_cover(self, exact: Draft, budget: Budget) -> bool:
+        """Whether the exact bounds clearly fall short, and a cover is quicker than drawing them."""
+        if self.problem.classes not in (2, 3) or not oracle_for(self.problem).convex:
+            return False
+        places = [self.largest * n / 4 for n in (1, 2, 3)]
+        best = [exact.known.lower(eps) for eps in places]
+        for bound, _ in exact.known.bounds:
+            values = values_at(exact.fork(), expand(bound, self.problem.classes)[0], places, budget)
+            best = [max(x, value.hi) for x, value in zip(best, values, strict=True)]
+        pairs = zip(places, best, strict=True)
+        return any(x < interpolate(self.samples.knots, eps) - self.tol for eps, x in pairs)
+
+    def _put_floors(self, exact: Draft, budget: Budget) -> str | None:
+        draft, are_exact = self.draft, self.samples.are_exact
         shortfall: str | None = "the rules for many classes come no closer"
         estimates = self._estimates()
         for method in serving(draft, "floor"):

@@ -17,7 +17,8 @@ from ..cover.estimate import worst_points
 from ..cover.goal import Worst
 from ..draft import Draft, has_cover
 from ..pointwise.admissible import admit
-from ..pointwise.witness import witness_step
+from ..pointwise.oracles import oracle_for
+from ..pointwise.witness import witness_step, witness_steps
 from ..separable.bounds import add_rough_witness
 from ..theorems.gain.floors import Gain
 from ..upper import add_witnesses
@@ -86,6 +87,19 @@ class Samples:
         if eps not in self.worst:
             return self.steps.get(eps, [])
         return witness(self.problem, self.worst[eps], budget, tol)
+
+    def proofs(self, places: Iterable[mpq], budget: Budget, tol: mpq) -> dict[mpq, list[Json]]:
+        """The `proof` at those of the places that gain from being solved together."""
+        groups: dict[tuple[int, int], list[mpq]] = {}
+        for eps in places:
+            if (worst := self.worst.get(eps)) and oracle_for(self.problem).convex:
+                groups.setdefault((worst.best, worst.predicted), []).append(eps)
+        found = {}
+        for pair, group in groups.items():
+            ps = [self.worst[eps].p for eps in group]
+            steps = witness_steps(self.problem, ps, tol, budget, *pair)
+            found |= {eps: [step] if step else [] for eps, step in zip(group, steps, strict=True)}
+        return found
 
 
 def quick_samples(problem: Problem) -> Samples:

@@ -1,6 +1,6 @@
 """Proposes scores that predict a wrong class at little cost: upper bounds and counterexamples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple
@@ -71,11 +71,40 @@ def witness_step(
     witness = oracle.witness(wrong, predicted, mean, accuracy)
     if not oracle.model.predicts(witness, predicted):  # no scores may choose that action
         return None
-    costs = oracle.model.costs(witness)
     settled = oracle.settle_all(ps, None, accuracy, budget, known and known.right[None])
+    for p, least in zip(ps, settled, strict=True):
+        least.proof = _exact_proof(oracle, p, least) or least.proof
+    return _proved(oracle, witness, best, predicted, zip(ps, settled, strict=True))
+
+
+def witness_steps(
+    problem: Problem, ps: Sequence[Point], tol: mpq, budget: Budget, best: int, predicted: int
+) -> list[Json | None]:
+    """A step for each distribution by itself. They are solved at once, and only to within tol."""
+    oracle = oracle_for(problem)
+    accuracy = float(tol) / 4
+    wrong = oracle.estimate(ps, predicted, np.full(len(ps), accuracy / 10), None)
+    steps = []
+    for p, found, least in zip(
+        ps, wrong, oracle.settle_all(ps, None, accuracy, budget), strict=True
+    ):
+        witness = oracle.witness(found.x, predicted, p, accuracy)
+        is_wrong = oracle.model.predicts(witness, predicted)
+        steps.append(_proved(oracle, witness, best, predicted, [(p, least)]) if is_wrong else None)
+    return steps
+
+
+def _proved(
+    oracle: Oracle,
+    witness: Witness,
+    best: int,
+    predicted: int,
+    minima: Iterable[tuple[Point, Minimum]],
+) -> Json | None:
+    costs = oracle.model.costs(witness)
     points = [
-        {"p": texts(p), "least": _exact_proof(oracle, p, least) or least.proof}
-        for p, least in zip(ps, settled, strict=True)
+        {"p": texts(p), "least": least.proof}
+        for p, least in minima
         if is_finite(least.bound) and is_finite(expected(costs, p))
     ]
     return _step(oracle, witness, best, predicted, points) if points else None
