@@ -10,10 +10,14 @@ from .._trusted.checker.knots import interpolate
 from .._trusted.intervals.ends import ONE, ZERO, finite, is_finite
 from .._trusted.problem.target import Point
 from .errors import Shortfall, Unexportable
+from .groups.sharp import by_sharp
+from .groups.witnesses import by_subgradient, by_witness
 from .pointwise import Least
 from .script import real, vector
 from .steps import Proof, Step
 from .witnesses import costs, nearly_best, support
+
+_GROUPED = {"witness": by_witness, "subgradient": by_subgradient, "sharp": by_sharp}
 
 
 class Upper(NamedTuple):
@@ -105,18 +109,34 @@ def _by_subgradient(
     )
 
 
+def _written_out(proof: Proof, step: Step, ceiling: Ceiling, eps: mpq, stated: mpq) -> str:
+    way = _by_witness if step.entries["rule"] == "witness" else _by_subgradient
+    p, value, lines = way(proof, step, ceiling, eps)
+    _require_under(step, value, stated)
+    start = f"assert (D : distribution {ceiling.classes} {vector(p)}) by (spell; lra)."
+    claim = f": Rbar_le (delta_max {ceiling.classes} {real(eps)}) {real(stated)}"
+    return proof.script.lemma("ceiling", claim, [start, "apply (delta_max_le _ _ _ _ D).", *lines])
+
+
+def _in_groups(proof: Proof, step: Step, ceiling: Ceiling, eps: mpq, stated: mpq) -> str:
+    way = _GROUPED[step.entries["rule"]]
+    groups, p, value, lines = way(proof, step, ceiling, _shares(ceiling, eps), stated)
+    _require_under(step, value, stated)
+    return groups.ceiling(p, (step.entries["best"], ceiling.predicted), eps, stated, lines)
+
+
+def _require_under(step: Step, value: mpq, stated: mpq) -> None:
+    if not value <= stated:
+        raise Shortfall(f"the Coq proof of the rule {step.entries['rule']} misses this upper bound")
+
+
 def upper(proof: Proof, eps: mpq, stated: mpq, classes: int | None) -> Upper:
     """For that class count, or for any."""
-    found = [(x, x.after.every(Ceiling)[-1]) for x in proof.each("witness", "subgradient")]
+    found = [(x, x.after.every(Ceiling)[-1]) for x in proof.each(*_GROUPED)]
     usable = [(x, c) for x, c in found if classes in (None, c.classes) and eps <= c.knots[-1][0]]
     if not usable:
         raise Unexportable("no step with a Coq proof gives the upper bound")
     step, ceiling = min(usable, key=lambda pair: interpolate(pair[1].knots, eps))
-    way = _by_witness if step.entries["rule"] == "witness" else _by_subgradient
-    p, value, lines = way(proof, step, ceiling, eps)
-    if not value <= stated:
-        raise Shortfall(f"the Coq proof of the rule {step.entries['rule']} misses this upper bound")
-    start = f"assert (D : distribution {ceiling.classes} {vector(p)}) by (spell; lra)."
-    claim = f": Rbar_le (delta_max {ceiling.classes} {real(eps)}) {real(stated)}"
-    lemma = proof.script.lemma("ceiling", claim, [start, "apply (delta_max_le _ _ _ _ D).", *lines])
-    return Upper(ceiling.classes, lemma)
+    is_plain = step.entries["rule"] in ("witness", "subgradient") and max(ceiling.counts) == 1
+    way = _written_out if is_plain else _in_groups
+    return Upper(ceiling.classes, way(proof, step, ceiling, eps, stated))

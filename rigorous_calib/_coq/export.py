@@ -22,7 +22,8 @@ from .steps import Proof, replayed
 RULES = (
     *("graph", "rewrite", "simplex", "probabilities", "curves", "admissible"),
     *("witness", "subgradient", "outranked", "cover", "refine", "at", "binary", "compare"),
-    *("shift", "direction"),
+    *("shift", "direction", "convex", "sharp", "termwise", "relative", "respell_sums"),
+    "separable",
 )
 _KEYS = (
     "kind loss scores classes target decoder dim read_as eps lower upper at "

@@ -8,7 +8,7 @@ from .._trusted.expansion.algebra import Algebra
 from .._trusted.expansion.expansion import Expansion
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula, operands, unpacked
-from .._trusted.intervals.ends import is_finite
+from .._trusted.intervals.ends import ONE, is_finite
 from .._trusted.problem.problem import Problem
 from .errors import Unexportable
 from .script import Blocks, blocks, conjunction, listed, real, reals
@@ -60,6 +60,17 @@ def power(base: str, p: mpq) -> str:
     return f"{base} ^ {p}" if p >= 0 else f"/ {base}" if p == -1 else f"/ {base} ^ {-p}"
 
 
+def in_probabilities(formula: Formula) -> Formula:
+    """With the cross-entropy logsumexp(s) - s[y] as -log q[y], where a sum starts with it."""
+    op, *rest = unpacked(formula)
+    if op == "+" and len(rest) >= 2 and negated(rest[1]) == ("s", "y"):
+        name, *inner = unpacked(rest[0])
+        if name == "logsumexp" and inner[1:] == [None, ("s", inner[0])]:
+            entropy = "*", -ONE, ("log", ("q", "y"))
+            return ("+", entropy, *map(in_probabilities, rest[2:])) if rest[2:] else entropy
+    return tree.map_operands(formula, in_probabilities)
+
+
 def nested(function: str, entries: Sequence[str]) -> str:
     """Of entries that need no brackets."""
     if len(entries) <= 2:
@@ -67,9 +78,9 @@ def nested(function: str, entries: Sequence[str]) -> str:
     return f"{function} {entries[0]} ({nested(function, entries[1:])})"
 
 
-def _index(index: str | int) -> str:
+def index(name: str | int) -> str:
     """Bound names must not hide the scores, the softmax or each other."""
-    return f"{index}'" if index in ("s", "q") else str(index)
+    return f"{name}'" if name in ("s", "q") else str(name)
 
 
 class Printer:
@@ -91,18 +102,21 @@ class Printer:
         if op == "*":
             return self._chain(rest, " * ", " / ")
         if op == "^":
-            return power(self.argument(rest[0]), exponent(formula))
+            return self.power(self.argument(rest[0]), rest[1])
         if op in ("max", "min"):
             return nested(f"R{op}", list(map(self.argument, rest)))
         if op == "s" and type(rest[0]) is int:
             return f"s {rest[0]}%nat"
         if op in ("s", "q", "same"):
-            return " ".join([f"q {self.dim} s" if op == "q" else op, *map(_index, rest)])
+            return " ".join([f"q {self.dim} s" if op == "q" else op, *map(index, rest)])
         if op == "entry":
-            return f"vector {listed(map(self.text, rest[1:]))} {_index(rest[0])}"
+            return f"vector {listed(map(self.text, rest[1:]))} {index(rest[0])}"
         if op not in FUNCTIONS:
             raise Unexportable(f"the function {op} has no Coq proof")
         return f"{FUNCTIONS[op]} {self.argument(rest[0])}"
+
+    def power(self, base: str, written: Formula) -> str:
+        return power(base, exponent(("^", base, written)))
 
     def argument(self, formula: Formula) -> str:
         text = self.text(formula)
@@ -129,8 +143,8 @@ class Printer:
     def _over(self, formula: Formula) -> tuple[str, str]:
         """The list of a reduction's classes, and the start of a function of one."""
         name, skip = unpacked(formula)[1:3]
-        over = f"classes {self.dim}" if skip is None else f"others {self.dim} {_index(skip)}"
-        return f"({over})", f"fun {_index(name)} =>"
+        over = f"classes {self.dim}" if skip is None else f"others {self.dim} {index(skip)}"
+        return f"({over})", f"fun {index(name)} =>"
 
     def _reduction(self, formula: Formula) -> str:
         op, (over, fun) = unpacked(formula)[0], self._over(formula)
@@ -150,7 +164,7 @@ class Printer:
             over, fun = self._over(formula)
             return f"each {over} ({fun} {self.needs(inner[-1])})"
         if op == "entry":
-            return f"nth {_index(unpacked(formula)[1])} {listed(map(self.needs, inner))} True"
+            return f"nth {index(unpacked(formula)[1])} {listed(map(self.needs, inner))} True"
         parts = [self.needs(x) for x in inner if may_be_undefined(x)]
         if sign := need(formula):
             parts.append(SIGNS[sign].format(self.text(inner[0])))

@@ -304,19 +304,23 @@ class Linker:
         if op == "log" and (ends := self._sigmoids(rest[0], bound)):
             return self._log_between(*ends)
         if op in tree.REDUCTIONS:
-            entries = [self.formula(rest[2], inner) for inner in self._members(formula, bound)]
-            if op == "sum":
-                return self.sum(*entries, closed=True)
-            return self.maximum(*entries) if op == "largest" else self.logsumexp(*entries)
+            return self.reduction(formula, bound)
         if op in ("s", "q", "same", "entry"):
-            return self._of_class(op, rest, bound)
+            return self.of_class(op, rest, bound)
         if (inner := formulas.negated(formula)) is not None:
             return self.negative(self.formula(inner, bound))
         if op == "^":
             return self._power(self.formula(rest[0], bound), formulas.exponent(formula))
         return self._operation(op, [self.formula(x, bound) for x in rest])
 
-    def _of_class(self, op: str, rest: list, bound: Indices) -> Linked:
+    def reduction(self, formula: Formula, bound: Indices) -> Linked:
+        op, body = unpacked(formula)[0], unpacked(formula)[3]
+        entries = [self.formula(body, inner) for inner in self._members(formula, bound)]
+        if op == "sum":
+            return self.sum(*entries, closed=True)
+        return self.maximum(*entries) if op == "largest" else self.logsumexp(*entries)
+
+    def of_class(self, op: str, rest: list, bound: Indices) -> Linked:
         i = bound.get(rest[0], rest[0])
         if op == "same":
             return self.number(int(i == bound.get(rest[1], rest[1])))

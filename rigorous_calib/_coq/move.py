@@ -45,16 +45,6 @@ def _sees_classes(formula: Formula) -> bool:
     return any(map(tree.indices, tree.subformulas(formula)))
 
 
-def _in_probabilities(formula: Formula) -> Formula:
-    """With the cross-entropy logsumexp(s) - s[y] as -log q[y]."""
-    op, *rest = unpacked(formula)
-    if op == "+" and len(rest) == 2 and formulas.negated(rest[1]) == ("s", "y"):
-        name, *inner = unpacked(rest[0])
-        if name == "logsumexp" and inner[1:] == [None, ("s", inner[0])]:
-            return "*", -ONE, ("log", ("q", "y"))
-    return tree.map_operands(formula, _in_probabilities)
-
-
 def _function(names: str, body: Formula) -> str:
     return f"(fun {names} => {Printer('K').text(body)})"
 
@@ -191,7 +181,7 @@ def calibrated(script: Script, problem: Problem) -> tuple[str, list[str]]:
     """The theorem and its proof."""
     if problem.scores.to_json() or not problem.is_zero_one:
         raise Unexportable(_NOT_SEPARABLE)
-    form, signs = split(_in_probabilities(problem.loss)), Signs(script, problem)
+    form, signs = split(formulas.in_probabilities(problem.loss)), Signs(script, problem)
     psi, phi = map(Derivatives("proper", signs.sign).of, form[:2])
     (own, own_proof), (each, each_proof) = map(signs.least, form[:2])
     size = "K" if problem.classes == "all" else problem.classes
@@ -204,7 +194,7 @@ def calibrated(script: Script, problem: Problem) -> tuple[str, list[str]]:
             "by (apply Nat.leb_le; reflexivity)."
         )
     )
-    written = Printer("K").text(_in_probabilities(problem.loss))
+    written = Printer("K").text(formulas.in_probabilities(problem.loss))
     return (f"forall K, (2 <= K)%nat ->\n  {claim}" if size == "K" else claim), [
         start,
         f"pose proof {form.proof} as Split.",

@@ -26,6 +26,7 @@ from .formulas import is_decreasing
 from .identities import Identities
 from .linking import Linked, Linker, require_same
 from .nodes import Nodes, canonical
+from .respelling import normal_linker, same_loss
 from .script import Script, conjunction, lines, real, vector
 from .terms import Known, Terms, total
 
@@ -52,6 +53,7 @@ class View:
         self.in_scores = in_scores or self
         self.script, self.model, self.graph = script, model, model.graph
         self.problem, self.classes = model.problem, model.classes
+        self.stated = self.problem.as_stated.loss
         self.dim = len(model.box().counts)
         self.on_simplex = self.graph.view == "simplex"
         if "wall" in step:
@@ -64,7 +66,7 @@ class View:
         self.identities = Identities(step)
         self.linker = Linker(self.whole, self.classes, self.dim, self.identities, self.on_simplex)
         self.linker.has_target = not self.problem.is_zero_one
-        self.losses = self.graph.sorted_losses[: self.classes]
+        self.losses = self.graph.sorted_losses[: model.size]
         self.curves: dict[Node, Node] = {}
 
     def with_curves(self, model: Model, step: Json) -> "View":
@@ -108,10 +110,24 @@ class View:
         return self.script.lemma(kind, claim, proof)
 
     @cached_property
+    def _stated_linker(self) -> Linker:
+        if self.stated == self.problem.loss:
+            return self.linker
+        return normal_linker(self.in_scores.whole, self.classes, self.dim)
+
+    def _as_stated(self, y: int, linked: Linked) -> Linked:
+        if self.stated == self.problem.loss:
+            return linked
+        same = same_loss(self._stated_linker, self.stated, self.problem.loss, y)
+        source = f"(loss {self.classes} s {y})"
+        return self.linker.through(source, linked, f"exact {same.name}", [same])
+
+    @cached_property
     def equations(self) -> list[str]:
         """For each y, the lemma that loss K s y is its node."""
         linked = [self.linker.formula(self.problem.loss, {"y": y}) for y in range(self.classes)]
         require_same(linked, self.losses)
+        linked = [self._as_stated(y, x) for y, x in enumerate(linked)]
         return [
             self._equation("graph", f"loss {self.classes} s {y}", x) for y, x in enumerate(linked)
         ]
@@ -199,13 +215,19 @@ class View:
             steps += ["{", *part, "}"]
         return least, steps
 
+    def on_boxes(
+        self, p: Point, proof: Json, predicted: int | None = None
+    ) -> tuple[End, list[str]]:
+        """For the 0-1 target: a lower bound on the risk, and lines that prove it of its node."""
+        leaf = partial(self._leaf, self.model.risk, p)
+        return self._boxes(self.model.box(predicted), iter(proof), leaf)
+
     def least(self, p: Point, proof: Json, predicted: int | None = None) -> Least:
         if isinstance(self.model, TargetModel):
             value, steps = self._behind(self.model, self.model.walls(predicted), p, proof)
             value = min(value, BEYOND)
         else:
-            leaf = partial(self._leaf, self.model.risk, p)
-            value, steps = self._boxes(self.model.box(predicted), iter(proof), leaf)
+            value, steps = self.on_boxes(p, proof, predicted)
         if not is_finite(value):
             return Least(value, "")
         size, is_wrong = self.classes, predicted is not None
@@ -216,7 +238,7 @@ class View:
 
     def defined(self) -> str:
         """The lemma that each loss is defined on the score set."""
-        found = [self.linker.defined(self.problem.loss, {"y": y}) for y in range(self.classes)]
+        found = [self._stated_linker.defined(self.stated, {"y": y}) for y in range(self.classes)]
         facts = lines(fact for _, facts in found for fact in facts)
         claim = conjunction(f"defined {self.classes} s {y}" for y in range(self.classes))
         shown = f"parts; [{' | '.join(f'exact {proof}' for proof, _ in found)}]."

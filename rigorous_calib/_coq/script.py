@@ -11,16 +11,16 @@ from gmpy2 import mpq
 
 _IMPORTS = """\
 From Coq Require Import Reals Lra Lia Psatz List Permutation.
-Set Warnings "-ambiguous-paths".
+Set Warnings "-ambiguous-paths,-abstract-large-number".
 From Coquelicot Require Import Coquelicot.
 From Interval Require Import Tactic.
 Import ListNotations.
 Open Scope R_scope."""
 _LIBRARY = (
     *("infima", "atoms", "identities", "cells", "symmetry", "move", "limits", "condition"),
-    "shifts",
+    *("shifts", "groups", "pooling", "sharp", "termwise"),
 )
-_NAME = re.compile(r"^(?:Definition|Fixpoint|Lemma|Theorem|Ltac) (\w+)", re.M)
+_NAME = re.compile(r"^(?:Definition|Fixpoint|Inductive|Lemma|Theorem|Ltac) (\w+)", re.M)
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.S)
 
 Blocks = dict[str, str]  # definitions and lemmas by name, each after those that it uses

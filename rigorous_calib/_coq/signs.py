@@ -71,6 +71,8 @@ def _clear_of(terms: "Terms", node: Node, side: mpq, end: mpq) -> Facts:
         needs, tactic = terms.positive(u), "rewrite signed_pos by lra; apply exp_pos"
     elif isinstance(node.atom, Power) and (side, end) == (-1, 1) and node.atom.p > 0:
         needs, tactic = _above(terms, (1, u, 0), (-1, u, 1)), "apply power_below_one; lra"
+    elif name == "max" and side < 0:
+        needs, tactic = _above(terms, *((-1, x, end) for x in node.args)), "each_argument; lra"
     elif name == "product" and end == 0:
         needs, tactic = _factors(terms, node)
     if needs is None:

@@ -11,7 +11,7 @@ from .._trusted.pointwise.graphs import Graph, one_each
 from .._trusted.pointwise.model import graph_for
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from .errors import Unexportable
+from . import termwise
 from .pointwise import View, admissible
 from .script import Script
 
@@ -44,10 +44,9 @@ class Proof:
 
     def view(self, step: Step, classes: int, name: str | None = None) -> View:
         """The step's own view, unless another is named."""
-        if max(step.entries.get("counts", [1])) > 1:
-            raise Unexportable("a witness with classes in groups has no Coq proof")
         name = name or step.entries.get("view", "scores")
-        graph = graph_for(step.before, one_each(classes), name)
+        counts = tuple(step.entries["counts"]) if "counts" in step.entries else one_each(classes)
+        graph = graph_for(step.before, counts, name)
         if graph not in self._views:
             source = next(x.entries for x in self.steps if graph in x.after.every(Graph))
             model = model_in(step.before, graph.counts, name)
@@ -64,4 +63,4 @@ class Proof:
             if step.entries["classes"] == classes:
                 views = self.view(step, classes, "scores"), self.view(step, classes)
                 return admissible(*views, step.entries)
-        raise Unexportable(f"no step with a Coq proof shows the loss admissible for K = {classes}")
+        return termwise.admissible(self.script, self.problem.with_classes(classes), self.is_open)

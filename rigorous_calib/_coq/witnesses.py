@@ -174,9 +174,9 @@ def costs(view: View, witness: Witness, classes: Collection[int], action: int | 
     return Costs(tuple(values), view.script.lemma("costs", statement, ["intros D Z.", *proof]))
 
 
-def _touching(view: View, at: _Scores, node: Node, weight: mpq, slope: mpq) -> Fact | None:
+def _touching(view: View, here: Terms, node: Node, weight: mpq, slope: mpq) -> Fact | None:
     """That a term is least at the witness, though its value there may be irrational."""
-    (u,), here = node.args, at.terms
+    (u,) = node.args
     where = here.range(u)
     if not (isinstance(node.atom, Unary) and where.is_exact) or here.range(node).is_exact:
         return None
@@ -192,11 +192,9 @@ def _touching(view: View, at: _Scores, node: Node, weight: mpq, slope: mpq) -> F
     return view.script.fact(f"{low} <= {high}", tactic, [*needs, *here.ends(u, ZERO, ZERO)])
 
 
-def nearly_best(view: View, witness: Witness, p: Point, leaf: Json, action: int) -> tuple[mpq, str]:
-    """The rule `subgradient`: an excess, and the lemma that scores approach H(p) plus that."""
-    if _is_on_border(view, witness):
-        raise Unexportable("the rule subgradient has no Coq proof at the border of this score set")
-    risk, box, at = view.model.risk, view.model.box(), _Scores(view, witness.scores)
+def beyond_least(view: View, at: Terms, witness: Witness, p: Point, leaf: Json) -> Known:
+    """Of the risk of any scores, less that of the witness, at which `at` has the terms."""
+    risk, box = view.model.risk, view.model.box()
     split, x = risk.split(p, box, risk.numbers(leaf, box)), [*witness.scores, ZERO]
     parts = [
         Known(box.difference(a, b).least(w) - w * (x[a] - x[b])) for w, a, b in split.differences
@@ -204,32 +202,40 @@ def nearly_best(view: View, witness: Witness, p: Point, leaf: Json, action: int)
     for listed, weight, given in split.terms:
         node, slopes = in_canonical_order(listed, given)
         if not node.variables:
-            claim = f"{at.terms.text(node)} = {view.whole.text(node)}"
+            claim = f"{at.text(node)} = {view.whole.text(node)}"
             parts.append(Known(ZERO, (view.script.fact(claim, "reflexivity"),)))
         elif len(slopes) == 1 and (fact := _touching(view, at, node, weight, slopes[0])):
             parts.append(Known(ZERO, (fact,)))
         else:
-            parts += [view.whole.term(node, weight, slopes), at.terms.weighted(-weight, node)]
-            parts += [at.terms.weighted(a, u) for a, u in zip(slopes, node.args, strict=True)]
-    gain, size = total(parts), view.classes
+            parts += [view.whole.term(node, weight, slopes), at.weighted(-weight, node)]
+            parts += [at.weighted(a, u) for a, u in zip(slopes, node.args, strict=True)]
+    gain = total(parts)
     if not is_finite(gain.value):
         raise Shortfall("the rule subgradient has no Coq proof for these slopes")
+    return gain
+
+
+def nearly_best(view: View, witness: Witness, p: Point, leaf: Json, action: int) -> tuple[mpq, str]:
+    """The rule `subgradient`: an excess, and the lemma that scores approach H(p) plus that."""
+    if _is_on_border(view, witness):
+        raise Unexportable("the rule subgradient has no Coq proof at the border of this score set")
+    at, size = _Scores(view, witness.scores), view.classes
+    found = beyond_least(view, at.terms, witness, p, leaf)
+    gain = finite(found.value)
     near = f"approaches {size} {_property(size, action)} {vector(p)}"
     proof = [
         "intros A.",
         *at.hypotheses,
         f"apply (attained _ _ _ {at.name} _ {at.allowed}).",
         *("{", *at.predicts(action), "}"),
-        f"enough (risk {size} {at.name} {vector(p)} + {real(gain.value)} <= least_risk "
+        f"enough (risk {size} {at.name} {vector(p)} + {real(gain)} <= least_risk "
         f"{size} {vector(p)}) by lra.",
         "apply le_least_risk; [exact A | spell; lra |]. intros s S.",
         view.as_graph(),
         view.as_graph(at.name, at.allowed),
         *view.hypotheses(),
-        *lines(gain.facts),
+        *lines(found.facts),
         "lra.",
     ]
-    statement = (
-        f": admissible {size} -> {near} (least_risk {size} {vector(p)} + {real(-gain.value)})"
-    )
-    return -gain.value, view.script.lemma("nearly_best", statement, proof)
+    statement = f": admissible {size} -> {near} (least_risk {size} {vector(p)} + {real(-gain)})"
+    return -gain, view.script.lemma("nearly_best", statement, proof)

@@ -4,7 +4,7 @@ from gmpy2 import mpq
 
 from .._trusted import reading
 from .._trusted.problem.target import regret_of
-from .errors import Shortfall
+from .errors import Shortfall, Unexportable
 from .script import cases, real, vector
 from .steps import Proof, Step
 from .witnesses import costs, support
@@ -18,6 +18,8 @@ def outranked(proof: Proof, step: Step) -> str:
         reading.rational(entries["eps"]),
         reading.rationals(entries["p"]),
     )
+    if max(entries.get("counts", [1])) > 1:
+        raise Unexportable("the rule outranked has no Coq proof for classes in groups")
     view, in_scores = proof.view(step, size), proof.view(step, size, "scores")
     actions, allowed = target.actions(size), proof.admissible(size)
     best = next(a for a in actions if regret_of(target, p, a) == 0)

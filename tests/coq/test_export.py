@@ -2,11 +2,13 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 import rigorous_calib as rc
 from rigorous_calib._cli.main import main
+from rigorous_calib._coq import script
 from rigorous_calib._coq.identities import PROVED
 from rigorous_calib._coq.script import comment
 from rigorous_calib._trusted.rewrites.identities import IDENTITIES
@@ -59,6 +61,12 @@ def test_loss_is_written_as_in_the_certificate(tmp_path):
 def test_text_stays_inside_its_comment(text):
     inside = comment(text)[2:-2]
     assert inside.isascii() and not any(x in inside for x in ("(*", "*)", '"', "\r", "\x00"))
+
+
+def test_no_two_lemmas_of_the_library_share_a_name():
+    files = (Path(script.__file__).parent / "library").glob("*.v")
+    names = [name for file in files for name in script.blocks(file.read_text().split("\n\n"))]
+    assert len(names) == len(set(names)) > 100
 
 
 def test_each_proved_identity_exists():

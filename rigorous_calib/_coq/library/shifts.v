@@ -35,6 +35,9 @@ Proof.
   rewrite <- logsumexp_shares. induction (u :: l) as [|v m IH]; simpl; trivial. rewrite IH. do 2 f_equal. lra.
 Qed.
 
+Lemma logsumexp_from c u l : logsumexp (u :: l) = c + logsumexp (map (fun v => v + -1 * c) (u :: l)).
+Proof. pose proof (exp_inv _ _ (share_by_gaps c u l)). lra. Qed.
+
 Lemma softplus_as_logsumexp u : softplus u = logsumexp [0; u].
 Proof. unfold logsumexp. simpl. now rewrite exp_0, Rplus_0_r. Qed.
 
