@@ -140,5 +140,6 @@ def _bare_denominators(text: str) -> list[re.Match[str]]:
 def plain(typed: str) -> Plain:
     result = Plain(typed.translate(_CHARACTERS), list(range(len(typed) + 1)))
     for pattern, replacement in _PATTERNS:
-        result = result.rewritten(list(pattern.finditer(result.text)), replacement)
+        if pattern.search(result.text):
+            result = result.rewritten(list(pattern.finditer(result.text)), replacement)
     return result.rewritten(_bare_denominators(result.text), r"{\1}")

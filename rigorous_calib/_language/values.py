@@ -26,6 +26,10 @@ _NAMED_SCORES = {
     "positive": ScoreSet(ZERO, INF, open=True),
     "decreasing": Decreasing(),
 }
+# Most numbers are this plain, and need no parser.
+_PLAIN_NUMBER = re.compile(
+    r"([0-9]{1,20}(?:\.[0-9]{1,20})?(?:e-?[0-9]{1,2})?)(?:/([1-9][0-9]{0,20}))?"
+)
 _INTERVAL = re.compile(r"(sum-zero,)?([\[(])([^,]+),([^,]+)([\])])(,sum-zero)?")
 _INFINITY = re.compile(r"([-+−]?)(?:inf|infinity|∞|\\infty)")
 _SCORE_SETS = (
@@ -40,6 +44,8 @@ def read_number(value: object, what: str) -> mpq:
     if isinstance(value, Rational):
         return build.number(mpq(int(value.numerator), int(value.denominator)))
     text = str(value)
+    if plain := _PLAIN_NUMBER.fullmatch(text):
+        return build.decimal(plain[1]) / int(plain[2] or 1)
     with pointing_into(text, what):
         number = Reader(text).whole(Scope.of("number"))
     if not build.is_number(number):

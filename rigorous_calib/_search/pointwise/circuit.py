@@ -136,7 +136,7 @@ class Circuit:
     def losses(self, x: Array) -> Array:
         with np.errstate(all="ignore"):
             losses = np.concatenate(in_parts(self._losses, self.links, x))
-            return np.nan_to_num(losses, nan=_LARGEST)
+            return losses if np.isfinite(losses).all() else np.nan_to_num(losses, nan=_LARGEST)
 
     def _losses(self, x: Array) -> Array:
         values = np.zeros((len(x), self.width))

@@ -101,7 +101,7 @@ class _Direction(NamedTuple):
 
 
 class _Descent:
-    """One run of the method. A problem that has ended moves from the arrays here to `minima`."""
+    """One run of the method. A problem that has ended leaves the arrays here."""
 
     def __init__(
         self, solver: Solver, p: Array, start: Array | None, accuracy: Array, offsets: Array | None
@@ -119,7 +119,7 @@ class _Descent:
         self._begin(start)
 
     def run(self) -> Minima:
-        minima = self._empty_minima()
+        parts: list[tuple[Array, Minima]] = []  # with the numbers of their problems
         decrement = np.full(len(self.x), np.inf)
         stuck = np.zeros(len(self.x), bool)
         for iteration in range(_ITERATIONS):
@@ -128,32 +128,36 @@ class _Descent:
             direction = self._newton_direction(system)
             error = self._error(direction)
             solved = self._is_solved(error)
-            ended = solved | stuck | ~np.isfinite(error) | (iteration == _ITERATIONS - 1)
-            if ended.any():
-                self._record(minima, ended, system, direction)
-                minima.converged[self.numbers[ended]] = solved[ended]
-                minima.error[self.numbers[ended]] = 3 * error[ended]
-                if ended.all():
-                    break
+            ended = solved | stuck | ~np.isfinite(error)
+            count = len(ended) if iteration == _ITERATIONS - 1 else np.count_nonzero(ended)
+            if count == len(ended):
+                break
+            if count:
+                parts.append((self.numbers[ended], self._minima(system, direction, error, ended)))
                 direction = self._keep_only(~ended, direction)
                 decrement = decrement[~ended]
             stuck = self._move_scores(direction, self._length(direction, decrement))
             self._move_duals(direction)
             decrement = direction.decrement
-        return minima
+        last = self._minima(system, direction, error, slice(None))
+        if not parts:
+            return last
+        numbers, minima = zip(*parts, (self.numbers, last), strict=True)
+        order = np.concatenate(numbers).argsort()
+        return Minima(*(x[order] for x in vars(Minima.joined(list(minima))).values()))
 
     def _begin(self, start: Array | None) -> None:
         """Start strictly inside the region, and on the central path."""
         batch = len(self.p)
         scale = self.solver.scale
         self.numbers = np.arange(batch)  # of the problems that have not ended
-        self.x = np.tile(self.region.centre, (batch, 1))
+        self.x = self.region.centre[None].repeat(batch, 0)
         if start is not None:
             self.x = start + (self.x - start) * (1e-4 if len(self.region.offset) else 0)
         self.mu = np.full(batch, scale * (1e-2 if start is None else 1e-5))
         if self.offsets is not None:
             deficit = (_times(self.p, self.circuit.losses(self.x)) - self.offsets).max(1)
-            self.mu = np.clip(0.1 * deficit / self.p.shape[1], self.accuracy, scale)
+            self.mu = np.minimum(np.maximum(0.1 * deficit / self.p.shape[1], self.accuracy), scale)
         wanted = np.full((batch, self.constraints), 1e-300)
         wanted[:, : self.first_wall] = (10 * self.mu / scale)[:, None]
         wanted[:, self.first_risk :] = self.mu[:, None] * (self.constraints - self.first_risk)
@@ -256,7 +260,7 @@ class _Descent:
         """On an exponential tail the decrement falls by e in each step. There the method leaps."""
         length = _longest(self.slacks, direction.slacks)
         on_tail = np.abs(direction.decrement / earlier - 1 / np.e) < 0.04
-        if on_tail.any():
+        if np.count_nonzero(on_tail):
             length[on_tail & (_longest(self.slacks, _LEAP * direction.slacks) == 1)] = _LEAP
         return length
 
@@ -272,7 +276,7 @@ class _Descent:
             self.value, self.level, self.slacks, self.sweep = self._evaluate(self.x, wanted)
             goal = before - 0.01 * length * direction.decrement + noise
             stuck = ~(self._barrier_function() <= goal)  # NaN counts as stuck
-            if not stuck.any():
+            if not np.count_nonzero(stuck):
                 break
             length = np.where(stuck, length * 0.4, length)
         return stuck
@@ -290,26 +294,19 @@ class _Descent:
         central = self.mu[:, None] / self.slacks
         self.duals = np.minimum(np.maximum(duals, 1e-6 * central), 1e12 * central)
 
-    def _empty_minima(self) -> Minima:
-        batch, size = self.x.shape
+    def _minima(
+        self, system: _System, direction: _Direction, error: Array, rows: Array | slice
+    ) -> Minima:
+        jacobian = system.loss_jacobian[rows]
         return Minima(
-            x=np.zeros((batch, size)),
-            losses=np.zeros_like(self.sweep.losses),
-            duals=np.zeros((batch, self.first_risk)),
-            mixture=np.zeros((batch, self.constraints - self.first_risk)),
-            response=np.zeros((batch, *self.sweep.losses.shape[1:] * 2)),
-            converged=np.zeros(batch, bool),
-            error=np.zeros(batch),
+            x=self.x[rows],
+            losses=self.sweep.losses[rows],
+            duals=np.maximum(self.duals + direction.duals, 0)[rows, : self.first_risk],
+            mixture=system.mixture[rows],
+            response=jacobian @ _divide(system.matrix[rows], jacobian.swapaxes(1, 2)),
+            converged=self._is_solved(error)[rows],
+            error=3 * error[rows],
         )
-
-    def _record(self, minima: Minima, ended: Array, system: _System, direction: _Direction) -> None:
-        at = self.numbers[ended]
-        minima.x[at] = self.x[ended]
-        minima.losses[at] = self.sweep.losses[ended]
-        minima.mixture[at] = system.mixture[ended]
-        minima.duals[at] = np.maximum(self.duals + direction.duals, 0)[ended, : self.first_risk]
-        jacobian = system.loss_jacobian[ended]
-        minima.response[at] = jacobian @ _divide(system.matrix[ended], np.swapaxes(jacobian, 1, 2))
 
     def _keep_only(self, kept: Array, direction: _Direction) -> _Direction:
         """Drop the other problems. `value` and `sweep` are left for the next move to renew."""
@@ -328,10 +325,10 @@ class _Descent:
 
 def _typical_loss(circuit: Circuit, region: Region) -> float:
     """The size of the losses near the centre, or of their changes there if that is larger."""
-    losses = circuit.losses(region.centre + np.outer([0, 0.2], region.moves[:, 0]))
+    losses = circuit.losses(region.centre + np.array([[0], [0.2]]) * region.moves[:, 0])
     level = float(np.abs(losses).min(0).max())
     size = level if level > 1e-100 else 1.0
-    change = float(np.ptp(losses, axis=0).max())
+    change = float(np.abs(losses[1] - losses[0]).max())
     return max(size, min(change, 1e6 * size))
 
 

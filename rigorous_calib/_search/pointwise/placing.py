@@ -62,7 +62,7 @@ def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, .
 
 def roundings(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
     """Witnesses near the scores s, the shortest first."""
-    s = np.clip(np.nan_to_num(s), -1e15, 1e15)
+    s = np.where(np.isnan(s), 0, np.maximum(np.minimum(s, 1e15), -1e15))
     for denominator in (4, 32, 1000, 10**5, 10**7, 0):
         x = (
             [nearest(a, denominator) for a in s]

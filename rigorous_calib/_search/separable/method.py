@@ -28,9 +28,10 @@ def _suits_a_cover(draft: Draft, form: Separable) -> bool:
     classes = int(draft.problem.classes)
     if classes == 2 and _is_convex(draft):
         return True
+    if classes > _QUICK_COVER:
+        return False
     is_linear = all(isinstance(x.atom, Variable | Linear | Max) for x in walk([form.psi, form.phi]))
-    is_exact = is_linear and _is_convex(draft)
-    return classes <= _QUICK_COVER and (is_llw(form) or is_exact)
+    return is_llw(form) or (is_linear and _is_convex(draft))
 
 
 def objection(draft: Draft, purpose: Purpose) -> str | None:

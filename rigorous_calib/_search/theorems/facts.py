@@ -1,16 +1,20 @@
 """The exact facts about a loss: calibration, and bounds in terms of delta_binary."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 from gmpy2 import mpq
 
-from ..._trusted.calculus.univariate import smooth_pieces
+from ..._trusted.calculus.univariate import derivative, smooth_pieces
 from ..._trusted.claims.facts import properties
+from ..._trusted.errors import Rejected
 from ..._trusted.formulas.graph import Node, add
+from ..._trusted.formulas.ranges import span
 from ..._trusted.inequalities.signs.conversion import functions
 from ..._trusted.inequalities.signs.pieces import derivatives
 from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, End, finite, is_finite
+from ..._trusted.intervals.interval import REALS
 from ..._trusted.reading import Json
 from ..._trusted.separable.form import Separable
 from ..._trusted.theorems.forms import DELTA_BINARY, margin
@@ -42,6 +46,11 @@ def _centres(form: Separable, lo: End, hi: End) -> list[End]:
     """Where q = 1/2, if the core may be symmetric about that point."""
     if is_finite(lo) or is_finite(hi):
         return [(lo + hi) / 2] if is_finite(lo) and is_finite(hi) else []
+    with suppress(Rejected):  # the usual centre is quicker to confirm than to find
+        piece, *_ = smooth_pieces(form.term(HALF), REALS)
+        slope = span(derivative(piece.formula), ZERO)
+        if piece.hi is INF and slope.is_exact and slope.lo == 0:
+            return [ZERO]
     even = functions([form.term(HALF)], lo, hi)[0].derivative()
     return list(filter(is_finite, [crossing(even, ZERO, lo if even.limit(ZERO).lo > 0 else hi)]))
 
