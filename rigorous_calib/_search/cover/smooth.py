@@ -145,7 +145,11 @@ def _cuts(
         width = np.ptp(heights)
         if width > 1e-14 * abs(lo) + 1e-60:
             level = np.clip(mixture @ heights, lo + 0.1 * width, lo + 0.9 * width)
-            grid = mpq(2) ** (fineness - math.floor(math.log2(min(level - lo, lo + width - level))))
+            room = min(level - lo, lo + width - level)
+            # G_j often changes its form where a class joins a tie of all the scores.
+            if a and abs(level - 1 / p.shape[1]) < 0.6 * room:
+                yield HalfSpace(batch.exact_axes[a], mpq(1, p.shape[1]))
+            grid = mpq(2) ** (fineness - math.floor(math.log2(room)))
             yield HalfSpace(batch.exact_axes[a], round(level * float(grid)) / grid)
 
 

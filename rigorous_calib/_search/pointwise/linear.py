@@ -57,8 +57,7 @@ class LinearProgram:
         """How far x can move along sign * edge, and the row that stops it."""
         obstacles = []
         for index, (row, level) in enumerate(self.rows):
-            speed = _dot(row, edge) * sign
-            if speed < 0:
+            if not edge.keys().isdisjoint(row) and (speed := _dot(row, edge) * sign) < 0:
                 slack = sum(a * self.x[k] for k, a in row.items()) - level
                 obstacles.append((-slack / speed, index))
         return min(obstacles, default=None)

@@ -110,6 +110,7 @@ class Node:
         self.args: Final = args
         self.is_linear: Final = type(atom) is Linear
         self.number: Final = int(atom.parameters[0]) if type(atom) is Variable else -1
+        self.is_variable: Final = self.number >= 0
         self.key: Final[Key] = (atom.key, *args)  # sorting by it makes equal sums one node
         self.depth: Final[int] = 1 + max([u.depth for u in args], default=0)
         self.bits: Final = sum(map(bits, atom.parameters))
@@ -120,10 +121,6 @@ class Node:
 
     def __lt__(self, other: "Node") -> bool:
         return self.key < other.key
-
-    @property
-    def is_variable(self) -> bool:
-        return self.number >= 0
 
     @property
     def rational(self) -> mpq | None:

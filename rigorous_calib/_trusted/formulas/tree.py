@@ -65,15 +65,16 @@ def indices(formula: Formula) -> tuple[str | int | None, ...]:
 
 
 def subformulas(formula: Formula) -> Iterator[Formula]:
-    spend(2)
-    yield formula
-    for operand in operands(formula):
-        yield from subformulas(operand)
+    pending = [formula]
+    while pending:
+        spend(2)
+        yield (part := pending.pop())
+        pending += operands(part)[::-1]
 
 
 def mentions(formula: Formula, name: str) -> bool:
     """Whether the variable or operation `name` occurs."""
-    return any(unpacked(f)[0] == name for f in subformulas(formula))
+    return any(type(f) is not mpq and unpacked(f)[0] == name for f in subformulas(formula))
 
 
 def is_symmetric(loss: Formula) -> bool:

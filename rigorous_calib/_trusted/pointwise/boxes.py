@@ -20,10 +20,6 @@ from ..work import spend
 Bound = tuple[End, int]
 
 
-def _add(*bounds: Bound) -> Bound:
-    return sum((c for c, _ in bounds), ZERO), min(strict for _, strict in bounds)
-
-
 class Box(Ranges):
     """Scores x_0 .. x_(n-1), and x_n = 0. bounds[a][b] bounds x_a - x_b from above."""
 
@@ -63,7 +59,7 @@ class Box(Ranges):
                 if first is not INF:
                     for b, (second, also) in enumerate(middle):
                         if second is not INF:
-                            row[b] = min(row[b], (first + second, min(strict, also)))
+                            row[b] = min((first + second, min(strict, also)), row[b])
 
     def _use_total(self, total: mpq) -> None:
         """total = the sum of count_l x_l gives x_k through the x_l, or through the x_k - x_l."""
@@ -75,8 +71,9 @@ class Box(Ranges):
                 best = side[k][n]
                 for anchor, share in ((n, count), (k, size)):
                     others = [(m, side[anchor][j]) for j, m in enumerate(self.counts) if j != k]
-                    c, strict = _add((sign * total, 0), *((m * c, s) for m, (c, s) in others))
-                    best = min(best, (c * mpq(1, share), strict))
+                    if all(c is not INF for _, (c, _) in others):
+                        c = sum((c * m for m, (c, _) in others), sign * total) * mpq(1, share)
+                        best = min((c, min([0, *(s for _, (_, s) in others)])), best)
                 a, b = (k, n) if sign > 0 else (n, k)
                 rows[a][b] = best
 
