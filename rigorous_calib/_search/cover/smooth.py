@@ -25,6 +25,8 @@ from ..pointwise.oracles import General
 from .grower import Grower
 from .tree import Cell, Root
 
+_REPORTED = 32  # of the worst points of a batch
+
 
 class Batch:
     """Cells of one root as arrays. A cell with fewer vertices repeats some."""
@@ -202,14 +204,15 @@ def _examine_failures(batch: Batch, best: Minima) -> _Causes:
     rough = np.fmax(accuracy, 1e-2 * deficits[rows])
     wrong = oracle.descend(worst, batch.root.predicted, rough, _wrong_starts(batch, rows, mixture))
     wrong_risk = (wrong.losses * worst).sum(1)
-    if oracle.convex and best.converged[rows].all():  # a saddle point, so they are best there too
-        least_risk = (best.losses[rows] * worst).sum(1) - best.error[rows]
-    else:
-        least_risk = (oracle.descend(worst, None, accuracy, best.x[rows]).losses * worst).sum(1)
+    # At a saddle point the witness is best there too. That is trusted only to choose the closest.
+    excess = wrong_risk - (best.losses[rows] * worst).sum(1)
+    near = np.argsort(excess - batch.floor_at(worst))[: _REPORTED if oracle.convex else None]
+    least = oracle.descend(worst[near], None, accuracy, best.x[rows[near]])
+    least_risk = (least.losses * worst[near]).sum(1)
     if not oracle.convex:  # the best scores may lie in the basin of the best wrong ones
-        nearby = oracle.descend(worst, None, accuracy, wrong.x)
-        least_risk = np.fmin(least_risk, (nearby.losses * worst).sum(1))
-    _report(batch, rows, mixture, worst, wrong_risk - least_risk)
+        nearby = oracle.descend(worst[near], None, accuracy, wrong.x[near])
+        least_risk = np.fmin(least_risk, (nearby.losses * worst[near]).sum(1))
+    _report(batch, rows[near], mixture[near], worst[near], wrong_risk[near] - least_risk)
     batch.aim()
     causes.concavity[rows] = wrong_risk - (mixture * batch.wrong[rows]).sum(1)
     causes.response[rows] = wrong.response
@@ -228,7 +231,7 @@ def _report(batch: Batch, rows: Array, mixture: Array, worst: Array, excess: Arr
     """Show the goal the very worst point, and a few more that come close to the floor."""
     grower = batch.grower
     clearance = np.nan_to_num(excess - batch.floor_at(worst), nan=np.inf)
-    for rank, i in enumerate(np.argsort(clearance)[:32]):
+    for rank, i in enumerate(np.argsort(clearance)[:_REPORTED]):
         if clearance[i] < (np.inf if rank == 0 else 2 * grower.slack) and not grower.goal.done:
             grower.observe(batch.root, _mixed(batch, rows[i], mixture[i]), float(excess[i]))
 
