@@ -11,7 +11,6 @@ from .._trusted.formulas.tree import Formula, unpacked
 from .._trusted.intervals.ends import ONE, ZERO
 from . import formulas
 from .errors import Unexportable
-from .script import real
 
 
 class Derivative(NamedTuple):
@@ -58,6 +57,8 @@ class Derivatives:
             return Derivative(formula, _negative(found.d), f"(smooth_negative {found.proof})")
         if op in ("+", "*"):
             return reduce(_plus if op == "+" else _times, map(self.of, rest))
+        if op == "^" and ((p := formulas.rational_exponent(formula)) is None or p.denominator != 1):
+            return self._root(formula, self.of(rest[0]))
         if op == "^":
             return self._power(self.of(rest[0]), formulas.exponent(formula))
         u = self.of(rest[0])
@@ -86,11 +87,14 @@ class Derivatives:
         if p == -1:
             slope = _negative(("^", u.f, mpq(-2)))
             return self._chain(f, u, "smooth_inverse", slope, "non-zero")
-        if p.denominator == 1 and p < 0:
+        if p < 0:
             return self._power(self._power(u, -p), -ONE)
         slope = _product(p, ("^", u.f, p - 1))
-        if p.denominator == 1:
-            return self._chain(f, u, f"(smooth_whole {p - 1})", slope, None)
-        return self._chain(
-            f, u, f"(smooth_power {real(p)} {real(p - 1)} ltac:(lra))", slope, "positive"
-        )
+        return self._chain(f, u, f"(smooth_whole {p - 1})", slope, None)
+
+    def _root(self, f: Formula, u: Derivative) -> Derivative:
+        """A power that is not whole."""
+        p = formulas.rational_exponent(f) or tree.operands(f)[1]
+        slope = _product(_product(p, f), ("^", u.f, -ONE))
+        outer = f"(smooth_any_power {formulas.Printer('K').argument(p)})"
+        return self._chain(f, u, outer, slope, "positive")

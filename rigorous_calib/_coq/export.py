@@ -12,9 +12,9 @@ from .._trusted.formulas import tree
 from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from . import condition, move
+from . import condition
 from .errors import Shortfall, Undefined, Unexportable
-from .formulas import definitions, is_decreasing
+from .formulas import definitions, is_decreasing, parameter
 from .script import Blocks, Script
 from .statements import KINDS, bound_of
 from .steps import Proof, replayed
@@ -27,7 +27,7 @@ RULES = (
 )
 _KEYS = (
     "kind loss scores classes target decoder dim read_as eps lower upper at "
-    "claim verdict bound failure instead"
+    "claim verdict bound failure instead shape worst parameters"
 )
 _BITS = (40, 70, 110)  # short numbers check faster, and are enough for most statements
 _INTERIOR = "The loss is continuous and may be infinite on the border, so scores are taken inside."
@@ -41,7 +41,8 @@ def _file(checked: Checked, script: Script, meaning: Blocks, parts: Parts, *note
         proof += ["split."] * (i < len(parts)) + ["{", *steps, "}"]
     about = [checked.conclusion, f"L(s,y) = {checked.loss}", f"Scores: {checked.scores}.", *notes]
     theorem = " /\\\n  ".join(claim for claim, _ in parts)
-    return script.text("\n".join(about), meaning, theorem or "True", proof or ["exact I."])
+    names = list(map(parameter, sorted(checked.statement.get("parameters", ()))))
+    return script.text("\n".join(about), meaning, theorem or "True", proof or ["exact I."], names)
 
 
 def _precise_enough(attempt: Callable[[Script], str]) -> str:
@@ -56,7 +57,7 @@ def _by_steps(checked: Checked, problem: Problem, entries: list[Json]) -> str:
 
     def attempt(is_inside: bool, script: Script) -> str:
         is_open = problem.scores.open or is_inside
-        meaning = definitions(problem, is_open, bound_of(statement))
+        meaning = definitions(problem, is_open, bound_of(statement, problem))
         proof = Proof(script, steps, is_open)
         for step in proof.each("admissible"):  # first, to learn whether the border must go
             with suppress(Shortfall):
@@ -72,11 +73,6 @@ def _by_steps(checked: Checked, problem: Problem, entries: list[Json]) -> str:
         if problem.scores.open or not has_border or tree.mentions(problem.loss, "step"):
             raise
     return _precise_enough(partial(attempt, True))
-
-
-def _by_move(checked: Checked, problem: Problem) -> str:
-    script = Script(_BITS[0])
-    return _file(checked, script, definitions(problem, False), [move.calibrated(script, problem)])
 
 
 def _against_condition7(checked: Checked, problem: Problem, step: Json, script: Script) -> str:
@@ -122,11 +118,11 @@ def coq_text(checked: Checked, checker: Checker) -> str:
     claim = checked.statement.get("claim"), checked.verdict
     ties = [step for step in entries if step["rule"] == "against_condition7"]
     try:
-        if claim == ("calibrated", "proved"):
-            _require_known(checked.statement)
-            return _by_move(checked, problem)
         if claim == ("condition7", "refuted") and ties:
             return _precise_enough(partial(_against_condition7, checked, problem, ties[0]))
+        if kind_of(checked.statement) in ("claim", "rate", "family") and claim[1] == "proved":
+            _require_known(checked.statement)
+            return _by_steps(checked, problem, entries)  # by a theorem in place of those rules
     except Unexportable as reason:
         raise Unexportable(f"the {names} no Coq proof for this loss: {reason}") from None
     raise Unexportable(f"the {names} no Coq proof")

@@ -19,10 +19,23 @@ FUNCTIONS = {"exp": "exp", "log": "ln", "abs": "Rabs"} | {
 SIGNS = {"positive": "0 < {}", "non-negative": "0 <= {}", "non-zero": "{} <> 0"}
 
 
+def parameter(name: str) -> str:
+    """A name that no lemma binds."""
+    return f"param_{name}"
+
+
+def rational_exponent(formula: Formula) -> mpq | None:
+    """Of a power, unless it has a parameter. Its base must then be positive."""
+    return None if tree.mentions(operands(formula)[1], "parameter") else exponent(formula)
+
+
 def exponent(formula: Formula) -> mpq:
     """Of a power."""
     written = operands(formula)[1]
-    p = None if tree.mentions(written, "K") else Expansion(Algebra(), {}).node(written).rational
+    if isinstance(written, mpq):
+        return written
+    is_fixed = not any(tree.mentions(written, name) for name in ("K", "parameter"))
+    p = Expansion(Algebra(), {}).node(written).rational if is_fixed else None
     if p is None:
         raise Unexportable("an exponent that depends on K has no Coq proof")
     return p
@@ -35,7 +48,7 @@ def negated(formula: Formula) -> Formula | None:
 
 
 def _inverted(formula: Formula) -> Formula | None:
-    is_inverse = unpacked(formula)[0] == "^" and exponent(formula) == -1
+    is_inverse = unpacked(formula)[0] == "^" and rational_exponent(formula) == -1
     return operands(formula)[0] if is_inverse else None
 
 
@@ -44,7 +57,8 @@ def need(formula: Formula) -> str | None:
     op = unpacked(formula)[0]
     if op != "^":
         return tree.need(op) if isinstance(op, str) else None
-    p = exponent(formula)
+    if (p := rational_exponent(formula)) is None:
+        return "positive"
     if p.denominator == 1:
         return "non-zero" if p < 0 else None
     return "positive" if p < 0 else "non-negative"
@@ -101,6 +115,10 @@ class Printer:
             return self._chain(rest, " + ", " - ")
         if op == "*":
             return self._chain(rest, " * ", " / ")
+        if op == "parameter":
+            return parameter(rest[0])
+        if op == "^" and rational_exponent(formula) is None:
+            return f"power {self.argument(rest[0])} {self.argument(rest[1])}"
         if op == "^":
             return self.power(self.argument(rest[0]), rest[1])
         if op in ("max", "min"):

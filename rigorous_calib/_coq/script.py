@@ -19,6 +19,7 @@ Open Scope R_scope."""
 _LIBRARY = (
     *("infima", "atoms", "identities", "cells", "symmetry", "move", "limits", "condition"),
     *("shifts", "groups", "pooling", "sharp", "termwise"),
+    *("calculus", "separable", "decoupled", "harmonic", "gain"),
 )
 _NAME = re.compile(r"^(?:Definition|Fixpoint|Inductive|Lemma|Theorem|Ltac) (\w+)", re.M)
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.S)
@@ -142,7 +143,14 @@ class Script:
         name = f"F{next(self._numbers)}"
         return Fact(name, "\n  ".join([f"assert ({name} : {claim}).", "{", *proof, "}"]))
 
-    def text(self, about: str, problem: Blocks, theorem: str, proof: Sequence[str]) -> str:
+    def text(
+        self,
+        about: str,
+        problem: Blocks,
+        theorem: str,
+        proof: Sequence[str],
+        parameters: Sequence[str] = (),
+    ) -> str:
         """The definitions that the theorem mentions come first. They alone must be read."""
         notions, meaning = _library("notions"), _library("definitions")
         late = {name: text for name, text in problem.items() if name == "bound"}
@@ -153,12 +161,13 @@ class Script:
         available |= self._blocks
         last = _proved(f"Theorem certified :\n  {theorem}", proof)
         read, used = _needed(available, theorem), _needed(available, last)
+        family = f"\nSection Family. Context ({' '.join(parameters)} : R).  (* any reals *)"
         parts = [
-            f"{comment(about)}\n{_IMPORTS}",
+            f"{comment(about)}\n{_IMPORTS}{family * bool(parameters)}",
             "\n".join(text for name, text in available.items() if name in read),
             comment("The definitions end here. The theorem `certified` is at the end of the file."),
             "Unset Lia Cache. Unset Nra Cache.  (* so that coqc leaves no hidden files *)",
             *(text for name, text in available.items() if name in used - read),
-            last,
+            last + "\nEnd Family." * bool(parameters),
         ]
         return "\n\n".join(parts) + "\n"

@@ -1,6 +1,7 @@
 """Each statement of docs/certificate-format.md as a Coq theorem, with its proof."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -10,8 +11,9 @@ from .._trusted.claims.bound import read_bound
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ONE, ZERO
+from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from . import zeros
+from . import rates, zeros
 from .binary import Binary
 from .ceilings import at_most, mixed, upper
 from .comparison import Comparison
@@ -180,7 +182,27 @@ def _range(lo: mpq, hi: mpq) -> str:
     return f"{lo} {'<=' if lo else '<'} eps <= {hi}"
 
 
+def _bound_by_theorem(proof: Proof, claim: Json) -> list[Part]:
+    bound, theorems = read_bound(claim["bound"], proof.problem.leaves), proof.theorems
+    size, (lo, hi) = theorems.context.size, reading.rationals(claim["eps"])
+    holds = f"forall eps, {_range(lo, hi)} -> Rbar_le (bound {size} eps) (delta_max {size} eps)"
+    steps = [f"intros eps E. apply {theorems.bounded(bound)}. lra."]
+    two = _admissible(proof, 2) if tree.mentions(bound, "delta_binary") and size != "2" else []
+    return [Part(*theorems.stated(holds, steps)), *two]
+
+
 def _proved_bound(proof: Proof, claim: Json) -> list[Part]:
+    if proof.problem.classes == "all" or not floors(proof):
+        return _bound_by_theorem(proof, claim)
+    try:
+        return _bound_by_floors(proof, claim)
+    except Shortfall:
+        with suppress(Unexportable):
+            return _bound_by_theorem(proof, claim)
+        raise
+
+
+def _bound_by_floors(proof: Proof, claim: Json) -> list[Part]:
     bound, (lo, hi), size = (
         read_bound(claim["bound"]),
         reading.rationals(claim["eps"]),
@@ -236,6 +258,15 @@ def _refuted_calibration(proof: Proof, failure: Json) -> list[Part]:
 
 
 def _calibrated(proof: Proof) -> list[Part]:
+    if any(proof.each("direction", "cover")):
+        with suppress(Unexportable):
+            return _calibrated_by_steps(proof)
+    theorems = proof.theorems
+    steps = [f"exact {theorems.calibrated()}."]
+    return [Part(*theorems.stated(_positive(theorems.context.size, ONE), steps))]
+
+
+def _calibrated_by_steps(proof: Proof) -> list[Part]:
     """A floor that rises from 0 is over a line through 0, up to where that is cut off."""
     size = _one_count(proof)
     claim = f"({_positive(size, proof.problem.target.largest_regret)})"
@@ -271,10 +302,35 @@ def claim(proof: Proof, statement: Json) -> list[Part]:
     )
 
 
-def bound_of(statement: Json) -> Formula | None:
+def _lower_claim(statement: Json) -> Json:
+    """The claim with the bound that the theorem is about, if there is one."""
+    if statement["kind"] != "rate" or reading.rational(statement["lower"]) == 0:
+        return statement.get("instead", statement)
+    if "instead" in statement:
+        raise Unexportable("a rate with two bounds has no Coq proof")
+    return {"bound": ["*", statement["lower"], statement["shape"]]}
+
+
+def rate(proof: Proof, statement: Json) -> list[Part]:
+    lower = {"eps": ["0", str(proof.problem.target.largest_regret)]} | _lower_claim(statement)
+    parts = _proved_bound(proof, lower) if "bound" in lower else []
+    return parts + ([Part(*rates.upper_end(proof, statement))] if statement["upper"] else [])
+
+
+def family(proof: Proof, statement: Json) -> list[Part]:
+    if statement["kind"] == "rate":
+        return rate(proof, statement)
+    if statement["verdict"] != "proved":
+        raise Unexportable(
+            "a claim that is not proved for all values of its parameters has no Coq proof"
+        )
+    return claim(proof, statement)
+
+
+def bound_of(statement: Json, problem: Problem) -> Formula | None:
     """The bound that the theorem is about."""
-    stated = statement.get("instead", statement).get("bound")
-    return stated and read_bound(stated)
+    stated = _lower_claim(statement).get("bound")
+    return stated and read_bound(stated, problem.leaves)
 
 
 KINDS: dict[str, Callable[[Proof, Json], list[Part]]] = {
@@ -282,4 +338,6 @@ KINDS: dict[str, Callable[[Proof, Json], list[Part]]] = {
     "at": at,
     "delta_binary": delta_binary,
     "claim": claim,
+    "rate": rate,
+    "family": family,
 }

@@ -1,6 +1,7 @@
 """The steps of a certificate, each with the graphs that it rests on."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -12,8 +13,10 @@ from .._trusted.pointwise.model import graph_for
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import termwise
+from .errors import Unexportable
 from .pointwise import View, admissible
 from .script import Script
+from .theorems.lower import Theorems
 
 
 class Step(NamedTuple):
@@ -37,6 +40,7 @@ class Proof:
         self.script, self.steps, self.is_open = script, steps, is_open
         self.problem = steps[0].before.problem
         self.admissible = cache(self._admissible)
+        self.theorems = Theorems(script, self.problem, is_open)
         self._views: dict[Graph, View] = {}
 
     def each(self, *rules: str) -> Iterator[Step]:
@@ -63,4 +67,6 @@ class Proof:
             if step.entries["classes"] == classes:
                 views = self.view(step, classes, "scores"), self.view(step, classes)
                 return admissible(*views, step.entries)
+        with suppress(Unexportable):
+            return self.theorems.admissible(classes)
         return termwise.admissible(self.script, self.problem.with_classes(classes), self.is_open)

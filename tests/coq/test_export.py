@@ -113,11 +113,6 @@ def test_name_that_coqc_refuses_gets_a_warning(capsys, tmp_path):
     assert "letters, digits" in capsys.readouterr().err
 
 
-def test_move_refuses_a_loss_that_is_not_separable_in_q(tmp_path):
-    with pytest.raises(rc.Unexportable, match="no Coq proof for this loss"):
-        exported(rc.prove("calibrated", "ova(logistic)", "all"), tmp_path)
-
-
 def test_counterexample_is_sought_again_with_rules_that_have_a_proof(tmp_path):
     result = rc.prove("calibrated", "ova(sigmoid)", 3)
     assert "delta_max 3" in theorem(exported(result, tmp_path))
@@ -132,8 +127,9 @@ def test_idle_step_needs_no_proof(tmp_path):
 
 def test_range_of_parameters_is_not_dropped_from_a_theorem(tmp_path):
     result = rc.prove("calibrated", "gce(r)", "all", parameters={"r": ["1/4", "1/2"]})
-    with pytest.raises(rc.Unexportable, match="parameters"):
-        exported(result, tmp_path)
+    assert theorem(exported(result, tmp_path)).startswith(
+        "(1/4 <= param_r <= 1/2 -> forall K, (2 <= K)%nat -> admissible K /\\ forall eps"
+    )
 
 
 @needs_coq

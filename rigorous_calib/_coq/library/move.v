@@ -173,48 +173,6 @@ Proof.
   induction (classes K); simpl; trivial. rewrite (Nat.eqb_sym a). destruct (y =? a); simpl; lra.
 Qed.
 
-Lemma admissible_by_terms {K f psi phi} c d : (2 <= K)%nat -> splits K f psi phi ->
-  (forall s y, loss K s y = f (q K s) y) -> (forall s, scores K s) -> (forall s y, (y < K)%nat -> defined K s y) ->
-  (forall t, proper t -> c <= psi t /\ d <= phi t) -> admissible K.
-Proof.
-  intros N F L S D B. split; [now exists (fun _ => 0)|]. exists (c + sum (classes K) (fun _ => d)). intros s _.
-  apply each_iff. intros y Y. apply in_classes in Y. split; auto. rewrite L, F by trivial.
-  apply Rplus_le_compat; [|apply sum_le; intros k I; apply in_classes in I]; now apply B, q_proper.
-Qed.
-
-Lemma two_class_move {K f psi phi dpsi dphi} : (2 <= K)%nat -> splits K f psi phi ->
-  (forall s y, loss K s y = f (q K s) y) -> (forall s, scores K s) -> admissible K ->
-  smooth proper psi dpsi -> smooth proper phi dphi -> (forall t, proper t -> dpsi t < 0) ->
-  forall eps, 0 < eps -> Rbar_lt 0 (delta_max K eps).
-Proof.
-  intros N F L Free Adm Psi Phi Falls eps E. assert (N2 : 2 <= INR K) by apply (le_INR 2 K N).
-  assert (Low : 0 < / INR K <= 1 / 2) by (pose proof (Rinv_le_contravar 2 (INR K)); split; [apply Rinv_0_lt_compat|]; lra).
-  destruct (pair_gains _ _ _ _ _ _ Low E Psi Phi Falls) as (gain & Gain & Move).
-  apply Rbar_lt_le_trans with gain; trivial. apply le_delta_max. intros p s D _ (a & b & A & B & P & G).
-  apply in_classes in A, B. rewrite regret_as_gap in G by trivial. assert (AB : a <> b) by (intros ->; lra).
-  assert (Risk : forall s, risk K s p = sum (classes K) (fun k => p k * psi (q K s k) + phi (q K s k))).
-  { intros z. rewrite sum_plus, <- (Rmult_1_r (sum _ (fun k => phi _))), <- (proj2 D), <- sum_scaled, <- sum_plus.
-    apply sum_ext. intros k I. apply in_classes in I. rewrite L, F by trivial. lra. }
-  pose proof (q_proper K s a N A) as Qa. pose proof (q_proper K s b N B) as Qb. unfold proper in Qa, Qb.
-  destruct K as [|n]; [lia|]. set (K := S n) in *. pose proof (q_total n s) as Total. fold K in Total.
-  assert (Top : forall k, In k (classes K) -> q K s k <= q K s a) by (intros k I; apply q_le; exact (proj1 (each_iff _ _) P k I)).
-  assert (Pp : forall k, (k < K)%nat -> 0 <= p k) by (intros k I; now apply (proj1 (each_iff _ _) (proj1 D)), in_classes).
-  pose proof (two_shares K p a b A B AB Pp) as P2. rewrite (proj2 D) in P2. pose proof (Pp a A).
-  pose proof (two_shares K (q K s) a b A B AB (fun k _ => Rlt_le _ _ (q_pos n s k))) as Q2.
-  pose proof (Top b (proj2 (in_classes _ _) B)). pose proof (sum_le _ _ (fun _ => q K s a) Top) as Mean. rewrite sum_constant in Mean.
-  assert (/ INR K <= q K s a) by (apply Rmult_le_reg_l with (INR K); rewrite ?Rinv_r; lra).
-  destruct (Move (p a) (p b) (q K s a) (q K s b)) as (u & v & U & V & Same & Better); try lra.
-  set (x := moved (q K s) a b u v). assert (X : forall k, exp (ln (x k)) = x k).
-  { intros k. apply exp_ln. unfold x, moved. repeat destruct (_ =? _); trivial. apply q_pos. }
-  assert (Q : forall k, q K (fun k => ln (x k)) k = x k).
-  { intros k. unfold q at 1. rewrite (sum_ext _ _ (fun k => x k)), X by auto. unfold x at 2.
-    rewrite (sum_moved K (fun _ t => t)) by trivial. change (fun k => q K s k) with (q K s).
-    replace (sum _ _ + _ + _) with 1 by lra. lra. }
-  pose proof (least_risk_le K p (fun k => ln (x k)) Adm D (Free _)) as Least. rewrite Risk in *.
-  rewrite (sum_ext _ _ (fun k => p k * psi (x k) + phi (x k))) in Least by (intros; now rewrite Q).
-  unfold x in Least. rewrite (sum_moved K (fun k t => p k * psi t + phi t)) in Least by trivial. lra.
-Qed.
-
 (* t is variable 0 of a graph, and K is variable 1. *)
 Definition at_count (K : nat) (t : R) (k : nat) := match k with O => t | _ => number K end.
 

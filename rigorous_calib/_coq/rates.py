@@ -1,0 +1,61 @@
+"""The upper end of a best constant: no larger c has c * shape <= delta_max."""
+
+from gmpy2 import mpq
+
+from .._trusted import reading
+from .._trusted.claims.bound import read_bound
+from .._trusted.formulas import tree
+from .._trusted.formulas.tree import Formula
+from .._trusted.intervals.ends import ZERO
+from .._trusted.reading import Json
+from . import zeros
+from .ceilings import upper
+from .errors import Unexportable
+from .script import real
+from .steps import Proof
+from .theorems import members, shapes
+from .theorems.context import premises, text
+
+
+def _value(shape: Formula, values: dict[str, mpq]) -> mpq:
+    found = shapes.rational(shape, values)
+    if found is None or found <= 0:
+        raise Unexportable(
+            "the upper end of a rate needs a shape that is rational at the worst eps"
+        )
+    return found
+
+
+def _ceiling(proof: Proof, size: int, eps: mpq, stated: mpq) -> str:
+    zero = zeros.zero(proof, size, eps) if stated == ZERO else None
+    return zero or upper(proof, eps, stated, size).lemma
+
+
+def upper_end(proof: Proof, statement: Json) -> tuple[str, list[str]]:
+    """A family's claim is made at the values of the worst case, which is the stronger one."""
+    problem, worst = proof.problem, statement["worst"]
+    shape, top = (
+        read_bound(statement["shape"], problem.leaves),
+        reading.rational(statement["upper"]),
+    )
+    eps, size = reading.rational(worst["eps"]), worst["classes"]
+    if eps == 0 or tree.mentions(shape, "delta_binary"):
+        raise Unexportable("an upper end from eps -> 0, or from delta_binary, has no Coq proof")
+    values = {name: reading.rational(x) for name, x in worst.get("values", {}).items()}
+    stated = top * _value(shape, values | {"eps": eps, "K": mpq(size)})
+    if values:
+        start, allowed, under = members.upper(proof.theorems, values, size, eps, stated)
+    else:
+        start, allowed, under = "", proof.admissible(size), _ceiling(proof, size, eps, stated)
+    count = "K" if problem.classes == "all" else str(size)
+    written = text(shape if count == "K" else tree.substitute(shape, "K", mpq(size)))
+    every = premises(problem.classes, ())
+    holds = f"{every}forall eps, 0 < eps <= {problem.target.largest_regret} ->\n    "
+    holds += f"Rbar_le (c * {written}) (delta_max {count} eps)"
+    given = f"{size}%nat (two_or_more {size} eq_refl) " * bool(every)
+    steps = [
+        "intros B. " * bool(values) + f"split; [exact {allowed}|]. intros c C.",
+        f"generalize (Rbar_le_trans _ _ _ (C {given}{real(eps)} ltac:(lra)) {under}).",
+        f"change (number {size}) with {size}. " + members.rewriting(values) + "cbv [Rbar_le]. lra.",
+    ]
+    return f"({start}admissible {size} /\\ forall c, ({holds}) -> c <= {top})", steps

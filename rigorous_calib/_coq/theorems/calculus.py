@@ -1,0 +1,260 @@
+"""Signs, derivatives, continuity and monotony of formulas in t, each as a proof term."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, reduce
+
+from gmpy2 import mpq
+
+from ..._trusted.formulas import tree
+from ..._trusted.formulas.tree import Formula, unpacked
+from ..._trusted.intervals.ends import ONE, ZERO, finite, is_finite
+from .. import formulas
+from ..derivatives import Derivative, Derivatives
+from ..errors import Unexportable
+from ..script import real
+from . import enclosures, shapes
+from .context import Context, function, text
+from .quotients import Quotients
+from .shapes import Span, minus, negative, times
+
+_ROOM = 2**20  # any lower bound will do
+_NO_SIGN = "the sign of a function of one variable has no Coq proof"
+
+
+def _closed(span: Span, proof: str) -> str:
+    return f"(fun (t : R) (T : {span.text} t) => {proof})"
+
+
+class Calculus:
+    """A span is open and has no kink, unless it is called a domain."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.derivative = cache(self._derivative)
+        self.unbroken = cache(self._unbroken)
+
+    def quotients(self, span: Span, *used: Formula) -> Quotients:
+        return Quotients(self.context, span, used)
+
+    def sign(self, formula: Formula, need: str, span: Span) -> str:
+        """Of: forall t, span t -> the formula has that sign."""
+        for is_damped in (False, True)[: 1 + tree.mentions(formula, "log")]:
+            with suppress(Unexportable):
+                if proof := Quotients(self.context, span, [formula], is_damped).need(formula, need):
+                    return _closed(span, proof)
+        if need != "non-zero" and (proof := enclosures.positive(self.context, formula, span)):
+            weaker = f"(Rlt_le _ _ {proof})"
+            return _closed(span, proof if need == "positive" else weaker)
+        raise Unexportable(_NO_SIGN)
+
+    def positive(self, formula: Formula, span: Span) -> str:
+        return self.sign(formula, "positive", span)
+
+    def nonnegative(self, formula: Formula, span: Span) -> str:
+        return self.sign(formula, "non-negative", span)
+
+    def negative(self, formula: Formula, span: Span) -> str:
+        proof = self.positive(negative(formula), span)
+        return _closed(span, f"below_zero ({proof} t T)")
+
+    def constant(self, formula: Formula, need: str) -> str:
+        """The sign of a formula without t."""
+        return f"({self.sign(formula, need, shapes.REALS)} 0 (conj I I))"
+
+    def equal(self, a: Formula, b: Formula, span: Span) -> str:
+        if (proof := self.quotients(span, a, b).equal(a, b)) is None:
+            raise Unexportable("an identity in one variable has no Coq proof")
+        return _closed(span, proof)
+
+    def simplified(self, formula: Formula, span: Span) -> Formula:
+        return self.quotients(span, formula).simplified(formula)
+
+    def smooth(self, formula: Formula, slope: Formula, span: Span) -> str:
+        """With the derivative in this spelling."""
+        found = self.derivative(formula, span)
+        same = self.equal(found.d, slope, span)
+        return self._smooth(formula, slope, span, found.proof, f"conj eq_refl ({same} t T)")
+
+    def _smooth(self, f: Formula, d: Formula, span: Span, proof: str, same: str) -> str:
+        claim = f": smooth {span.text} {function(f)} {function(d)}"
+        return self.context.lemma(
+            "slope", claim, f"apply (smooth_ext {proof}). exact (fun t T => {same})."
+        )
+
+    def _derivative(self, formula: Formula, span: Span) -> Derivative:
+        """It is simplified, so that the next one stays small."""
+        field = self.quotients(span, formula)
+        has_kinks = any(tree.mentions(formula, op) for op in ("max", "min", "abs"))
+        is_plain = not has_kinks and not any(map(shapes.is_root, tree.subformulas(formula)))
+        plain = formula if is_plain else field.simplified(formula)
+        found = Derivatives(span.text, lambda x, need: self.sign(x, need, span)).of(plain)
+        slope = field.simplified(found.d)
+        same = "eq_refl" if is_plain else field.equal(formula, plain)
+        same = f"conj {same} {field.equal(found.d, slope)}"
+        return Derivative(formula, slope, self._smooth(formula, slope, span, found.proof, same))
+
+    def defined(self, formula: Formula, need: str, domain: Span) -> str:
+        """The sign that a log, a root or a division needs, on a domain."""
+        if not domain.is_closed and len(shapes.pieces(formula, domain)) == 1:
+            return self.sign(formula, need, domain)
+        op, *rest = unpacked(formula)
+        is_plain = op == "abs" or (op == "max" and ZERO in rest)
+        if need == "non-negative" and is_plain:
+            return _closed(
+                domain,
+                "Rabs_pos _" if op == "abs" else f"(ltac:(maxima; lra) : 0 <= {text(formula)})",
+            )
+        line = shapes.line(formula, ZERO) if len(shapes.pieces(formula, domain)) == 1 else None
+        if line is not None:
+            end = domain.lo if line[1] > 0 else domain.hi if line[1] else ZERO
+            least = line[0] + line[1] * finite(end) if is_finite(end) else -ONE
+            if least > 0 or (least == 0 and need == "non-negative"):
+                return _closed(
+                    domain, f"(ltac:(ranges) : {formulas.SIGNS[need].format(text(formula))})"
+                )
+        raise Unexportable("no Coq proof was found that each log, root and division is defined")
+
+    def _unbroken(self, formula: Formula, domain: Span) -> str:
+        claim = f": unbroken {domain.text} {function(formula)}"
+        return self.context.lemma("unbroken", claim, f"exact {self._continuity(formula, domain)}.")
+
+    def _continuity(self, formula: Formula, domain: Span) -> str:
+        op, *rest = unpacked(formula)
+        if not tree.mentions(formula, "t"):
+            return f"(unbroken_smooth (smooth_constant {domain.text} {text(formula)}))"
+        if op == "t":
+            return f"(unbroken_smooth (smooth_variable {domain.text}))"
+        if (inner := formulas.negated(formula)) is not None:
+            return f"(unbroken_negative {self._continuity(inner, domain)})"
+        if op in ("+", "*"):
+            name = "unbroken_plus" if op == "+" else "unbroken_times"
+            return reduce(
+                lambda a, b: f"({name} {a} {b})", (self._continuity(x, domain) for x in rest)
+            )
+        if op in ("max", "min"):
+            entries = [self._continuity(x, domain) for x in reversed(rest)]
+            return reduce(lambda a, b: f"(unbroken_{op} {b} {a})", entries)
+        outer, need = _continuous_function(formula)
+        inside = self.defined(rest[0], need, domain) if need else "(fun _ _ => I)"
+        return f"(unbroken_of _ {outer} {self._continuity(rest[0], domain)} {inside})"
+
+    def rises_on(self, formula: Formula, domain: Span, part: Span) -> str:
+        """Of: rises (fun t => domain t /\\ within lo hi t) formula."""
+        proof = ""
+        for piece in shapes.pieces(formula, part):
+            found = self.derivative(formula, piece)
+            sign = self.nonnegative(found.d, piece)
+            step = f"(rises_on_piece {self.unbroken(formula, domain)} {found.proof} {sign})"
+            if proof:
+                join = f"{domain.text} {Span(part.lo, piece.hi).ends} _ {real(finite(piece.lo))}"
+                step = f"(@rises_joined {join} ltac:(ranges) ltac:(ranges) {proof} {step})"
+            proof = step
+        claim = f": rises (fun t => {domain.text} t /\\ within {part.ends} t) {function(formula)}"
+        return self.context.lemma("rises", claim, f"exact {proof}.")
+
+    def rises(self, formula: Formula, domain: Span) -> str:
+        claim = f": rises {domain.text} {function(formula)}"
+        proof = f"apply (rises_part {self.rises_on(formula, domain, domain)}). intros; ranges."
+        return self.context.lemma("rises", claim, proof)
+
+    def falls(self, formula: Formula, domain: Span) -> str:
+        return self.rises(negative(formula), domain)
+
+    def supports(self, formula: Formula, span: Span) -> str:
+        """That the formula is convex."""
+        first = self.derivative(formula, span)
+        second = self.derivative(first.d, span)
+        return f"(supports_by_bend {first.proof} {second.proof} {self.nonnegative(second.d, span)})"
+
+    def floored(self, formula: Formula, domain: Span) -> str:
+        """That the formula is bounded below."""
+        claim, parts = (
+            f": floored {domain.text} {function(formula)}",
+            shapes.pieces(formula, domain),
+        )
+        if len(parts) == 1 and not domain.is_closed:
+            with suppress(Unexportable):
+                return self.context.lemma(
+                    "floored", claim, f"exists 0. exact {self.nonnegative(formula, domain)}."
+                )
+        if not domain.is_closed and is_finite(domain.lo) and is_finite(domain.hi):
+            with suppress(Unexportable):
+                closed = self.floored(formula, domain._replace(is_closed=True))
+                return self.context.lemma(
+                    "floored",
+                    claim,
+                    f"destruct {closed} as [c C]. exists c. intros. apply C. ranges.",
+                )
+        (a, left), (b, right) = (
+            self._tail(formula, domain, parts[i], side) for i, side in ((0, -1), (-1, 1))
+        )
+        given = f"{real(a)} {real(b)} {self.unbroken(formula, domain)}"
+        start = f"apply (floored_by_tails {given}); [lra | intros; ranges | |]."
+        return self.context.lemma("floored", claim, [start, f"- {left}", f"- {right}"])
+
+    def _tail(self, formula: Formula, domain: Span, piece: Span, side: int) -> tuple[mpq, str]:
+        """Where a tail of the piece starts, and the proof that the formula is bounded on it."""
+        end = piece.hi if side > 0 else piece.lo
+        if is_finite(end) and domain.is_closed:
+            return finite(end), "exists 0. intros; exfalso; ranges."
+        for start in _towards(piece, side):
+            tail = Span(start, end) if side > 0 else Span(end, start)
+            if math.isfinite(
+                guess := min(shapes.value(formula, float(x)) for x in _towards(tail, side))
+            ):
+                least = mpq(math.floor(guess) - _ROOM)
+                with suppress(Unexportable):
+                    sign = self.nonnegative(minus(formula, least), tail)
+                    return (
+                        start,
+                        f"exists {real(least)}. intros t T. "
+                        f"generalize ({sign} t ltac:(ranges)). lra.",
+                    )
+            # A slope that dies out fast may have either sign.
+            for slack in (ZERO, ("exp", times(mpq(-side), "t"))):
+                with suppress(Unexportable):
+                    lower = minus(formula, slack)
+                    rises = self.rises_on(lower if side > 0 else negative(lower), domain, tail)
+                    order = f"{real(start)} t" if side > 0 else f"t {real(start)}"
+                    return start, (
+                        f"exists ({function(lower)} {real(start)}). intros t T. "
+                        f"generalize ({rises} {order} ltac:(ranges) ltac:(ranges) ltac:(ranges)) "
+                        f"(exp_pos {text(times(mpq(-side), 't'))}). cbv beta. lra."
+                    )
+        raise Unexportable("the terms of the loss were not shown to be bounded below")
+
+
+def _towards(span: Span, side: int) -> Iterator[mpq]:
+    """Points from the middle on, ever nearer to one end."""
+    end = span.hi if side > 0 else span.lo
+    for far in (1, 8, 128):
+        if is_finite(end):
+            yield finite(end) + (span.middle - finite(end)) / far
+        else:
+            yield span.middle + side * (far - 1)
+
+
+def _continuous_function(formula: Formula) -> tuple[str, str | None]:
+    """The proof that the operation at the top is continuous, and what its argument needs."""
+    op, *rest = unpacked(formula)
+    if op == "abs":
+        return "unbroken_abs", None
+    if op in ("exp", "log", "softplus", "sigmoid"):
+        return f"(unbroken_smooth smooth_{formulas.FUNCTIONS[op]})", tree.need(op)
+    if op != "^":
+        raise Unexportable(f"the continuity of {op} has no Coq proof")
+    p = formulas.rational_exponent(formula)
+    if p is None or (p < 0 and p.denominator != 1):
+        return (
+            f"(unbroken_smooth (smooth_any_power {text(rest[1] if p is None else p)}))",
+            "positive",
+        )
+    if p.denominator != 1:
+        return f"(unbroken_power {real(p)} ltac:(lra))", None
+    if p >= 0:
+        return f"(unbroken_whole {p})", None
+    if p != -1:
+        return f"(unbroken_inverse {-p})", "non-zero"
+    return "(unbroken_smooth smooth_inverse)", "non-zero"

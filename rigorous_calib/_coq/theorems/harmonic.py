@@ -1,0 +1,148 @@
+"""Lee, Lin and Wahba's loss, where 1 / phi' is convex, as in the rule `harmonic`."""
+
+from gmpy2 import mpq
+
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.intervals.ends import INF, NEG_INF, ZERO, End, finite, is_finite
+from ..errors import Unexportable
+from ..script import real
+from . import shapes
+from .calculus import Calculus
+from .context import function, text
+from .form import Form
+from .shapes import REALS, Span, at, minus, negative, plus, raised, times
+
+_NOT_HARMONIC = "the loss is not LLW with a phi that is smooth from its least point on"
+_VALUES = "cbv [odd_part even_part]; kinks; first [lra | numeric 50%positive]"
+
+
+def _start(calculus: Calculus, phi: Formula) -> End:
+    """The last kink, or the root of a slope that is a line."""
+    last = shapes.pieces(phi, REALS)[-1]
+    slope = shapes.line(calculus.derivative(phi, last).d, last.middle)
+    root: End = -slope[0] / slope[1] if slope and slope[1] else NEG_INF
+    return root if root > last.lo else last.lo
+
+
+def harmonic(calculus: Calculus, phi: Formula) -> tuple[End, str]:
+    """The point from which phi rises, and the lemma `harmonic`."""
+    start = _start(calculus, phi)
+    if not start < 0:
+        raise Unexportable(_NOT_HARMONIC)
+    right = Span(start, INF)
+    slope = calculus.derivative(phi, right)
+    least = "easy."
+    if is_finite(start):
+        falls = calculus.rises_on(negative(phi), REALS, Span(NEG_INF, start))
+        least = (
+            f"intros f t [= <-] T. apply Ropp_le_cancel, ({falls} t {real(finite(start))}); ranges."
+        )
+    proof = [
+        "unfold harmonic. parts.",
+        "- ranges.",
+        f"- intros t _. now apply {calculus.unbroken(phi, REALS)}.",
+        f"- exact {slope.proof}.",
+        f"- exact {calculus.positive(slope.d, right)}.",
+        f"- exact {calculus.rises(slope.d, right)}.",
+        f"- exact (supports_bowed {calculus.supports(raised(slope.d, -1), right)}).",
+        f"- destruct {calculus.floored(phi, REALS)} as [c C]. exists c. intros. now apply C.",
+        f"- {least}",
+    ]
+    claim = f": harmonic {right.ends.removesuffix(' p_infty')} {function(phi)} {function(slope.d)}"
+    return start, calculus.context.lemma("harmonic", claim, proof)
+
+
+def _plain(form: Form, phi: Formula) -> str:
+    """The lemma `plain_llw`."""
+    if form.domain != REALS or form.total != 0:
+        raise Unexportable(_NOT_HARMONIC)
+    total = plus(form.psi, form.phi)
+    if any(form.calculus.derivative(total, x).d != ZERO for x in shapes.pieces(total, REALS)):
+        raise Unexportable(_NOT_HARMONIC)
+    proof = (
+        f"exists {function(form.psi)}, ({function(total)} 0). split; [exact {form.proof}|]. "
+        "intros t. unfold Rdiv. ring."
+    )
+    return form.context.lemma("llw", f": plain_llw {form.context.size} {function(phi)}", proof)
+
+
+class Harmonic:
+    """The weights 1 - p of the two classes add up to at most `width` - `shrink` * gap."""
+
+    def __init__(self, form: Form, allowed: str) -> None:
+        self.form, self.calculus, self.context = form, form.calculus, form.context
+        self.phi, self.allowed = form.phi, allowed
+        plain = _plain(form, self.phi)
+        self.start, self._harmonic = harmonic(self.calculus, self.phi)
+        self._premises = f"{self.context.two} {allowed} {plain} {self._harmonic}"
+        self.is_binary = self.context.classes == 2
+
+    def _parting(self, is_binary: bool) -> str:
+        weights, which = ("1 0", "right") if is_binary else ("2 1", "left")
+        return f"(llw_parting {weights} {self._premises} ltac:(now {which}))"
+
+    def _gains(self, bound: str, proof: list[str]) -> str:
+        return self.context.lemma("gains", f": gains {self.context.size} {bound}", proof)
+
+    def _parts(self) -> tuple[Formula, Formula]:
+        mirrored = at(self.phi, negative("t"))
+        even = minus(plus(self.phi, mirrored), times(mpq(2), at(self.phi, ZERO)))
+        return shapes.over(minus(self.phi, mirrored), mpq(2)), even
+
+    def parabola(self, c: Formula) -> str:
+        odd, even = self._parts()
+        reach = next(
+            (
+                mpq(2**k)
+                for k in range(-4, 9)
+                if shapes.value(odd, 2.0**k) > 2.1 * shapes.value(c, 0)
+            ),
+            INF,
+        )
+        reach = min(reach, -self.start)
+        if not (shapes.is_number(c) and is_finite(reach)):
+            raise Unexportable("no step was found that gains this constant")
+        r, width = finite(reach), mpq(2 - self.is_binary)
+        if shapes.value(odd, float(r)) < 2 * shapes.value(c, 0) * (1 - 1e-12):
+            raise Unexportable("no step was found that gains this constant")
+        spare = minus(raised(odd, 2), times(mpq(2), c, width, even))
+        given = f"{text(c)} {real(r)} {real(-r)} {self._parting(self.is_binary)}"
+        proof = [
+            f"apply (parting_parabola {given}); [apply {self._harmonic} | lra | {_VALUES} |].",
+            f"exact (supports_bowed {self.calculus.supports(spare, Span(-r, r))}).",
+        ]
+        return self._gains(f"(fun g => {text(c)} * g ^ 2)", proof)
+
+    def _linear_end(self) -> mpq:
+        """The u for which phi is a line from its least point -u on."""
+        slope = self.calculus.derivative(self.phi, Span(self.start, INF)).d
+        if not (is_finite(self.start) and shapes.is_number(slope)):
+            raise Unexportable("phi is not a line from its least point on")
+        return -finite(self.start)
+
+    def slope(self, c: Formula) -> str:
+        u = self._linear_end()
+        if not shapes.is_number(c) or shapes.value(self._parts()[0], float(u)) < shapes.value(c, 0):
+            raise Unexportable("no step was found that gains this constant")
+        proof = [f"apply (parting_slope _ {real(u)} {self._parting(False)}). split; {_VALUES}."]
+        return self._gains(f"(fun g => {text(c)} * g)", proof)
+
+    def _at_two(self, two: Form, allowed_two: str) -> str:
+        if two.phi != self.phi:
+            raise Unexportable("the loss has other terms at K = 2")
+        return f"{allowed_two} {_plain(two, self.phi)}"
+
+    def linear_binary(self, two: Form, allowed_two: str) -> str:
+        self._linear_end()
+        given = f"{self._at_two(two, allowed_two)} {self._harmonic} {self._parting(False)}"
+        return self._gains("delta_binary", [f"apply (parting_linear {given}). {_VALUES}."])
+
+    def binary(self, is_binary: bool, two: Form, allowed_two: str) -> str:
+        """Of: (w - l eps) delta_binary (eps / (w - l eps)) <= delta_max K eps, given eps and E."""
+        given = f"{self.context.two} {self.allowed} {self._at_two(two, allowed_two)}"
+        return f"(parting_binary eps {given} {self._parting(is_binary)} ltac:(lra) E)"
+
+    def calibrated(self) -> str:
+        """Of: 0 < delta_max K eps, given eps and E."""
+        given = f"{self.context.two} {self.allowed} {self._harmonic} {self._parting(False)}"
+        return f"(parting_calibrated eps {given} ltac:(lra) (proj1 E))"

@@ -1,0 +1,137 @@
+"""Chooses the theorem that gives a lower bound, or calibration."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from typing import Literal
+
+from gmpy2 import mpq
+
+from ..._trusted.formulas import tree
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.intervals.ends import ZERO
+from ..._trusted.problem.problem import Problem
+from ..errors import Unexportable
+from ..script import Script
+from . import move
+from .context import Context, premises, text
+from .decoupled import Decoupled
+from .form import Form, admissible, separable
+from .gain import Gain
+from .harmonic import Harmonic
+from .shapes import Span, minus, raised, times
+
+_BINARY: Formula = ("delta_binary", "eps")
+_WIDTH = minus(mpq(2), "eps")
+_CORRECTED: Formula = ("*", _WIDTH, ("delta_binary", ("*", "eps", raised(_WIDTH, -1))))
+
+
+def _first(*ways: Callable[[], str]) -> str:
+    """The reason for a failure is that of the last way."""
+    for way in ways[:-1]:
+        with suppress(Unexportable):
+            return way()
+    return ways[-1]()
+
+
+class Theorems:
+    """Lemmas about one problem. With `is_open`, its score set has no border."""
+
+    def __init__(self, script: Script, problem: Problem, is_open: bool) -> None:
+        self.script, self.problem, self.is_open = script, problem, is_open
+        self.context = Context(script, problem.classes, problem.parameters)
+        self.form, self.admissible = cache(self._form), cache(self._admissible)
+
+    def _form(self, classes: int | Literal["all"]) -> Form:
+        context = Context(self.script, classes, self.problem.parameters)
+        return separable(context, self.problem, self.is_open)
+
+    def _admissible(self, classes: int | Literal["all"]) -> str:
+        if classes != "all" and self.problem.classes == "all":
+            with suppress(Unexportable):
+                given = f"{classes}%nat (two_or_more {classes} eq_refl)"
+                return f"((fun K N => {self.admissible('all')}) {given})"
+        return admissible(self.form(classes), self.problem.loss)
+
+    def stated(self, claim: str, steps: list[str]) -> tuple[str, list[str]]:
+        """A conjunct of the theorem: the loss is admissible, and the claim holds."""
+        context, box = self.context, self.problem.parameters
+        names = ["B"] * bool(box) + ["K", "N"] * (context.classes == "all")
+        start = premises(context.classes, box).strip() + "\n  " * bool(names)
+        allowed = self.admissible(context.classes)
+        proof = [f"intros {' '.join(names)}."] * bool(names) + [
+            f"split; [exact {allowed}|].",
+            *steps,
+        ]
+        return f"({start}admissible {context.size} /\\ {claim})", proof
+
+    def _lemma(self, claim: str, proof: str) -> str:
+        return self.context.lemma(
+            "lower", f": forall eps, 0 < eps <= 1 -> {claim}", f"intros eps E. {proof}"
+        )
+
+    def _own(self) -> tuple[Form, str]:
+        return self.form(self.problem.classes), self.admissible(self.problem.classes)
+
+    def calibrated(self) -> str:
+        """Of: forall eps, 0 < eps <= 1 -> 0 < delta_max K eps."""
+        form, allowed = self._own()
+        if form.is_on_simplex:
+            proof = move.on_simplex(form, allowed)
+        elif form.total is None:
+            proof = move.on_line(form, allowed)
+        else:
+            proof = Harmonic(form, allowed).calibrated()
+        return self._lemma(f"Rbar_lt 0 (delta_max {self.context.size} eps)", f"exact {proof}.")
+
+    def _parabola(self, c: Formula) -> str:
+        form, allowed = self._own()
+        if form.total is None:
+            return Decoupled(form).parabola(c, allowed)
+        if not form.is_on_simplex:
+            return Harmonic(form, allowed).parabola(c)
+        return _first(
+            lambda: Decoupled(form).parabola(c, allowed), lambda: Gain(form, allowed).parabola(c)
+        )
+
+    def _slope(self, c: Formula) -> str:
+        form, allowed = self._own()
+        return (Gain if form.is_on_simplex else Harmonic)(form, allowed).slope(c)
+
+    def _monomial(self, bound: Formula) -> str:
+        """A tactic, for c eps or c eps^2."""
+        calculus, context = self._own()[0].calculus, self.context
+        shape, span = context.narrowed(tree.substitute(bound, "eps", "t")), Span(ZERO, mpq(2))
+        for k, name, way in ((2, "parabola", self._parabola), (1, "slope", self._slope)):
+            power = raised("t", 2) if k == 2 else "t"
+            c = calculus.simplified(times(shape, raised(power, -1)), span)
+            if not tree.mentions(c, "t"):
+                same = f"({calculus.equal(shape, times(c, power), span)} eps ltac:(ranges))"
+                given = f"{text(c)} eps {context.two} {self._own()[1]} {way(c)}"
+                lemma = f"(gains_{name} {given} {calculus.constant(c, 'non-negative')} (proj1 E))"
+                return f"exact (bound_equal {same} {lemma})."
+        raise Unexportable("only multiples of eps and eps^2, and delta_binary, have a Coq proof")
+
+    def _binary(self, bound: Formula) -> str:
+        """A tactic."""
+        (form, allowed), two = self._own(), (self.form(2), self.admissible(2))
+        if form.total == 0 and (
+            bound == _CORRECTED or (bound == _BINARY and self.problem.classes == 2)
+        ):
+            lemma = Harmonic(form, allowed).binary(bound == _BINARY, *two)
+            if bound == _BINARY:
+                return f"generalize {lemma}. now rewrite Rmult_0_l, Rminus_0_r, Rmult_1_l, Rdiv_1."
+            return f"generalize {lemma}. now rewrite Rmult_1_l."
+        if bound != _BINARY:
+            raise Unexportable("this bound in delta_binary has no Coq proof")
+        if form.total == 0:
+            gains = Harmonic(form, allowed).linear_binary(*two)
+        else:
+            gains = Decoupled(form).binary(allowed, *two)
+        return f"exact (gains_binary eps {self.context.two} {allowed} {two[1]} {gains} E)."
+
+    def bounded(self, bound: Formula) -> str:
+        """Of: forall eps, 0 < eps <= 1 -> bound <= delta_max K eps."""
+        way = self._binary if tree.mentions(bound, "delta_binary") else self._monomial
+        claim = f"Rbar_le {text(self.context.narrowed(bound))} (delta_max {self.context.size} eps)"
+        return self._lemma(claim, way(bound))
