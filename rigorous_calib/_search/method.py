@@ -48,6 +48,8 @@ class Method:
     is_quick: bool = False
     # An unfinished floor of it is worth little, so a costly one should follow coarser ones.
     is_costly: Callable[[Draft], bool] = lambda _: False
+    # Its floor at every eps takes far longer than that of a later method.
+    is_slow: Callable[[Draft], bool] = lambda _: False
     # Its floor reaches wherever it is asked to, so other facts would only lengthen the proof.
     needs_no_facts: bool = False
     any_target: bool = False  # otherwise it is asked only about the 0-1 target with argmax

@@ -45,6 +45,13 @@ def serving(draft: Draft, purpose: Purpose) -> Iterator[Method]:
             yield method
 
 
+def for_every_eps(draft: Draft, budget: Budget) -> list[Method]:
+    """The floors for a curve or a risk bound. A run that came to a cover has tried the others."""
+    earlier = budget.journal.earlier
+    methods = [x for x in serving(draft, "floor") if not x.is_slow(draft)]
+    return [x for x in methods if x is COVER] if earlier and earlier.cover else methods
+
+
 def why_none(draft: Draft, purpose: Purpose) -> str | None:
     """Why no method serves, or None if one does."""
     reasons = [method.objection(draft, purpose) for method in _able(draft, purpose)]

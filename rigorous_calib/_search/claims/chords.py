@@ -164,7 +164,8 @@ class Chords:
         while self.pending and not budget.spent:
             batch = sorted(self.pending)
             if not has_cover(self.problem.classes):
-                batch = [max(batch, key=lambda piece: (self.pending[piece], piece))]
+                batch.sort(key=lambda piece: (self.pending[piece], piece), reverse=True)
+                del batch[4 * budget.workers if budget.executor else 1 :]
             places = [e for a, b in batch for e in (a, middle(a, b), b)]
             self.samples.take(places, budget)
             ceilings.prepare(places)

@@ -16,7 +16,7 @@ from ..draft import Draft
 from ..fractions import rounded, texts
 from ..guard import STAGE_GRACE, essential, shortfall_of
 from ..journal import Journal, merged
-from ..methods import serving, why_none, with_facts
+from ..methods import for_every_eps, why_none, with_facts
 from ..pointwise.admissible import require_admissible
 from ..pointwise.oracles import oracle_for
 from .binary import values_at
@@ -154,7 +154,7 @@ class Narrowing:
         draft, are_exact = self.draft, self.samples.are_exact
         shortfall: str | None = "the rules for many classes come no closer"
         estimates = self._estimates()
-        for method in serving(draft, "floor"):
+        for method in for_every_eps(draft, budget):
             for factor in (25, 5, 1) if method.is_costly(draft) and not are_exact else (1,):
                 if self.is_reached or budget.spent:
                     return shortfall

@@ -16,7 +16,7 @@ from ..cover.goal import Goal, Yielding
 from ..draft import Draft
 from ..fractions import as_float, rounded
 from ..guard import essential, shortfall_of
-from ..methods import serving, why_none, with_facts
+from ..methods import for_every_eps, why_none, with_facts
 from ..pointwise.admissible import require_admissible
 from ..pointwise.oracles import oracle_for
 from .chords import jumps
@@ -143,7 +143,10 @@ class _Conversion:
             return None
         if (reason := why_none(base, "floor")) and not exact.known.bounds:
             return reason
-        aim = _estimate(samples, self.excess, self.noise, budget.at_most(budget.remaining / 2))
+        # Samples that are cut short aim too high, which is no reason for a second cover.
+        earlier = budget.journal.earlier
+        share = budget if earlier and earlier.cover else budget.at_most(budget.remaining / 2)
+        aim = _estimate(samples, self.excess, self.noise, share)
         self.consider(exact)
         if self.reaches(aim):
             return None
@@ -153,7 +156,7 @@ class _Conversion:
     def by_floors(self, exact: Draft, aim: Line) -> str | None:
         base, budget, samples = self.base, self.budget, self.samples
         shortfall = "the rules for many classes come no closer"
-        for method in serving(base, "floor"):
+        for method in for_every_eps(base, budget):
             for factor in (20, 1) if method.is_costly(base) and not samples.are_exact else (1, 1):
                 margin = ZERO if samples.are_exact else _margin(aim, self.noise) * factor
                 if budget.spent or (goal := _goal(aim, margin, self.largest)) is None:

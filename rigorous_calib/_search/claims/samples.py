@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from gmpy2 import mpq
 
 from ..._trusted.checker.knots import Knots
 from ..._trusted.errors import Rejected
-from ..._trusted.intervals.ends import ZERO, is_finite
+from ..._trusted.intervals.ends import ZERO, End, is_finite
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..._trusted.separable.terms import recognised
@@ -20,10 +21,24 @@ from ..pointwise.admissible import admit
 from ..pointwise.oracles import oracle_for
 from ..pointwise.witness import witness_step, witness_steps
 from ..separable.bounds import add_rough_witness
+from ..spreading import spread_out
 from ..theorems.gain.floors import Gain
 from ..upper import add_witnesses
 
 WITNESS_TOL = mpq(1, 10**10)
+
+
+def _witness_for(
+    problem: Problem, item: tuple[mpq, float | None], budget: Budget
+) -> tuple[End, list[Json]]:
+    """An upper bound at an eps, with its steps. A floor that is believed makes that quicker."""
+    eps, floor = item
+    trial = Draft.of(problem)
+    if floor is not None:
+        add_rough_witness(trial, eps, WITNESS_TOL, floor)
+    if trial.is_empty and not budget.spent:
+        add_witnesses(trial, eps, WITNESS_TOL, budget)
+    return trial.known.upper(eps), trial.steps
 
 
 @dataclass
@@ -58,21 +73,25 @@ class Samples:
         new = sorted(set(places) - {ZERO} - set(self.values))
         if not new:
             return
-        if has_cover(self.problem.classes) and not self.by_terms:
-            for eps, found in zip(
-                new, worst_points(self.problem, new, budget, self.width), strict=False
-            ):
-                self.note(eps, found)
-            return
-        floors = self._floors(new, budget) if self.width else {}
-        for eps in new:
-            trial = Draft.of(self.problem)
-            if eps in floors and not budget.spent:
-                add_rough_witness(trial, eps, WITNESS_TOL, floors[eps])
-            if trial.is_empty and not budget.spent:
-                add_witnesses(trial, eps, WITNESS_TOL, budget)
-            if is_finite(value := trial.known.upper(eps)):
-                self.values[eps], self.steps[eps] = value, trial.steps
+        if not has_cover(self.problem.classes) or self.by_terms:
+            floors = self._floors(new, budget) if self.width else {}
+            items = [(eps, floors.get(eps)) for eps in new]
+            spread_out(partial(_witness_for, self.problem), items, self._keep_witness, budget)
+        elif budget.executor and self.width:  # the many samples of a curve
+            parts = [new[n :: budget.workers] for n in range(min(budget.workers, len(new)))]
+            search = partial(worst_points, self.problem, width=self.width)
+            spread_out(search, parts, self._keep_worst, budget)
+        else:
+            self._keep_worst(new, worst_points(self.problem, new, budget, self.width))
+
+    def _keep_worst(self, places: list[mpq], found: list[Worst]) -> None:
+        for eps, worst in zip(places, found, strict=True):
+            self.note(eps, worst)
+
+    def _keep_witness(self, item: tuple[mpq, float | None], found: tuple[End, list[Json]]) -> None:
+        (eps, _), (value, steps) = item, found
+        if is_finite(value):
+            self.values[eps], self.steps[eps] = mpq(value), steps
 
     def _floors(self, places: list[mpq], budget: Budget) -> dict[mpq, float]:
         """For a separable loss with a fixed sum, about what parting two scores gains."""

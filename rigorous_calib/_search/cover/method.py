@@ -70,7 +70,8 @@ def _enclose_larger(draft: Draft, width: Width, budget: Budget) -> str | None:
 
 
 def _is_costly(draft: Draft) -> bool:
-    return draft.problem.classes not in (2, 3)
+    """An open cell keeps the witness of its parent only if the loss is convex."""
+    return draft.problem.classes not in (2, 3) and not oracle_for(draft.problem).convex
 
 
 COVER = Method(

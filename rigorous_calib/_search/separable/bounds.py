@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from copy import copy
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -12,11 +12,13 @@ from ..._trusted.checker.knots import Knots, interpolate
 from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Classes, Problem
+from ..._trusted.reading import Json
 from ..._trusted.separable.rules.separable_floor import first_share
 from ..._trusted.separable.terms import Terms, recognised
 from ..budget import Budget
 from ..draft import Draft, has_cover
 from ..fractions import snapped
+from ..spreading import spread_out
 from .floors import GapRange, reach, reach_at
 from .groups import Spread, excess, spread, two_classes, worst
 from .numbers import Stuck
@@ -28,6 +30,7 @@ _FAILURES = (Rejected, Stuck, ArithmeticError)
 _LEAST_GAP = mpq(1, 128)  # the work for a floor grows like 1 / gap
 _MANY_PARTS = 20  # of a smooth piece on which intervals cannot settle the curvature
 _NEARLY = 1.002
+_OF_REACH = 0.96  # what a range gives at the least, where its goal is out of reach
 _MARGIN = 1 / 500  # the share of the best floor that is given up, if no floor reaches the width
 _NOT_TIGHT = "the bound that serves every class count comes no closer for this loss"
 
@@ -190,43 +193,60 @@ def _gaps_down_to(first: mpq, last: mpq) -> list[mpq]:
     return gaps
 
 
-def _is_done(earlier: Draft | None, goals: dict[mpq, float], reaches: dict[mpq, float]) -> bool:
+@lru_cache(maxsize=256)
+def _reach(problem: Problem, eps: mpq) -> float:
+    """Kept, since neighbouring ranges share an end."""
+    return reach(_terms(Facts(problem), problem.classes), problem.classes, eps)
+
+
+def _is_done(earlier: Draft | None, floor: Knots, low: mpq, high: mpq) -> bool:
     """Whether a resumed file has about what this range would give."""
-    if earlier is None:
+    if earlier is None or earlier.known.lower(high) <= 0:
         return False
-    aims = {e: x * (1 - 1e-6) if x < reaches[e] else reaches[e] * 0.96 for e, x in goals.items()}
-    aims[(min(aims) + max(aims)) / 2] = (aims[min(aims)] + aims[max(aims)]) / 2
+    aims = {e: x * (1 - 1e-6) for e, x in _goals(floor, low, high).items()}
+    for e in (e for e, x in aims.items() if earlier.known.lower(e) < x):
+        if (best := _reach(earlier.problem, e)) < aims[e]:
+            aims[e] = best * _OF_REACH
+    aims[(low + high) / 2] = (aims[low] + aims[high]) / 2
     return all(earlier.known.lower(e) >= aim for e, aim in aims.items())
+
+
+def _floor_steps(
+    problem: Problem, floor: Knots, gaps: tuple[mpq, mpq], budget: Budget
+) -> list[Json]:
+    """For one range of gaps, which is halved a few times if that may reach the floor."""
+    terms, pending, steps = _terms(Facts(problem), problem.classes), [(*gaps, 0)], []
+    with suppress(*_FAILURES):
+        while pending and not budget.spent:
+            low, high, depth = pending.pop()
+            goals = _goals(floor, low, high)
+            reaches = {e: _reach(problem, e) for e in goals}
+            gap_range = GapRange(terms, problem.classes, goals, reaches)
+            room = min(1 - goals[e] / reaches[e] if reaches[e] > 0 else 0 for e in goals)
+            margin = min(room / 2, 1 / 50) if room > 1 / 2000 else 1 / 50
+            step = gap_range.step(margin, 20 + int(4 / low), budget)
+            reached = step is not None and gap_range.targets == goals
+            if not reached and room > 1 / 2000 and depth < 3 and low < high:
+                middle = (low + high) / 2
+                pending += [(low, middle, depth + 1), (middle, high, depth + 1)]
+            elif step:
+                steps.append(step)
+    return steps
 
 
 def floor_separable(draft: Draft, floor: Knots, budget: Budget) -> None:
     """Adds the floor where it is in reach, and as much as is in reach elsewhere."""
-    problem = draft.problem
     proof = _start(draft)
     if proof is None or not proof.has_floor:
         return
     draft.checker = proof.checker
     first = max([floor[0][0], *(x for x, y in floor if y <= 0)])
     gaps = _gaps_down_to(first, floor[-1][0])
-    pending = [(low, high, 0) for high, low in pairwise(gaps)] or [(gaps[0], gaps[0], 0)]
-    reaches: dict[mpq, float] = {}
+    ranges = [(low, high) for high, low in pairwise(gaps)] or [(gaps[0], gaps[0])]
+
+    def keep(_: object, steps: list[Json]) -> None:
+        budget.journal.advance(draft.add(steps))
+
     with suppress(*_FAILURES):
-        while pending and not budget.spent:
-            low, high, depth = pending[0]
-            goals = _goals(floor, low, high)
-            reaches |= {e: reach(proof.terms, problem.classes, e) for e in goals.keys() - reaches}
-            if _is_done(budget.journal.earlier, goals, reaches):
-                del pending[0]
-                continue
-            gap_range = GapRange(proof.terms, problem.classes, goals, reaches)
-            room = min(1 - goals[e] / reaches[e] if reaches[e] > 0 else 0 for e in goals)
-            margin = min(room / 2, 1 / 50) if room > 1 / 2000 else 1 / 50
-            step = gap_range.step(margin, 20 + int(4 / low), budget)
-            reached = step is not None and gap_range.targets == goals
-            del pending[0]
-            if not reached and room > 1 / 2000 and depth < 3 and low < high:
-                middle = (low + high) / 2
-                pending[:0] = [(middle, high, depth + 1), (low, middle, depth + 1)]
-                continue
-            draft.add(step and [step])
-            budget.journal.advance(draft)
+        left = [x for x in ranges if not _is_done(budget.journal.earlier, floor, *x)]
+        spread_out(partial(_floor_steps, draft.problem, floor), left, keep, budget)

@@ -66,4 +66,12 @@ def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
     return enclose_separable(draft, width.eps, width.tol, _share(draft, budget))
 
 
-SEPARABLE = Method(objection, floor=_floor, enclosure=_enclose)
+def _is_slow(draft: Draft) -> bool:
+    """With a fixed sum, each range of gaps needs very many strips."""
+    classes, form = draft.problem.classes, draft.form
+    return (
+        classes != "all" and classes <= _QUICK_COVER + 1 and bool(form and form.total is not None)
+    )
+
+
+SEPARABLE = Method(objection, floor=_floor, enclosure=_enclose, is_slow=_is_slow)
