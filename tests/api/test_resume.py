@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
+from threading import current_thread, main_thread
 
 import pytest
 from gmpy2 import mpq
@@ -16,10 +17,12 @@ from gmpy2 import mpq
 import rigorous_calib as rc
 from rigorous_calib._api import runs
 from rigorous_calib._cli.main import main
+from rigorous_calib._search.budget import Budget
 from rigorous_calib._search.claims.envelope import envelope
 from rigorous_calib._search.cover import floors, refinement
 from rigorous_calib._search.families import family
 from rigorous_calib._search.rates import ends
+from rigorous_calib._search.spreading import spread_out
 from rigorous_calib._trusted.checker.knots import interpolate
 
 RELEASED = Path(__file__).parents[1] / "released/1"
@@ -193,7 +196,7 @@ def test_parts_of_a_range_are_not_proved_again(monkeypatch):
             return family.Finding("undecided")
         if len(tried) == 2:
             budget.interrupted.set()
-        return on_range(problem, claim, type(budget)())
+        return on_range(problem, claim, Budget())
 
     monkeypatch.setattr(family, "on_range", narrowly)
     monkeypatch.setattr(family.Family, "try_values", lambda *_: None)
@@ -277,3 +280,17 @@ def test_files_of_format_1_are_resumed_into_format_2():
     (hinge,) = rc.curve("llw(hinge)", 3, resume=RELEASED / "curve.json")
     for result in (risk, refuted, hinge):
         assert b"rigorous-calib/2" in bytes(result.certificate) and rc.verify(result)
+
+
+def test_what_a_worker_loses_or_gets_wrong_is_done_here():
+    def search(n, budget):
+        if current_thread() is main_thread() or n == 0:
+            return n
+        if n == 1:
+            raise ConnectionError
+        return None
+
+    kept = []
+    with ThreadPoolExecutor(1) as pool:
+        spread_out(search, [0, 1, 2], lambda _, x: kept.append(x + 0), Budget(executor=pool))
+    assert sorted(kept) == [0, 1, 2]
