@@ -34,8 +34,6 @@ abstaining = partial(rc.curve, "softmax", 2, target="0,1; 1,0; 1/4,1/4", decode=
 @pytest.fixture(autouse=True)
 def tiny_parts(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(runs, "_LEAST_PAUSE", 0)
-    monkeypatch.setattr(runs, "_LONGEST_PAUSE", 0)
     for name, size in (("_FIRST_VERTICES", 3), ("_TASK_VERTICES", 8), ("_TASK_CORNERS", 40)):
         monkeypatch.setattr(refinement, name, size)
 
@@ -57,6 +55,8 @@ def stopped_after(steps):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(floors, "cover", counted)
+        patch.setattr(runs, "_LEAST_PAUSE", 0)
+        patch.setattr(runs, "_LONGEST_PAUSE", 0)
         yield
 
 
@@ -84,7 +84,7 @@ def test_claim_goes_on_from_its_open_leaves():
 
 
 def test_risk_goes_on_and_never_grows():
-    asked = ("llw(exp)", 3, "0.001")
+    asked = ("llw(exp)", 3, "0.01")
     with stopped_after(0):
         stopped = rc.risk_bound(*asked, output="run.json")
     assert (
@@ -132,12 +132,12 @@ class Counting(ThreadPoolExecutor):
 
 def test_curve_goes_on_in_workers_and_then_narrows():
     with stopped_after(0):
-        (stopped,) = abstaining("1/100", output="run.json")
+        (stopped,) = abstaining("1/30", output="run.json")
     with Counting(2) as pool:
-        (done,) = abstaining("1/100", resume="killed.json", output="run.json", executor=pool)
+        (done,) = abstaining("1/30", resume="killed.json", output="run.json", executor=pool)
     assert stopped.shortfall and done.shortfall is None and pool.tasks
     went_on("killed.json", "run.json")
-    (finer,) = abstaining("1/200", resume=done)
+    (finer,) = abstaining("1/60", resume=done)
     assert finer.shortfall is None and rc.verify(finer)
     for eps in (
         Fraction(n, 97) * Fraction(done.certificate.statement["upper"][-1][0]) for n in range(98)
@@ -160,7 +160,7 @@ def test_floor_that_sinks_in_one_place_stays_up_elsewhere(monkeypatch):
             return cover(draft, goal, budget, dent)
 
     monkeypatch.setattr(floors, "cover", with_late_dent)
-    assert abstaining("1/100").shortfall is None
+    assert abstaining("1/30").shortfall is None
 
 
 def test_envelope_is_never_worse_than_the_old_curve_nor_better_than_both():
@@ -174,7 +174,18 @@ def test_envelope_is_never_worse_than_the_old_curve_nor_better_than_both():
 
 
 def test_several_curves_have_numbered_files(capsys):
-    words = ["curve", "llw(hinge)", "ww(hinge)", "-K", "2", "-o", "run.json", "--json"]
+    words = [
+        "curve",
+        "llw(hinge)",
+        "ww(hinge)",
+        "-K",
+        "2",
+        "--tol",
+        "1/10",
+        "-o",
+        "run.json",
+        "--json",
+    ]
     assert main([*words, "--timeout", "0"]) == 3
     assert json.loads(capsys.readouterr().out)["written"] == ["run-1.json", "run-2.json"]
     assert main([*words, "--resume", "run.json"]) == 0

@@ -83,8 +83,9 @@ class Narrowing:
         places.append(self.largest)
         lower = lower_curve(trial, places, budget)
         if self.earlier and self.journal.earlier:
-            # Where an old and a new floor cross, a piece that has to choose gets the worse end.
-            anew = lower_curve(trial, places, budget, set(self.journal.earlier.known.floors))
+            old = self.journal.earlier.known.floors
+            floors = [k for k in trial.known.floors if k not in old] or old[-1:]
+            anew = lower_curve(trial, places, budget, floors)
             lower = envelope(self.earlier, envelope(anew, lower, max), max)
             lower = checked(Comparison(trial.known), lower)
         if sum(interpolate(lower, e) - interpolate(self.lower, e) for e in places) > 0:

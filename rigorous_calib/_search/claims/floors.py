@@ -1,6 +1,5 @@
 """Reads off the best lower curve that the facts give."""
 
-from collections.abc import Collection
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -19,14 +18,19 @@ _SINKING = (mpq(1, 10**6), mpq(1, 1000), mpq(1, 10), mpq(1, 2))
 
 
 def lower_curve(
-    draft: Draft, places: list[mpq], budget: Budget, without: Collection[Knots] = ()
+    draft: Draft, places: list[mpq], budget: Budget, only: list[Knots] | None = None
 ) -> Knots:
-    """A function under delta_max, from the best floor or bound between each two places."""
+    """A function under delta_max, from the best floor or bound between each two places.
+
+    Where two of them cross, a piece has to choose, and gets the worse end. So `only` names floors
+    to be read alone.
+    """
     known = draft.known
-    floors = [k for k in known.floors if k not in without]
+    floors = known.floors if only is None else only
     starts = [k[0][0] for k in floors]
     places = sorted({*places, *starts})
     bounds = [(expand(bound, known.problem.classes)[0], on) for bound, on in known.bounds]
+    bounds = bounds if only is None else []
     for node, on in bounds:
         centres = [(a + b) / 2 for a, b in pairwise(places) if on.lo <= a and b <= on.hi]
         values_at(draft, node, centres, budget)

@@ -108,11 +108,12 @@ class _Conversion:
         if draft is None:
             return
         places = {*self.samples.values, *(self.largest * n / 16 for n in range(17))}
-        knots = lower_curve(draft, sorted(places), self.budget)
-        if (line := self.line_under(knots)) and line.upper < self.upper:
-            bound = ("+", ("*", line.slope, "eps"), line.offset)
-            if compare(draft, bound, ZERO, self.largest, [eps for eps, _ in knots]):
-                self.budget.journal.keep({"upper": str(line.upper)}, draft)
+        for only in (None, [draft.cover.proved().knots]) if draft.cover else (None,):
+            knots = lower_curve(draft, sorted(places), self.budget, only)
+            if (line := self.line_under(knots)) and line.upper < self.upper:
+                bound = ("+", ("*", line.slope, "eps"), line.offset)
+                if compare(draft, bound, ZERO, self.largest, [eps for eps, _ in knots]):
+                    self.budget.journal.keep({"upper": str(line.upper)}, draft)
 
     def reaches(self, aim: Line | None) -> bool:
         return self.upper <= (aim.upper * AIM if aim else self.largest) and bool(

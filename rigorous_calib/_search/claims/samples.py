@@ -113,7 +113,7 @@ class Samples:
         for eps in places:
             if (worst := self.worst.get(eps)) and oracle_for(self.problem).convex:
                 groups.setdefault((worst.best, worst.predicted), []).append(eps)
-        found = {}
+        found: dict[mpq, list[Json]] = {}
         for pair, group in groups.items():
             ps = [self.worst[eps].p for eps in group]
             steps = witness_steps(self.problem, ps, tol, budget, *pair)
