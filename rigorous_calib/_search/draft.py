@@ -93,6 +93,11 @@ class Draft:
                 self.checker = _with_graphs(self.checker, step).after(text)
         return self
 
+    def prepared_for(self, step: Json) -> Json:
+        """Adds the graphs that a step needs, which a worker will then check."""
+        self.checker = _with_graphs(self.checker, step)
+        return step
+
     def accepts(self, step: Json) -> bool:
         try:
             self.add([step])
