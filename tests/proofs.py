@@ -1,6 +1,7 @@
 """Runs single steps through the checker, and loads the certificates of the released format."""
 
 import json
+from concurrent.futures import Executor, Future
 from fractions import Fraction
 from functools import cache, reduce
 from pathlib import Path
@@ -175,3 +176,20 @@ def holds(interval, value):
     """Whether the interval holds a value that mpmath found with 100 digits or more."""
     noise = (1 + abs(value)) * mpmath.mpf(10) ** -90
     return real(interval.lo) - noise <= value <= real(interval.hi) + noise
+
+
+class Inline(Executor):
+    """Workers in this process. `tamper` may change each answer, or raise."""
+
+    def __init__(self, tamper=lambda answer: answer):
+        self.tamper = tamper
+        self.calls = 0
+
+    def submit(self, call, *arguments):
+        self.calls += 1
+        future = Future()
+        try:
+            future.set_result(self.tamper(call(*arguments)))
+        except Exception as error:
+            future.set_exception(error)
+        return future

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from .._format.tiers import with_tiers
@@ -44,6 +44,8 @@ class Certificate:
 
 def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
     """Conclude the statement from what the steps established. Its problem is filled in."""
+    from .._trusted.workers.delegated import Delegated  # `verify` loads only the tiers that it uses
+
     statement = {"kind": statement["kind"]} | draft.problem.to_json() | statement
     text = json.dumps(statement)
     if re.search(f"[-0-9/]{{{limits.DIGITS + 1}}}", text):
@@ -52,6 +54,9 @@ def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
             "holds: give numbers with fewer digits"
         )
     data, checked = draft.checker.certify(text)
+    if marks := draft.checker.facts.every(Delegated):
+        is_remote = not all(mark.is_local for mark in marks)
+        checked = replace(with_tiers(checked, "workers"), trusted_workers=is_remote)
     return Certificate(data, with_tiers(checked))
 
 

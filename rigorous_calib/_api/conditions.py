@@ -121,6 +121,7 @@ def conditions(
     executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    trust_workers: bool = False,
 ) -> Conditions:
     """Decide Assumption 2, Conditions 1 to 8 and order preservation, as far as the rules reach.
 
@@ -139,7 +140,7 @@ def conditions(
             )
     for warning in read.warnings:
         warnings.warn(warning, stacklevel=2)
-    with session(timeout, jobs, executor, scheduler, progress) as budget:
+    with session(timeout, jobs, executor, scheduler, progress, trust_workers) as budget:
         attempt = table_steps(problem, gap, p, budget)
         steps, stopped = attempt.steps, budget.cause if budget.spent else attempt.shortfall
 

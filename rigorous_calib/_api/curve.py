@@ -61,7 +61,7 @@ class Curve(Band):
             "lower": _pairs(self._lower),
             "upper": _pairs(self._upper),
             "minorant": _pairs(self._minorant),
-            "rules": list(checked.rules),
+            **report.check_keys(checked),
             "shortfall": self.shortfall,
         }
 
@@ -73,7 +73,7 @@ class Curve(Band):
                 (f"eps = {eps}", f"[{lo}, {hi or 'inf'}]")
                 for eps, lo, hi, _ in tables.rows(self, 10)
             ),
-            ("checked", f"by the rules {', '.join(checked.rules)}"),
+            *report.check_rows(checked),
             *([("stopped", self.shortfall)] if self.shortfall else ()),
         ]
 

@@ -113,7 +113,7 @@ class Enclosure:
             "scores": checked.scores,
             **report.setting(checked.statement),
             "statement": checked.conclusion,
-            "rules": list(checked.rules),
+            **report.check_keys(checked),
             "witness": self.witness.to_json() if self.witness else None,
             "stopped": self.stopped,
             "shortfall": self.shortfall,
@@ -124,7 +124,7 @@ class Enclosure:
         return checked.conclusion, [
             *report.problem_rows(checked),
             *(self.witness._rows() if self.witness else ()),
-            ("checked", f"by the rules {', '.join(checked.rules)}"),
+            *report.check_rows(checked),
             *([("stopped", self.shortfall)] if self.shortfall else ()),
         ]
 

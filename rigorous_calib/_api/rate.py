@@ -84,7 +84,7 @@ class Rate:
             "scores": checked.scores,
             **report.setting(checked.statement),
             "statement": checked.conclusion,
-            "rules": list(checked.rules),
+            **report.check_keys(checked),
             "eps": None if self.eps is None else str(self.eps),
             **({"values": {k: str(x) for k, x in self.values.items()}} if self.values else {}),
             "witness": self.witness.to_json() if self.witness else None,
@@ -99,7 +99,7 @@ class Rate:
             *report.problem_rows(checked),
             *([("shape", choice)] if self._is_chosen else ()),
             *(self.witness._rows() if self.witness else ()),
-            ("checked", f"by the rules {', '.join(checked.rules)}"),
+            *report.check_rows(checked),
             *([("stopped", self.shortfall)] if self.shortfall else ()),
         ]
 

@@ -5,7 +5,7 @@ from html import escape
 
 from .._explain import markup
 from .._explain.document import theorem
-from .._trusted.checker.conclusion import Checked, problem_of
+from .._trusted.checker.conclusion import TRUSTING, Checked, problem_of
 from .._trusted.reading import Json
 from .certificate import Certificate
 
@@ -20,6 +20,19 @@ def problem_rows(checked: Checked) -> Rows:
         ("classes", "every K >= 2" if classes == "all" else f"K = {classes}"),
         *problem_of(checked.statement).setting.items(),
     ]
+
+
+def check_rows(checked: Checked) -> Rows:
+    return [
+        *([("checked", f"by the rules {', '.join(checked.rules)}")] if checked.rules else ()),
+        *([("trusts", TRUSTING)] if checked.trusted_workers else ()),
+    ]
+
+
+def check_keys(checked: Checked | None) -> dict[str, Json]:
+    """The same for the JSON of a result."""
+    rules = list(checked.rules) if checked else []
+    return {"rules": rules, "trusted_workers": bool(checked and checked.trusted_workers)}
 
 
 def setting(statement: dict[str, Json]) -> dict[str, Json]:

@@ -44,7 +44,7 @@ class RiskBound:
             "scores": checked.scores,
             **report.setting(checked.statement),
             "statement": checked.conclusion,
-            "rules": list(checked.rules),
+            **report.check_keys(checked),
             "shortfall": self.shortfall,
         }
 
@@ -52,7 +52,7 @@ class RiskBound:
         checked = self.certificate.checked
         return checked.conclusion, [
             *report.problem_rows(checked),
-            *([("checked", f"by the rules {', '.join(checked.rules)}")] if checked.rules else ()),
+            *report.check_rows(checked),
             *([("stopped", self.shortfall)] if self.shortfall else ()),
         ]
 

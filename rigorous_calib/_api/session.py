@@ -67,6 +67,8 @@ def session(
     from .._search.pointwise.oracles import forget
 
     deadline = time.monotonic() + read_timeout(timeout)
+    if not isinstance(trust_workers, bool):  # "no" must not pass for a yes
+        raise InputError(f"trust_workers is True or False, not {trust_workers!r}")
     with ExitStack() as stack:
         forget()
         stack.callback(forget)

@@ -22,6 +22,7 @@ from .crew import Crew
 _STEPS_AHEAD = 8  # for each worker
 _WHOLE_STEPS = 8  # a step that goes whole is at most one such part of a worker's load
 _SHARE_CUTS = 100  # a share has about this many cuts, if each worker has one
+_LEAST_CUTS = 8  # in a share
 _SHARES = 4  # for each worker, at most
 
 
@@ -102,7 +103,9 @@ class Splitting:
             for write in self.proof.writers(step, outline.spans[trees.part["vertices"]])
         ]
         most = min(max(cells.cuts // _SHARE_CUTS, workers), _SHARES * workers)
-        return Part(listings, outline.whole(cells), trees.kept, min(most, cells.cuts // 8 + 1))
+        return Part(
+            listings, outline.whole(cells), trees.kept, min(most, cells.cuts // _LEAST_CUTS + 1)
+        )
 
     def _split(self, index: int) -> list[Part]:
         return [self._part(self.proof.steps[index], trees) for trees in self.trees[index]]

@@ -110,6 +110,8 @@ class Sweep:
         for name, x, y in self._each():
             ends = f"[{numbers.text(y.lower)}, {numbers.text(y.upper) or inf}]"
             rows.append((f"{self.over} = {x}", f"{ends} for {name}"))
+        if any(x.checked.trusted_workers for x in self.certificates):
+            rows.append(("trusts", report.TRUSTING))
         headline = f"{self._quantity}, certified at these values of {self.over} and no others"
         return headline, rows + ([("stopped", self.shortfall)] if self.shortfall else [])
 
@@ -200,6 +202,7 @@ def sweep(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
+    trust_workers: bool = False,
 ) -> Sweep:
     """Enclose delta_max(eps), or the best constant of a shape, at each of a few values.
 
@@ -213,6 +216,7 @@ def sweep(
     deadline = time.monotonic() + read_timeout(timeout)
     setting: Any = {"scores": scores, "target": target, "decode": decode, "dim": dim}
     effort: Any = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
+    effort["trust_workers"] = trust_workers
 
     def question(loss: Any, x: mpq) -> tuple[Any, Any]:
         return _at(loss, name, x), str(x) if name == "K" else classes

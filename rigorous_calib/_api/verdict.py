@@ -185,7 +185,7 @@ class Verdict:
             "scores": str(self._problem.scores),
             **report.setting(self._problem.to_json()),
             "statement": self.certificate.checked.conclusion if self.certificate else None,
-            "rules": list(self.certificate.checked.rules) if self.certificate else [],
+            **report.check_keys(self.certificate.checked if self.certificate else None),
             "reason": self.reason,
             "instead": self.instead,
             "unchecked": self.unchecked,
@@ -208,7 +208,7 @@ class Verdict:
         checked = self.certificate.checked
         if checked.statement["classes"] != self._problem.classes:
             rows.append(("every K", "the claim fails at this K, so it does not hold for every K"))
-        return checked.conclusion, [*rows, ("checked", f"by the rules {', '.join(checked.rules)}")]
+        return checked.conclusion, [*rows, *report.check_rows(checked)]
 
     def __repr__(self) -> str:
         return report.as_text(*self._report())

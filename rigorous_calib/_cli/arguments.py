@@ -78,6 +78,7 @@ def _add_search(command: _Parser, output: str = "write the certificate to this f
     add("-o", "--output", metavar="CERTIFICATE", help=output)
     _add_effort(command, "stop searching after this long, with what is certified so far")
     add("--scheduler", metavar="ADDRESS", help="search on the Dask cluster at this address")
+    add("--trust-workers", action="store_true", help="let its workers check what they find, too")
 
 
 def _add_long_run(command: _Parser, more: str = "") -> None:

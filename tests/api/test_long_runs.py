@@ -13,13 +13,14 @@ import pytest
 import rigorous_calib as rc
 from rigorous_calib._search.cover import refinement as cover
 
-CASE = ("ww(logistic)", 3, "1/4")
+# The maximum changes no value, but hides the sum over pairs, so this takes a cover.
+CASE = ("max(0, ww(logistic))", 3, "1/4")
 VALUE = Fraction("0.0315839424")
 
 
 @pytest.fixture(autouse=True)
 def tiny_parts(monkeypatch):
-    for name, size in (("_FIRST_VERTICES", 12), ("_TASK_VERTICES", 10), ("_TASK_CORNERS", 8)):
+    for name, size in (("_FIRST_VERTICES", 3), ("_TASK_VERTICES", 2), ("_TASK_CORNERS", 4)):
         monkeypatch.setattr(cover, name, size)
 
 
@@ -31,6 +32,27 @@ def reaches(bound, value=VALUE):
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_processes(jobs):
     reaches(rc.delta_max(*CASE, "1e-6", jobs=jobs))
+
+
+def test_local_workers_check_their_own_subtrees():
+    bound = rc.delta_max(*CASE, "1e-6", jobs=2)
+    assert "workers" in bound.certificate.checked.tiers
+    assert not bound.to_json()["trusted_workers"] and "trusts" not in str(bound)
+
+
+@pytest.mark.parametrize("trusts", [False, True])
+def test_executor_checks_only_if_it_is_trusted_and_the_result_says_so(trusts):
+    with ThreadPoolExecutor(2) as pool:
+        bound = rc.delta_max(*CASE, "1e-6", executor=pool, trust_workers=trusts)
+    reaches(bound)
+    assert bound.to_json()["trusted_workers"] is trusts is ("trusts" in str(bound))
+    assert ("workers" in bound.certificate.checked.tiers) is trusts
+    assert not rc.verify(bound).trusted_workers
+
+
+def test_trust_is_true_or_false():
+    with pytest.raises(rc.InputError, match="True or False"):
+        rc.delta_max(*CASE, trust_workers="no")
 
 
 def test_any_executor():
@@ -72,6 +94,13 @@ def skips_the_work(trees):
 )
 def test_workers_are_not_trusted(tamper):
     reaches(rc.delta_max(*CASE, "1e-6", executor=Tampering(tamper)))
+
+
+@pytest.mark.parametrize("tamper", [is_lost, lambda _: b"junk"])
+def test_what_a_trusted_worker_fails_at_is_done_here(tamper):
+    bound = rc.delta_max(*CASE, "1e-6", executor=Tampering(tamper), trust_workers=True)
+    reaches(bound)
+    assert not bound.to_json()["trusted_workers"]
 
 
 def test_executor_that_is_shut_down():
@@ -135,7 +164,7 @@ def test_resume_keeps_the_work_and_never_widens():
 
 
 @pytest.mark.parametrize(
-    "other", [("ww(exp)", 3, "1/4"), ("ww(logistic)", 4, "1/4"), (*CASE[:2], "1/2")]
+    "other", [("ww(exp)", 3, "1/4"), (CASE[0], 4, "1/4"), (*CASE[:2], "1/2")]
 )
 def test_resume_refuses_another_problem(other):
     with pytest.raises(rc.InputError, match="another problem"):
@@ -143,7 +172,7 @@ def test_resume_refuses_another_problem(other):
 
 
 def test_cover_stops_before_it_outgrows_the_memory(monkeypatch):
-    monkeypatch.setattr(cover, "_MOST_VERTICES", 20)
+    monkeypatch.setattr(cover, "_MOST_BYTES", 5000)
     bound = rc.delta_max(*CASE)
     assert "outgrew" in bound.shortfall and bound.lower <= VALUE <= bound.upper
 
@@ -152,8 +181,7 @@ def test_cover_stops_before_it_outgrows_the_memory(monkeypatch):
 @pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGTERM", 130), ("SIGKILL", -9)])
 def test_stopped_run_leaves_a_certificate(tmp_path, sent, status):
     file = tmp_path / "run.json"
-    # The maximum changes no value, but hides the sum over pairs, so this takes a cover.
-    words = ["bound", "max(0, ww(logistic))", "-K", "6", "--eps", "1/4", "--jobs", "2", "-o", file]
+    words = ["bound", CASE[0], "-K", "6", "--eps", "1/4", "--jobs", "2", "-o", file]
     with subprocess.Popen(
         [sys.executable, "-m", "rigorous_calib", *words],
         stdout=subprocess.PIPE,

@@ -21,7 +21,7 @@ import multiprocessing
 import rigorous_calib as rc
 from rigorous_calib._search.cover import refinement as cover, workers
 
-cover._FIRST_VERTICES, cover._TASK_VERTICES, cover._TASK_CORNERS = 12, 10, 8
+cover._FIRST_VERTICES, cover._TASK_VERTICES, cover._TASK_CORNERS = 3, 2, 4
 
 
 def search():
@@ -33,7 +33,7 @@ def search():
         return found
 
     workers.Workers.answer = watched
-    bound = rc.delta_max("ww(logistic)", 3, "1/4", "1e-5", jobs=2)
+    bound = rc.delta_max("max(0, ww(logistic))", 3, "1/4", "1e-5", jobs=2)
     return f"stopped {bound.stopped}, worker errors {set(errors)}"
 
 """

@@ -30,6 +30,7 @@ from .workers import Errand, Workers, warm_up
 _FIRST_VERTICES = 6000
 _TASK_VERTICES = 12_000
 _TASK_CORNERS = 3000  # vertices of the leaves that one task starts from
+_CHOICE = 3  # times that many corners of the worst leaves, among which it takes neighbours
 _TASK_SECONDS = 8
 _SHORTEST_SECONDS = 0.3
 _TASK_SHARE = 1 / 8  # of the time so far, so that no worker ends long after the others
@@ -81,7 +82,8 @@ class _Refinement:
 
     def take(self) -> list[int]:
         """The worst open leaf, with some bad ones that lie near it, and so share its vertices."""
-        most = min(_TASK_CORNERS, self.corners / max(self.workers.idle + self.workers.count, 1))
+        takers = max(self.workers.idle, 0) + self.workers.count  # some are kept for later
+        most = min(_TASK_CORNERS, self.corners / max(takers, 1))
         worst: dict[int, int] = {}
         corners = 0
         while self.open and corners < _CHOICE * most:
@@ -192,9 +194,6 @@ class _Refinement:
             else:
                 self.work_here(self.take())
         return self.gave_up
-
-
-_CHOICE = 3
 
 
 def _refine(

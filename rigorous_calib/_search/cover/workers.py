@@ -28,7 +28,9 @@ def _proposal(task: Task, seconds: float, step: Json) -> tuple[str, Collection[i
     trees = grow_elsewhere(task, seconds)
     if trees.goal.done:  # the trees were left unfinished
         count = len(step["leaves"])
-        trees = replace(trees, parts=[{"cells": [{}] * count, "vertices": []}], is_open=[True] * count)
+        trees = replace(
+            trees, parts=[{"cells": [{}] * count, "vertices": []}], is_open=[True] * count
+        )
     kept = {n for n, is_open in enumerate(trees.is_open) if is_open}
     return compact(step | trees.parts[0]), kept, replace(trees, parts=[])
 
@@ -42,6 +44,13 @@ def warm_up(budget: Budget) -> None:
     if budget.executor and getattr(budget.executor, "is_local", False):
         for _ in range(budget.workers):
             budget.executor.submit(_load)
+
+
+def _warn_of_other_version(future: Future) -> None:
+    from ..._trusted.workers.jobs import OtherVersion
+
+    if not future.cancelled() and isinstance(future.exception(), OtherVersion):
+        warnings.warn("a worker with another version is refused", stacklevel=1)
 
 
 class Workers:
@@ -75,7 +84,9 @@ class Workers:
         try:
             if self.budget.trusts_workers:
                 propose = partial(_proposal, task, seconds, step)
-                sent = Refinement(self.executor, draft.checker, step["view"], step["leaves"], propose)
+                sent = Refinement(
+                    self.executor, draft.checker, step["view"], step["leaves"], propose
+                )
                 errand = Errand(step, sent.job.future, sent)
             else:
                 errand = Errand(step, self.executor.submit(grow_elsewhere, task, seconds))
@@ -91,6 +102,8 @@ class Workers:
         waited = self.budget.at_most(self.patience)
         while not waited.spent:
             for future in wait(self.running, 0.1, FIRST_COMPLETED).done:
+                if self.budget.trusts_workers:
+                    _warn_of_other_version(future)
                 return self.running.pop(future)
         return None
 

@@ -7,14 +7,12 @@ takes its answer from jobs, once it has seen that they were asked about those le
 import pickle
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from .. import limits, reading
 from ..checker.checker import Checker, _after, _with, compact
-from ..checker.facts import Fact
 from ..checker.knots import Knots
 from ..cover.cells import Growth, Site, bounds_listed, grown, leaves_of
 from ..cover.clearance import Leaf
@@ -26,16 +24,12 @@ from ..reading import Json
 from ..refinement.rules.refine import site_of
 from ..refinement.tables import Table, joined, merged, name, written
 from ..work import metered, spend
+from .delegated import Delegated
 from .jobs import Job, pickled
 
 # Runs in the worker, and needs no trust. It gives the text of a step, which of its leaves may be
 # refined later, and anything else that its caller wants to know.
 Propose = Callable[[], tuple[str, Collection[int], Any]]
-
-
-@dataclass(frozen=True)
-class Delegated(Fact):
-    """Some of the facts come from workers that this program did not start."""
 
 
 @lru_cache(maxsize=4)
@@ -88,7 +82,7 @@ class Refinement:
         head = {"rule": "refine", "view": view, "leaves": numbers, "cells": None, "vertices": None}
         site = site_of(head, checker.facts)
         self._subject = _sent(site.model), site.floor, site.tops
-        self._is_local = getattr(executor, "is_local", False)
+        self._mark = Delegated(getattr(executor, "is_local", False) is True)
         self.job = Job(executor, _check_step, *self._subject, propose, checker.balance)
 
     def added_to(self, checker: Checker) -> tuple[Checker, Any]:
@@ -104,8 +98,8 @@ class Refinement:
         step = reading.record(reading.parse(head), "rule view leaves cells vertices")
         require(step["rule"] == "refine", "a worker's step is no refinement")
         checker = _after(checker, text, head, grow)
-        if not (self._is_local or checker.facts.every(Delegated)):
-            checker = _with(checker, facts=checker.facts.adding([Delegated()]))
+        if self._mark not in checker.facts.every(Delegated):
+            checker = _with(checker, facts=checker.facts.adding([self._mark]))
         return checker, note
 
 

@@ -1,0 +1,99 @@
+"""What a refinement knows of earlier steps, and what a cover may forget."""
+
+import json
+import random
+from functools import reduce
+
+import pytest
+from gmpy2 import mpq
+from proofs import example, facts, problem, refused, step
+
+from rigorous_calib._trusted.checker.checker import Checker
+from rigorous_calib._trusted.cover.cells import Cover
+from rigorous_calib._trusted.cover.clearance import Leaf
+from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
+from rigorous_calib._trusted.refinement.leaves import forgetting, with_leaves
+from rigorous_calib._trusted.refinement.tables import joined
+
+HINGE = "ww(hinge)"
+GRAPH = step(example(), "graph")
+COVER = step(example(), "cover")
+(ROOT,) = COVER["roots"]
+UNCUT = COVER | {"roots": [ROOT | {"cells": [{}]}]}  # it lists vertices that it has no use for
+SHARED = {"shared": True}
+
+
+def refine(leaves, cells, vertices=()):
+    keys = {"leaves": leaves, "cells": cells, "vertices": list(vertices)}
+    return {"rule": "refine", "view": "scores"} | keys
+
+
+def lower(*steps):
+    return facts(HINGE, 3, GRAPH, *steps).lower(mpq(1))
+
+
+def test_earlier_vertices_inside_a_leaf_are_known_only_if_they_are_shared():
+    assert lower(UNCUT, refine([0], ROOT["cells"])) < mpq(1, 10)
+    assert lower(UNCUT, refine([0], ROOT["cells"]) | SHARED) == mpq(1, 10)
+    assert lower(UNCUT, refine([0], ROOT["cells"], ROOT["vertices"])) == mpq(1, 10)
+
+
+def test_vertices_are_shared_until_a_step_that_does_not_share():
+    bare = COVER | {"roots": [{"cells": [{}], "vertices": []}]}
+    listing, last = refine([0], [{}], ROOT["vertices"]), refine([2], ROOT["cells"]) | SHARED
+    assert lower(bare, listing | SHARED, refine([1], [{}]) | SHARED, last) == mpq(1, 10)
+    assert lower(bare, listing | SHARED, refine([1], [{}]), last) < mpq(1, 10)
+
+
+@pytest.mark.parametrize("value", [False, 1, None])
+def test_shared_is_true(value):
+    refused("'shared' is true", HINGE, 3, GRAPH, COVER, refine([0], [{}]) | {"shared": value})
+
+
+def checker_after(*steps):
+    start = example()["proof"][:2]
+    return reduce(Checker.after, map(json.dumps, [*start, *steps]), Checker(problem(HINGE)))
+
+
+def test_forgotten_leaf_still_holds_the_floor_down_and_cannot_be_refined():
+    weak = COVER | {"roots": [ROOT | {"cells": [*ROOT["cells"][:2], {}, {}, {}]}]}
+    checker = forgetting(checker_after(weak), [1])
+    checker = checker.after(json.dumps(refine([0, 2], ROOT["cells"][2::2])))
+    assert checker.facts.lower(mpq(1)) == 0
+    with pytest.raises(Rejected, match="distinct leaves"):
+        checker.after(json.dumps(refine([1], ROOT["cells"][3:4])))
+
+
+def test_checker_without_texts_concludes_but_writes_no_file():
+    document = example()
+    checker = checker_after(COVER).without_texts().after(json.dumps(step(document, "witness")))
+    assert checker.conclude(document["statement"]).statement == document["statement"]
+    with pytest.raises(Rejected, match="not kept"):
+        checker.certify(json.dumps(document["statement"]))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_leaves_act_as_a_dictionary_and_never_change(seed):
+    draw = random.Random(seed)
+    cover, expected, history = Cover((), {}, 0, INF, INF, {}), {}, []
+    for _ in range(40):
+        changes = {draw.randrange(70): Leaf(None, 0, 1, mpq(draw.randrange(999))) for _ in range(3)}
+        changes |= dict.fromkeys(draw.sample(range(70), 5))
+        cover = with_leaves(cover, changes)
+        expected = {n: leaf for n, leaf in (expected | changes).items() if leaf}
+        history.append((cover, expected))
+    for cover, expected in history:
+        assert dict(cover.leaves) == expected and len(cover.leaves) == len(expected)
+        assert cover.least == min([INF, *(leaf.clearance for leaf in expected.values())])
+        assert -1 not in cover.leaves and 70 not in cover.leaves
+
+
+def test_table_keeps_the_best_bound_at_each_point_in_few_layers():
+    draw, table, best = random.Random(0), joined([]), {}
+    for _ in range(200):
+        p, bound = (mpq(draw.randrange(12), 11), mpq(draw.randrange(12))), mpq(draw.random()) - 1
+        table = joined([table, {p: bound, (mpq(-1), mpq(0)): NEG_INF}])
+        best[p] = max(best.get(p, bound), bound)
+    assert all(table.get(p, NEG_INF) == bound for p, bound in best.items())
+    assert table.get((mpq(-1), mpq(0)), NEG_INF) is NEG_INF and len(table.layers) <= 8
