@@ -163,9 +163,7 @@ def test_resume_keeps_the_work_and_never_widens():
     reaches(fine)
 
 
-@pytest.mark.parametrize(
-    "other", [("ww(exp)", 3, "1/4"), (CASE[0], 4, "1/4"), (*CASE[:2], "1/2")]
-)
+@pytest.mark.parametrize("other", [("ww(exp)", 3, "1/4"), (CASE[0], 4, "1/4"), (*CASE[:2], "1/2")])
 def test_resume_refuses_another_problem(other):
     with pytest.raises(rc.InputError, match="another problem"):
         rc.delta_max(*other, resume=rc.delta_max(*CASE, "1e-2").certificate)
