@@ -228,7 +228,9 @@ class _Descent:
     def _damped(self, matrix: Array, gradient: Array) -> Array:
         """Damping keeps a step along a flat direction within a few times the size of x."""
         reach = 4 + np.abs(self.x).max(1, keepdims=True)
-        damping = np.abs(gradient) / (reach * self.trust[:, None]) + 1e-14 * np.abs(matrix.diagonal(0, 1, 2))
+        damping = np.abs(gradient) / (reach * self.trust[:, None]) + 1e-14 * np.abs(
+            matrix.diagonal(0, 1, 2)
+        )
         matrix += (damping + 1e-3 * self.least_mu[:, None] / reach**2)[..., None] * self.solver.unit
         return matrix if np.isfinite(matrix).all() else np.nan_to_num(matrix)
 
