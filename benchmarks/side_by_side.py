@@ -37,7 +37,7 @@ gc.freeze()
 start = time.process_time()
 result = rc.{call}
 print(time.process_time() - start)
-for part in result if isinstance(result, rc.Curves) else [result]:
+for part in result if type(result).__name__ == "Curves" else [result]:
     assert not (getattr(part, "stopped", None) or getattr(part, "shortfall", None)), part
 """
 
