@@ -1,151 +1,130 @@
 """Changes the trusted code in one place at a time, and lists the changes that no test notices.
 
-Usage: mutants.py [PATTERN for the files]. The whole takes 20 minutes. A survivor needs a test if
-it could accept a false statement. Many only reject more, or give the same result.
+A survivor needs a test if it could accept a false statement. Any other gets its reason in
+mutation/survivors.toml, and is then only counted. Results are kept in build/mutants, so a run can
+be stopped. The next one tries the mutants of changed functions, and new tests on the survivors.
 """
 
-import ast
-import gc
-import multiprocessing
+import argparse
+import functools
 import os
-import pkgutil
 import re
-import resource
+import shelve
 import signal
-import sys
-import time
-from collections import defaultdict
-from collections.abc import Iterator
-from importlib import import_module
+import tomllib
+from collections import Counter, defaultdict
 from pathlib import Path
-from types import CodeType, FunctionType
-from typing import Any, NamedTuple
 
+import hypothesis
 import pytest
-from _pytest.runner import runtestprotocol
+from mutation import trials
+from mutation.changes import FILES, Function, Mutant, mutants
+from mutation.selection import Tests
+from mutation.trials import BUILD, ROOT
 
-from rigorous_calib import _trusted
-
-ROOT = Path(__file__).parents[1]
-TESTS = """intervals formulas pointwise cover rewrites calculus claims separable inequalities
-theorems paper format checker"""
-SLOW = ["checker/test_fuzz.py", "checker/test_soundness.py"]
-NAMES = {"lo": "hi", "hi": "lo", "min": "max", "max": "min", "all": "any", "any": "all"}
-OPERATORS = {
-    ast.And: ast.Or,
-    ast.Or: ast.And,
-    ast.Add: ast.Sub,
-    ast.Sub: ast.Add,
-    ast.Lt: ast.LtE,
-    ast.Gt: ast.GtE,
-}
-Place = tuple[str, str]  # a file, and the qualified name of a function
+FOLDERS = """calculus checker claims cover expansion families format formulas inequalities intervals
+paper pointwise rates refinement rewrites roofs separable spelling targets theorems workers"""
+# These are slow throughout, or run the checker in another process, which has no mutant.
+LEFT_OUT = """checker/test_fuzz.py checker/test_soundness.py format/test_independence.py
+formulas/test_new_atom.py"""
+REASONS = tomllib.loads((Path(__file__).parent / "mutation/survivors.toml").read_text("utf-8"))
+EXPLAINED_SECONDS = 0.2  # of tests, for a mutant that has a reason to survive
 
 
-class Mutant(NamedTuple):
-    place: Place
-    position: int  # of the node in a walk of the file
+def reason_for(mutant: Mutant) -> str | None:
+    return REASONS.get(mutant.function.place, {}).get(mutant.name)
 
 
-def change(node: ast.AST) -> bool:
-    """Weaken the node in place, if it is of a kind that can be."""
-    if isinstance(node, ast.Expr) and re.match(r"[\w.]*require\w*\(", ast.unparse(node)):
-        node.value = ast.Constant(None)
-    elif isinstance(node, ast.Attribute) and node.attr in NAMES and isinstance(node.ctx, ast.Load):
-        node.attr = NAMES[node.attr]
-    elif isinstance(node, ast.Call) and getattr(node.func, "id", None) in NAMES:
-        node.func.id = NAMES[node.func.id]
-    elif isinstance(node, ast.BoolOp | ast.BinOp) and type(node.op) in OPERATORS:
-        node.op = OPERATORS[type(node.op)]()
-    elif isinstance(node, ast.Compare) and any(type(op) in OPERATORS for op in node.ops):
-        node.ops = [OPERATORS.get(type(op), type(op))() for op in node.ops]
-    else:
-        return False
-    return True
+def report(chosen: list[Mutant], verdicts: dict[str, str]) -> None:
+    counts = Counter[str]()
+    for mutant in chosen:
+        verdict = verdicts[mutant.name]
+        reason = reason_for(mutant)
+        if verdict:
+            counts["killed by an endless run" if verdict == "endless" else "killed by a test"] += 1
+        elif reason:
+            counts[f"survived: {reason.partition(':')[0]}"] += 1
+        else:
+            counts["survived, with no reason given"] += 1
+            line = mutant.function.lines.start + mutant.lines.start
+            print(f"{mutant.function.place}:{line} {mutant.name} {mutant.text[:200]}", flush=True)
+    print(f"{len(chosen)} mutants")
+    for kind, count in sorted(counts.items()):
+        print(f"{count:6} {kind}")
 
 
-def mutants(file: Path) -> Iterator[Mutant]:
-    tree = ast.parse(file.read_text("utf-8"))
-    positions = {node: i for i, node in enumerate(ast.walk(tree))}
-    for top in tree.body:
-        for function in top.body if isinstance(top, ast.ClassDef) else [top]:
-            if isinstance(function, ast.FunctionDef):
-                name = function.name if function is top else f"{top.name}.{function.name}"
-                for node in list(ast.walk(function)):
-                    if change(node):
-                        yield Mutant((str(file), name), positions[node])
+def verdict_on(
+    mutant: Mutant, tests: Tests, killers: Counter[str], store: shelve.Shelf, seconds: float
+) -> str:
+    """As for `trials.killer`. A survivor meets only the tests that are new to it."""
+    key = f"mutant {mutant.name} {mutant.function.version}"
+    verdict, known, share = store.get(key, ("", set(), 0))
+    if verdict == "endless" or verdict in tests.reaches:
+        return verdict
+    if verdict or share < seconds:
+        known = set()
+    last = Counter({store.get(f"killer {mutant.name}", ""): 100})
+    names = tests.likeliest(mutant, killers + last)
+    new = [tests.items[name] for name in names if tests.marks[name] not in known]
+    verdict = trials.killer(mutant, new, seconds) if new else ""
+    if verdict in tests.items and not tests.passes(verdict):
+        return verdict_on(mutant, tests, killers, store, seconds)
+    known = set() if verdict else {tests.marks[name] for name in names}
+    store[key] = verdict, known, max(share, seconds)
+    store[f"killer {mutant.name}"] = verdict
+    return verdict
 
 
-def codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from codes(constant)
-
-
-def passes(item: pytest.Item) -> bool:
-    return not any(report.failed for report in runtestprotocol(item, log=False))
-
-
-def coverage() -> dict[Place, list[int]]:
-    """The tests that call each function, the quickest first."""
-    found = defaultdict(list)
-    for number, item in enumerate(ITEMS):
-        called, start = set(), time.process_time()
-        sys.settrace(lambda frame, *_, called=called: called.add(frame.f_code))
-        if not passes(item):
-            raise SystemExit(f"{item.nodeid} fails already")
-        sys.settrace(None)
-        for code in called:
-            found[code.co_filename, code.co_qualname].append((time.process_time() - start, number))
-    return {place: [number for _, number in sorted(tests)] for place, tests in found.items()}
-
-
-def survives(mutant: Mutant) -> bool:
-    tree = ast.parse(Path(mutant.place[0]).read_text("utf-8"))
-    node = list(ast.walk(tree))[mutant.position]
-    before = ast.unparse(node)
-    change(node)
-    if child := os.fork():
-        if survived := os.waitpid(child, 0)[1] == 0:
-            file = Path(mutant.place[0]).relative_to(ROOT)
-            print(f"{file}:{node.lineno}: {before[:90]}  ->  {ast.unparse(node)[:90]}", flush=True)
-        return survived
-    try:
-        signal.alarm(60)
-        resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
-        module = compile(ast.fix_missing_locations(tree), mutant.place[0], "exec")
-        changed = next(x for x in codes(module) if x.co_qualname == mutant.place[1])
-        FUNCTIONS[mutant.place].__code__ = changed
-        os._exit(not all(passes(ITEMS[n]) for n in COVERAGE.get(mutant.place, [])))
-    finally:
-        os._exit(1)
-
-
-# Filled once and inherited by the forks, so that no mutant pays for imports or collection.
-ITEMS: list[pytest.Item] = []
-FUNCTIONS: dict[Place, FunctionType] = {}
-COVERAGE: dict[Place, list[int]] = {}
+def run(items: list[pytest.Item], store: shelve.Shelf, options: argparse.Namespace) -> None:
+    tests = Tests(items, store)
+    print(f"{len(tests.reaches)} of {len(items)} tests are quick enough", flush=True)
+    every = [mutant for file in FILES for mutant in mutants(file)]
+    chosen = [m for m in every if re.search(options.pattern, f"{m.function.place} {m.name}")]
+    killers = defaultdict[Function, Counter[str]](Counter)
+    verdicts = {}
+    for mutant in chosen:
+        key = f"mutant {mutant.name} {mutant.function.version}"
+        if options.afresh and store.get(key, [""])[0]:
+            del store[key]
+        seconds = EXPLAINED_SECONDS if reason_for(mutant) else options.seconds
+        verdict = verdict_on(mutant, tests, killers[mutant.function], store, seconds)
+        killers[mutant.function][verdict] += 1
+        verdicts[mutant.name] = verdict
+    report(chosen, verdicts)
 
 
 class Plugin:
-    def pytest_runtestloop(self, session: Any) -> bool:
-        ITEMS.extend(session.items)
-        for module in pkgutil.walk_packages(_trusted.__path__, f"{_trusted.__name__}."):
-            import_module(module.name)
-        functions = (x for x in gc.get_objects() if isinstance(x, FunctionType))
-        FUNCTIONS.update({(x.__code__.co_filename, x.__code__.co_qualname): x for x in functions})
-        fork = multiprocessing.get_context("fork")
-        with fork.Pool(1) as pool:
-            COVERAGE.update(pool.apply(coverage))
-        files = sorted(Path(_trusted.__path__[0]).rglob("*.py"))
-        chosen = [m for f in files if re.search("".join(sys.argv[1:]), str(f)) for m in mutants(f)]
-        with fork.Pool() as pool:
-            print(f"{sum(pool.imap(survives, chosen))} of {len(chosen)} mutants survived")
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if session.testsfailed:
+            raise SystemExit("some tests cannot be collected")
+        trials.prepare()
+        with shelve.open(str(BUILD / "results")) as store:
+            run(session.items, store, self.options)
         return True
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="of files, functions or mutants")
+    parser.add_argument("--seconds", type=float, default=3, help="of tests, for each mutant")
+    parser.add_argument("--afresh", action="store_true", help="kill the killed mutants again")
+    options = parser.parse_args()
+    BUILD.mkdir(parents=True, exist_ok=True)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the results are saved
+    functools.cache = trials.shelved
+    # One failing example is enough, and shrinking it would look like an endless run.
+    phases = hypothesis.Phase.explicit, hypothesis.Phase.generate
+    hypothesis.settings.register_profile("unshrunk", phases=phases, report_multiple_bugs=False)
+    hypothesis.settings.load_profile("unshrunk")
+    tests = [str(ROOT / "tests" / folder) for folder in FOLDERS.split()]
+    tests += [f"--ignore={ROOT / 'tests' / file}" for file in LEFT_OUT.split()]
+    quiet = "-q -s --tb=no --assert=plain -p no:cacheprovider -p no:hypothesispytest"
+    pytest.main([*tests, *quiet.split()], [Plugin(options)])
+
+
 if __name__ == "__main__":
-    tests = [str(ROOT / "tests" / folder) for folder in TESTS.split()]
-    tests += [f"--ignore={ROOT / 'tests' / file}" for file in SLOW]
-    pytest.main([*tests, "-q", "-s", "--tb=no", "-p", "no:cacheprovider"], [Plugin()])
+    main()
