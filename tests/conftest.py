@@ -1,10 +1,26 @@
 import os
 
 import mpmath
+import pytest
 from hypothesis import settings
+
+from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 mpmath.mp.dps = 120
+
+
+@pytest.fixture
+def rough(monkeypatch):
+    """Enclosures a thousandth wide, so that the wrong end of one is plainly wrong."""
+
+    def wide(function, x):
+        lo, hi = ARITHMETICS["arb"](function, x)
+        return lo - abs(lo) / 1000, hi + abs(hi) / 1000
+
+    monkeypatch.setitem(ARITHMETICS, "rough", wide)
+    with using("rough"):
+        yield

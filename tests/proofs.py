@@ -33,6 +33,10 @@ from rigorous_calib._trusted.rewrites.standard import STANDARD
 ROOT = Path(__file__).parents[1]
 RELEASED = ROOT / "tests/released/1"
 NAMES = sorted(file.stem for file in RELEASED.glob("*.json"))
+# About 1e-50, with an enclosure that reaches below 0.
+HAIR = "(e^(1/3 + 1e-50) - e^(1/3))"
+# 0.0006, whose enclosure does too under the fixture `rough`.
+SMALL = "log(log(2.72))"
 
 
 @cache

@@ -4,6 +4,8 @@ import pytest
 from gmpy2 import mpq
 from mpmath import mp
 from proofs import (
+    HAIR,
+    SMALL,
     bound,
     ceiling,
     concluded,
@@ -32,31 +34,15 @@ from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.graph import make, variable
 from rigorous_calib._trusted.formulas.ranges import Ranges
 from rigorous_calib._trusted.inequalities.signs import pieces
-from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
 from rigorous_calib._trusted.rewrites.atoms.norm import Norm
+from rigorous_calib._trusted.rewrites.rules.simplex import Wall, in_probabilities
+from rigorous_calib._trusted.rewrites.standard import STANDARD
 from rigorous_calib._trusted.separable.form import separable
 from rigorous_calib._trusted.separable.terms import Terms
 
-# About 1e-50, with an enclosure that reaches below 0.
-HAIR = "(e^(1/3 + 1e-50) - e^(1/3))"
-# 0.0006, whose rough enclosure does too.
-SMALL = "log(log(2.72))"
 NOISE = mp.mpf(10) ** -90
-
-
-@pytest.fixture
-def rough(monkeypatch):
-    """Enclosures a thousandth wide, so that the wrong end of one is plainly wrong."""
-
-    def wide(function, x):
-        lo, hi = ARITHMETICS["arb"](function, x)
-        return lo - abs(lo) / 1000, hi + abs(hi) / 1000
-
-    monkeypatch.setitem(ARITHMETICS, "rough", wide)
-    with using("rough"):
-        yield
 
 
 @pytest.mark.parametrize(
@@ -202,3 +188,9 @@ def test_equal_values_refute_nothing(rough):
         assert not properties(
             facts("llw(hinge)", 3, binary | {"centre": centre, "points": points}, gaps)
         )
+
+
+def test_wall_that_is_too_near_by_a_hair(rough):
+    wall = Wall(mpq("2.718"), mpq(1))
+    with pytest.raises(Rejected, match="cuts off"):
+        in_probabilities(problem("mae on [0,1]"), 3, STANDARD, wall)

@@ -17,7 +17,7 @@ from rigorous_calib._trusted.formulas.atoms.power import Power
 from rigorous_calib._trusted.formulas.atoms.sigmoid import Sigmoid
 from rigorous_calib._trusted.formulas.atoms.softplus import Softplus
 from rigorous_calib._trusted.intervals import elementary
-from rigorous_calib._trusted.intervals.arithmetic import using
+from rigorous_calib._trusted.intervals.arithmetic import enclose, using
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
 from rigorous_calib._trusted.rewrites.atoms.xlogx import XLogX
@@ -137,3 +137,12 @@ def test_nothing_is_taken_outside_its_domain():
             call(mpq(-4))
     with pytest.raises(Rejected):
         Log().over(Interval(mpq(-2), mpq(-1)))
+
+
+@pytest.mark.parametrize(
+    ("arithmetic", "function", "x"),
+    [("arb", "log", -1), ("mpfr", "log", -1), ("mpfr", "exp", 10**60)],
+)
+def test_value_that_a_library_cannot_give_is_refused(arithmetic, function, x):
+    with using(arithmetic), pytest.raises(Rejected, match="could not be enclosed"):
+        enclose(function, mpq(x))
