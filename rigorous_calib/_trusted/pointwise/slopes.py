@@ -73,8 +73,9 @@ class Risk:
         n = len(box.counts)
         weights = [ZERO] * (len(self.nodes) + n + 1)
         for probability, count, parts in zip(p, self.counts, self._outputs, strict=True):
+            mass = probability * count
             for k, coefficient in parts:
-                weights[k] += probability * count * coefficient
+                weights[k] += mass * coefficient
         terms = []
         for i, node in enumerate(self.nodes):
             slopes = numbers[self._spans[i]]
