@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from measure import table
@@ -35,8 +35,10 @@ for part in pkgutil.walk_packages(rc.__path__, "rigorous_calib."):
 rc.delta_max("ww(hinge)", 2, "1/2")
 gc.freeze()
 start = time.process_time()
-rc.{call}
+result = rc.{call}
 print(time.process_time() - start)
+for part in result if type(result).__name__ == "Curves" else [result]:
+    assert not (getattr(part, "stopped", None) or getattr(part, "shortfall", None)), part
 """
 
 
@@ -47,15 +49,20 @@ def seconds(checkout: Path, call: str) -> float:
     return float(done.stdout)
 
 
-def rows(other: Path) -> Iterator[list[object]]:
-    for call in CALLS:
+def rows(other: Path, calls: Sequence[str], rounds: int) -> Iterator[list[object]]:
+    for call in calls:
         # Alternating, so that a busy machine slows both alike.
         turns = [
-            [seconds(x, call) for x in (other, Path(__file__).parents[1])] for _ in range(ROUNDS)
+            [seconds(x, call) for x in (other, Path(__file__).parents[1])] for _ in range(rounds)
         ]
         theirs, ours = map(min, zip(*turns, strict=True))
         yield [f"`{call}`", f"{theirs:.3f}", f"{ours:.3f}", f"{ours / theirs:.2f}"]
 
 
+def compare(calls: Sequence[str], rounds: int) -> None:
+    other = Path(sys.argv[1]).resolve()
+    table(["call", "the other", "this one", "ratio"], rows(other, calls, rounds))
+
+
 if __name__ == "__main__":
-    table(["call", "the other", "this one", "ratio"], rows(Path(sys.argv[1]).resolve()))
+    compare(CALLS, ROUNDS)

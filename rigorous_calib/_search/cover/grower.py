@@ -61,23 +61,23 @@ class Grower:
     def reopen(self, cell: Cell) -> None:
         heapq.heappush(self.open, (float(cell.margin), next(self._order), cell))
 
-    def take(self, most: int) -> dict[Root, list[Cell]]:
+    def take(self, most: int) -> list[Cell]:
         """The worst open cells that need a witness, with their vertices solved."""
-        batch: dict[Root, list[Cell]] = {}
+        batch = []
         while self.open and most > 0:
             cell = heapq.heappop(self.open)[2]
-            if max(self.targets.under(cell)) <= 0:
+            if self.targets.are_void(cell):
                 cell.entry = {}
                 cell.polytope = None
                 cell.corners = ()
             else:
-                batch.setdefault(cell.root, []).append(cell)
+                batch.append(cell)
                 most -= len(cell.corners)
-        for root, cells in batch.items():
-            self.solve(root, cells)
+        for j in {cell.root.predicted for cell in batch}:
+            self.solve(j, [cell for cell in batch if cell.root.predicted == j])
         return batch
 
-    def solve(self, root: Root, cells: Sequence[Cell]) -> None:
+    def solve(self, predicted: int, cells: Sequence[Cell]) -> None:
         """G_j at the vertices of the cells, as closely as their margins suggest."""
         finest = self.slack / 5
         asked: dict[Vertex, float] = {}
@@ -85,24 +85,24 @@ class Grower:
             accuracy = max(finest, _ROUGH * abs(float(cell.margin)) * self.defers)
             enough = accuracy * (_STALE if accuracy > finest else 1)
             asked |= {v: accuracy for v in cell.vertices if v.accuracy > enough}
-        self.estimate(root, asked)
+        self.estimate(predicted, asked)
 
-    def estimate(self, root: Root, asked: dict[Vertex, float]) -> None:
+    def estimate(self, predicted: int, asked: dict[Vertex, float]) -> None:
         """G_j at some vertices, each to its own accuracy."""
         if not asked:
             return
-        starts = None if self.oracle.exact else self._starts(root, list(asked))
+        starts = None if self.oracle.exact else self._starts(predicted, list(asked))
         accuracies = np.array(list(asked.values()))
-        found = self.oracle.estimate([v.p for v in asked], root.predicted, accuracies, starts)
+        found = self.oracle.estimate([v.p for v in asked], predicted, accuracies, starts)
         for (vertex, accuracy), least in zip(asked.items(), found, strict=True):
             vertex.wrong = least
             vertex.accuracy = accuracy
             vertex.parents = ()
             vertex.doubt = 3 * (accuracy - self.slack / 5)
 
-    def _starts(self, root: Root, new: list[Vertex]) -> Array | None:
+    def _starts(self, predicted: int, new: list[Vertex]) -> Array | None:
         """For each vertex, the best of its parents' minimisers and their mixture."""
-        centre = self.oracle.solver(root.predicted).region.centre
+        centre = self.oracle.solver(predicted).region.centre
         solved = [[u.wrong.x for u in v.parents or [v] if u.wrong is not None] for v in new]
         if not any(solved):
             return None

@@ -26,7 +26,7 @@ def list_vertices(grower: Grower) -> None:
             bounds = _prove_few(grower, root, _needs(grower, root, cells))
             cells += [claim.cell for claim in grower.closed if claim.cell.root is root]
         else:
-            grower.solve(root, cells)
+            grower.solve(root.predicted, cells)
             bounds = _list_all(root)
         for cell in cells:
             if not all(bounds[corner] > -1e300 for corner in cell.corners):
@@ -56,10 +56,9 @@ def _needs(grower: Grower, root: Root, unclosed: list[Cell]) -> Needs:
     most = {x: float(grower.provable(x.vertex)) for x in needs}
     surplus = max(min((most[x] - needs[x] for x in needs), default=0), 0) * (not grower.open)
     needs = {x: min(most[x], needed + surplus) for x, needed in needs.items()}
-    knots = np.array(goal.floor, float).T
     for cell in unclosed:
         p = np.array([v.floats for v in cell.vertices])
-        floor = np.interp(p @ np.array(root.normal, float), *knots)
+        floor = np.interp(p @ root.floats, *grower.targets.floats)
         as_parent = p @ cell.losses + floor + 1.2 * float(cell.margin)
         for corner, x in zip(cell.corners, np.nan_to_num(as_parent).tolist(), strict=True):
             needs[corner] = max(needs.get(corner, -inf), x)
@@ -73,7 +72,7 @@ def _prove_few(grower: Grower, root: Root, needs: Needs) -> Needs:
         bounds, chosen = _bounds(root, needs)
         if not chosen:
             return bounds
-        grower.estimate(root, {v: accuracy for v in chosen if v.wrong is None})
+        grower.estimate(root.predicted, {v: accuracy for v in chosen if v.wrong is None})
         oracle.justify([v.p for v in chosen], root.predicted, [v.wrong for v in chosen])
         for vertex, needed in chosen.items():
             least = vertex.wrong

@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.checker.knots import Knots, interpolate, lower_hull
@@ -15,6 +16,7 @@ class Targets:
 
     def __init__(self, floor: Knots) -> None:
         self.floor = floor
+        self.floats = np.array(floor, float).T
         slopes = [(b[1] - a[1]) / (b[0] - a[0]) for a, b in pairwise(floor)] + [ZERO]
         self.peaks = [k[0] for k, (a, b) in zip(floor[1:], pairwise(slopes), strict=True) if b < a]
         self._values: dict[mpq, mpq] = {}
@@ -38,6 +40,10 @@ class Targets:
             self._bumps[lo, hi] = max(heights, default=(ZERO, lo))
         height, gap = self._bumps[lo, hi]
         return height, HalfSpace(cell.root.normal, gap) if height else None
+
+    def are_void(self, cell: Cell) -> bool:
+        """Whether the floor is nowhere above 0 on the cell."""
+        return self.floor[0][1] <= 0 and max(self.under(cell)) <= 0
 
     def under(self, cell: Cell) -> list[mpq]:
         """The floor at each vertex, without the bump."""

@@ -44,11 +44,11 @@ def grow(task: Task, budget: Budget) -> Trees:
     while grower.open and not (task.goal.done or pause.spent):
         if sum(len(root.vertices) for root in roots) > task.most_vertices:
             break
-        for root, cells in grower.take(batch).items():
-            if is_discrete:
-                discrete.treat(grower, cells[0])
-            else:
-                smooth.treat(grower, root, cells)
+        cells = grower.take(batch)
+        if cells and is_discrete:
+            discrete.treat(grower, cells[0])
+        elif cells:
+            smooth.treat(grower, cells)
         if budget.progress and grower.open and time.monotonic() > started + 2:
             level = float(task.goal.floor[0][1])
             budget.progress(max(level + min(grower.open[0][0], 0), 0), level, len(grower.open))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import inf
 
+import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.cover.clearance import Leaf
@@ -101,6 +102,7 @@ class Root:
         self.best = tops[0].best
         self.predicted = tops[0].predicted
         self.normal = regrets(problem, self.best, self.predicted, int(problem.classes))
+        self.floats = np.array(self.normal, float)
         self.vertices: dict[Point, Vertex] = {}
         self.corners: list[Corner] = []  # each comes after its ends
         self.tops = []

@@ -150,6 +150,7 @@ class _Descent:
         """Start strictly inside the region, and on the central path."""
         batch = len(self.p)
         scale = self.solver.scale
+        self.trust = np.ones(batch)  # the share of the usual reach that a step may have
         self.numbers = np.arange(batch)  # of the problems that have not ended
         self.x = self.region.centre[None].repeat(batch, 0)
         if start is not None:
@@ -227,7 +228,9 @@ class _Descent:
     def _damped(self, matrix: Array, gradient: Array) -> Array:
         """Damping keeps a step along a flat direction within a few times the size of x."""
         reach = 4 + np.abs(self.x).max(1, keepdims=True)
-        damping = np.abs(gradient) / reach + 1e-14 * np.abs(matrix.diagonal(0, 1, 2))
+        damping = np.abs(gradient) / (reach * self.trust[:, None]) + 1e-14 * np.abs(
+            matrix.diagonal(0, 1, 2)
+        )
         matrix += (damping + 1e-3 * self.least_mu[:, None] / reach**2)[..., None] * self.solver.unit
         return matrix if np.isfinite(matrix).all() else np.nan_to_num(matrix)
 
@@ -270,6 +273,7 @@ class _Descent:
         noise = 1e-15 * (np.abs(self.level) + self.solver.scale)
         start, slacks = self.x, self.slacks
         move = direction.step @ self.solver.moves
+        asked = length
         for _ in range(_BACKTRACKS):
             self.x = start + length[:, None] * move
             wanted = slacks + length[:, None] * direction.slacks
@@ -279,6 +283,8 @@ class _Descent:
             if not np.count_nonzero(stuck):
                 break
             length = np.where(stuck, length * 0.4, length)
+        if self.offsets is not None:  # a risk with a tiny dual hides its curvature from Newton
+            self.trust = np.minimum(self.trust * 6 * length / asked, 1)
         return stuck
 
     def _barrier_function(self) -> Array:
@@ -315,6 +321,7 @@ class _Descent:
         self.offsets = None if self.offsets is None else self.offsets[kept]
         self.x = self.x[kept]
         self.mu = self.mu[kept]
+        self.trust = self.trust[kept]
         self.least_mu = self.least_mu[kept]
         self.accuracy = self.accuracy[kept]
         self.level = self.level[kept]

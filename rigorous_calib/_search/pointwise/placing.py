@@ -35,7 +35,8 @@ def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, .
     """Scores near x in the closure of the set, with the predicted class on top."""
     scores = model.problem.scores
     counts = model.box().counts
-    x = [finite(min(max(a, scores.lo), scores.hi)) for a in x]
+    if not scores.ignores_shifts:
+        x = [finite(min(max(a, scores.lo), scores.hi)) for a in x]
     if isinstance(scores, Decreasing):
         return tuple(accumulate(x, min))
     if not model.problem.is_zero_one:  # no simple change of the scores serves every decoder
@@ -48,7 +49,7 @@ def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, .
     ceiling = scores.hi if predicted is None else x[predicted]
     for k in sorted(range(len(x)), key=lambda k: x[k]):
         moved = x[k] + lack / counts[k]
-        if not lack or (scores.lo < min(x[k], moved) and max(x[k], moved) < ceiling):
+        if not lack or (scores.lo < min(x[k], moved) and ceiling > max(x[k], moved)):
             return (*x[:k], moved, *x[k + 1 :])
     # A common shift, and then a pull towards equal scores, keep the order.
     centre = scores.total / sum(counts)

@@ -1,0 +1,86 @@
+"""Where to cut a cell that no witness closes: across the axis that explains most of its error.
+
+The error comes from the concavity of G_j, and from the sag of the floor along the gap.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from gmpy2 import mpq
+
+from ..._trusted.cover.polytopes import HalfSpace
+from ..formulas.floats import Array
+from .batch import Batch
+from .tree import Cell
+
+_EDGE = 0.1  # the least share of its width that a cut leaves on either side
+_MANY_CLASSES = 6
+
+
+class Failures(NamedTuple):
+    """Some cells of a batch, and why the vertex rule loses something at their worst points."""
+
+    rows: Array
+    mixture: Array  # of the vertices, which gives that point
+    concavity: Array  # by how much G_j lies above the mixture of its values at the vertices
+    response: Array  # minus the Hessian of G_j
+    sag: Array  # by how much the floor lies below the mixture of its values there
+
+
+class Cuts:
+    """The first axis is the gap. Failures are numbered in their own order."""
+
+    def __init__(self, batch: Batch, failures: Failures, steepness: Array) -> None:
+        self.axes = batch.grower.oracle.axes
+        self.size = batch.p.shape[2]
+        rows, mixture, concavity, response, sag = failures
+        others = np.broadcast_to(np.array(self.axes, float), (len(rows), len(self.axes), self.size))
+        axes = np.concatenate([batch.normals[rows, None], others], 1)
+        p = batch.p[rows]
+        worst = mixture[:, None] @ p
+        offsets = p - worst
+        heights = offsets @ axes.swapaxes(1, 2)
+        spread = (heights * mixture[..., None]).swapaxes(1, 2) @ offsets  # how p moves with each
+        lengths = (axes**2).sum(2)
+        variance = (axes * spread).sum(2) / lengths
+        # An axis must matter both by itself and with all that moves along with it.
+        alone = (axes @ response * axes).sum(2) / lengths * variance
+        along = (spread @ response * spread).sum(2) / (variance * lengths + 1e-300)
+        gain = np.sqrt(np.abs(alone)) * np.sqrt(np.abs(along)) / 2
+        # Near a face the curvature blows up, but no axis gains more than slope times distance.
+        slopes = (np.abs(axes) @ steepness[..., None])[..., 0]
+        reach = (mixture[:, None] @ np.abs(heights))[:, 0] * slopes
+        gain = np.minimum(gain, reach)
+        gain[:, 0] += sag
+        is_explained = gain.max(1) > 0.05 * (concavity + sag)
+        self.ranking = np.where(is_explained[:, None], gain, reach)
+        self.ranking[:, 0] *= 1.001
+        self.floats = axes
+        self.worst = (axes * worst).sum(2).tolist()
+
+    def of(self, number: int, cell: Cell) -> Iterator[HalfSpace]:
+        """The most promising first."""
+        p = np.array([v.floats for v in cell.vertices])
+        for a in np.argsort(-self.ranking[number]).tolist():
+            heights = (p @ self.floats[number, a]).tolist()
+            lo, hi = min(heights), max(heights)
+            if hi - lo > 1e-14 * abs(lo) + 1e-60:
+                normal = self.axes[a - 1] if a else cell.root.normal
+                for level in self._levels(self.worst[number][a], lo, hi, is_gap=a == 0):
+                    yield HalfSpace(normal, level)
+
+    def _levels(self, worst: float, lo: float, hi: float, is_gap: bool) -> Iterator[mpq]:
+        """Near the worst point. With many classes, it matters more that neighbours agree."""
+        has_many = self.size >= _MANY_CLASSES
+        edge = _EDGE * (hi - lo)
+        level = min(max(worst, lo + edge), hi - edge)
+        if has_many:
+            level += 0.4 * ((lo + hi) / 2 - level)
+        room = min(level - lo, hi - level)
+        # G_j often changes its form where a class joins a tie of all the scores.
+        if not (has_many or is_gap) and abs(level - 1 / self.size) < 0.6 * room:
+            yield mpq(1, self.size)
+        grid = mpq(2) ** (1 - has_many - math.floor(math.log2(room)))
+        yield round(level * float(grid)) / grid
