@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
@@ -33,26 +34,36 @@ def peer(name: str, loss: str, classes: int) -> float:
     return min(found["cpu_s"], CAP) if reached else CAP
 
 
-def reaches(loss: str, classes: int) -> bool:
-    return rc.delta_max(loss, classes, EPS, WIDTH).stopped is None
+def solved(loss: str, classes: int) -> str | None:
+    """Whether the lower end comes from a cover or from an exact rule. None if it falls short."""
+    found = rc.delta_max(loss, classes, EPS, WIDTH)
+    if found.stopped:
+        return None
+    return "cover" if "cover" in found.certificate.checked.rules else "exact rule"
 
 
 def main() -> None:
-    ratios = []
+    ratios = defaultdict(list)
 
     def lines() -> Iterator[list[object]]:
         for loss in CASES:
             for classes in (3, 4, 5):
-                ours = measure(reaches, loss, classes)
+                ours = measure(solved, loss, classes)
                 if not ours.value:
                     raise SystemExit(f"{loss} did not reach the width at K = {classes}")
                 peers = [peer(name, loss, classes) for name in ("scip", "maingo")]
-                ratios.append(min(peers) / ours.seconds)
+                ratio = min(peers) / ours.seconds
+                ratios[ours.value].append(ratio)
                 times = (f"{x:.3f}" if x != CAP else f"> {CAP}" for x in (ours.seconds, *peers))
-                yield [f"`{loss}`", classes, *times, f"{ratios[-1]:.1f}"]
+                yield [f"`{loss}`", classes, ours.value, *times, f"{ratio:.1f}"]
 
-    table(["loss", "K", "rigorous-calib", "SCIP", "MAiNGO", "times faster"], lines())
-    print(f"Geometric mean: {geometric_mean(ratios):.1f} times faster.")
+    table(["loss", "K", "by", "rigorous-calib", "SCIP", "MAiNGO", "times faster"], lines())
+    groups = {f"by {way}": found for way, found in sorted(ratios.items())}
+    groups["all"] = [ratio for found in ratios.values() for ratio in found]
+    table(
+        ["cases", "number", "geometric mean", "least"],
+        ([name, len(x), f"{geometric_mean(x):.1f}", f"{min(x):.1f}"] for name, x in groups.items()),
+    )
 
 
 if __name__ == "__main__":

@@ -70,10 +70,20 @@ def sees_simplex(scores: ScoreSet) -> bool:
     return scores.ignores_shifts or has_wall(scores)
 
 
-def _awkwardness(model: Model) -> int:
-    """A product is bounded poorly, so the view with the fewest nested or multiplied nodes wins."""
-    nodes = (x for x in walk(_losses(model)) if not x.is_linear)
-    return sum(not all(a.is_affine for a in x.args) for x in nodes)
+def _is_chain(function: Node) -> bool:
+    """Whether its variable occurs once, so that intervals enclose it exactly."""
+    return all(sum(bool(u.variables) for u in x.args) <= 1 for x in walk([function]))
+
+
+def _awkwardness(model: Model) -> tuple[bool, int]:
+    """A product is bounded poorly, so the view with the fewest nested or multiplied nodes wins.
+
+    But a curve is slow to bound, and gains little if it is only a chain of atoms.
+    """
+    nodes = [x for x in walk(_losses(model)) if not x.is_linear]
+    curves = [x.atom.function for x in nodes if isinstance(x.atom, Composed)]
+    is_wasteful = bool(curves) and all(map(_is_chain, curves))
+    return is_wasteful, sum(not all(a.is_affine for a in x.args) for x in nodes)
 
 
 def plainest(models: Sequence[Model]) -> Model:

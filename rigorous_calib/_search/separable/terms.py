@@ -6,6 +6,7 @@ value. It is a mixture of the terms of q = 0 and q = 1, so only these two are co
 
 import math
 from bisect import bisect_left
+from functools import partial
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -16,6 +17,9 @@ from ..._trusted.separable.terms import Terms
 from ..formulas.evaluation import on_scalars
 from ..fractions import as_float, short, snapped
 from .numbers import Function, narrow
+
+_SECANTS = 8
+_MOST_ROWS = 5000
 
 
 def _slope(arcs: list[Arc]) -> Function:
@@ -52,6 +56,7 @@ class FloatTerms:
         # Each row is a score, with the two slopes there. They bracket the minimisers of any term.
         self._rows = [*reversed(left), (centre, *self.slopes(centre)), *right]
         self._centre = len(left)  # the number of its row
+        self._minimisers: dict[tuple[float, float], float] = {}
 
     def _table(self, centre: float, end: float) -> list[tuple[float, float, float]]:
         """Slopes on a geometric grid and either side of each kink, as far as floats reach."""
@@ -83,6 +88,8 @@ class FloatTerms:
         (a, a0, a1), (b, b0, b1) = self._rows[i : i + 2]
         zero, one = self._zero_slope, self._one_slope
         rest = 1 - q
+        if (t := self._by_secants(q, multiplier, i)) is not None:
+            return t
         return narrow(
             lambda t: rest * zero(t) + q * one(t) + multiplier,
             a,
@@ -91,6 +98,29 @@ class FloatTerms:
             rest * b0 + q * b1 + multiplier,
             1e-15 * max(abs(a), abs(b), 1e-300),
         )[0]
+
+    def _by_secants(self, q: float, multiplier: float, i: int) -> float | None:
+        """Quicker where the slope is smooth. The root joins the table, to bracket later ones."""
+        (lo, *at_lo), (hi, *at_hi) = self._rows[i : i + 2]
+        a, b = lo, hi
+        fa, fb = ((1 - q) * zero + q * one + multiplier for zero, one in (at_lo, at_hi))
+        for _ in range(_SECANTS):
+            if fa == fb or not lo < (t := b - fb * (b - a) / (fb - fa)) < hi:
+                break
+            zero, one = self._zero_slope(t), self._one_slope(t)
+            a, fa = b, fb
+            b, fb = t, (1 - q) * zero + q * one + multiplier
+            if abs(fb) <= 1e-15 * (abs(multiplier) + abs(q * one)) and fb != fa:
+                if self.convex and len(self._rows) < _MOST_ROWS:
+                    self._rows.insert(i + 1, (t, zero, one))
+                    self._centre += i < self._centre
+                return t
+        return None
+
+    def __copy__(self) -> "FloatTerms":
+        other = object.__new__(FloatTerms)
+        vars(other).update(vars(self), _rows=list(self._rows), _minimisers={})
+        return other
 
     def _local_minimisers(self, q: float, multiplier: float) -> list[float]:
         rows = self._rows
@@ -113,8 +143,13 @@ class FloatTerms:
         return [self._between(q, multiplier, i - 1)]
 
     def minimiser(self, q: float, multiplier: float) -> float:
-        found = self._local_minimisers(q, multiplier)
-        return found[0] if self.convex else min(found, key=lambda t: self.value(q, multiplier, t))
+        if (q, multiplier) not in self._minimisers:
+            found = self._local_minimisers(q, multiplier)
+            best = found[0] if self.convex else min(found, key=partial(self.value, q, multiplier))
+            if len(self._minimisers) > _MOST_ROWS:
+                self._minimisers.clear()
+            self._minimisers[q, multiplier] = best
+        return self._minimisers[q, multiplier]
 
     def least(self, q: float, multiplier: float) -> float:
         """h(q, multiplier)."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -76,8 +77,9 @@ class Oracle:
         """Whether the best scores seem to have only a few, rational, vectors of losses."""
         if self.convex:
             return self.exact
-        p = np.random.default_rng(0).dirichlet(np.ones(self.model.size), 24)
-        losses = self.descend(p, None, 1e-11).losses
+        draw = Random(0)
+        p = np.array([[draw.expovariate(1) for _ in self.model.counts] for _ in range(24)])
+        losses = self.descend(p / p.sum(1, keepdims=True), None, 1e-11).losses
         return all(abs(x - nearest(x, 1000)) < 1e-10 for x in losses.flat)
 
     @cached_property

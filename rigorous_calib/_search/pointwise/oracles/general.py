@@ -1,6 +1,8 @@
 """Any other risk. Estimates come from a pool of scores and descent, and proofs from branching."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +15,8 @@ from ...fractions import as_float
 from ..arrays import in_parts
 from ..interior import Minima
 from .base import Minimum, Oracle, floats
+
+_POOL = 6000
 
 
 class Pool(NamedTuple):
@@ -114,12 +118,19 @@ class General(Oracle):
         return x if total is None else x[np.abs(x.sum(1) - float(total)) < 1e-9]
 
 
+@lru_cache(maxsize=8)
 def _simple_scores(size: int) -> Array:
     """Vectors of round numbers, near and far, with the smallest first."""
-    levels = np.array([0, 0, 0.5, 1, 1, 2, 4, 40, 80])
-    x = np.random.default_rng(0).choice(np.concatenate([levels, -levels]), (6000, size))
-    x = np.unique(x, axis=0)
-    return x[np.argsort(np.abs(x).sum(1), kind="stable")]
+    levels = np.array([0, 0.5, 1, 2, 4, 40, 80, -0.5, -1, -2, -4, -40, -80])
+    if len(levels) ** size <= _POOL:
+        x = levels[np.indices((len(levels),) * size).reshape(size, -1).T]
+    else:
+        likely = [*levels, 0, 0, 0, 1, -1]
+        draw = Random(0)
+        x = np.array(list({tuple(draw.choices(likely, k=size)): 0 for _ in range(_POOL)}))
+    x = x[np.lexsort([*x.T[::-1], np.abs(x).sum(1)])]
+    x.flags.writeable = False
+    return x
 
 
 def _first_best(pool: Pool, p: Array) -> Array:
