@@ -1,7 +1,8 @@
 """Decides which worker checks what of a long proof, and when. None of this needs trust.
 
 A refinement whose leaves are known goes whole to one worker. Any other step of a cover is split:
-its vertices go out in pieces, at any time, and then its cells in subtrees.
+its vertices go out in pieces, at any time, and then its cells in subtrees. Witnesses go out
+a few at a time.
 """
 
 from collections.abc import Callable, Collection
@@ -17,12 +18,14 @@ from .._trusted.cover.cells import Cover
 from .._trusted.cover.polytopes import roots
 from .._trusted.reading import Json
 from .._trusted.workers.subtrees import Listing, Part, Refinement, after_parts
+from .._trusted.workers.witnesses import Witnesses
 from .crew import Crew
 
 _STEPS_AHEAD = 8  # for each worker
 _WHOLE_STEPS = 8  # a step that goes whole is at most one such part of a worker's load
 _SHARE_CUTS = 100  # a share has about this many cuts, if each worker has one
 _LEAST_CUTS = 8  # in a share
+_WITNESS_BYTES = 2**14  # in one job, unless one step has more
 _SHARES = 4  # for each worker, at most
 
 
@@ -45,7 +48,7 @@ class Splitting:
         self.checker = Checker(proof.problem)
         self.index = 0
         self.trees: dict[int, list[_Trees]] = {}  # of each step of the present cover
-        self.started: dict[int, Refinement | list[Part]] = {}
+        self.started: dict[int, Refinement | Witnesses | list[Part] | None] = {}
 
     def _predictions(self, cover: Json) -> list[int]:
         """The class that each root predicts."""
@@ -80,6 +83,8 @@ class Splitting:
 
     def _may_go_whole(self, index: int) -> bool:
         step = self.proof.steps[index]
+        if step["rule"] == "witness":
+            return True
         if step["rule"] == "cover" or "shared" in step or rule_of(self._in_hand) == "cover":
             return False
         (cover,) = self.checker.facts.every(Cover)
@@ -90,7 +95,23 @@ class Splitting:
     def _in_hand(self) -> Json:
         return self.proof.steps[self.index]
 
-    def _whole(self, index: int) -> Refinement:
+    def _witnesses(self, first: int) -> Witnesses:
+        """With those that follow, which are then left with nothing to do."""
+        texts, size = list[str](), 0
+        for index in range(first, len(self.proof.steps)):
+            if size > _WITNESS_BYTES or not self._is_witness(index) or index in self.started:
+                break
+            texts.append(self.proof.text(index))
+            size += len(texts[-1])
+            self.started[index] = None
+        return Witnesses(self.crew, self.checker, texts)
+
+    def _is_witness(self, index: int) -> bool:
+        return index < len(self.proof.steps) and rule_of(self.proof.steps[index]) == "witness"
+
+    def _whole(self, index: int) -> Refinement | Witnesses:
+        if self._is_witness(index):
+            return self._witnesses(index)
         step = self.proof.steps[index]
         propose = partial(_given, self.proof.text(index), self.trees[index][0].kept)
         return Refinement(self.crew, self.checker, step["view"], step["leaves"], propose)
@@ -116,26 +137,29 @@ class Splitting:
                 self.started[index] = start(index)
 
     def _look_ahead(self) -> None:
-        """Keeps the workers busy with the refinements that follow at once."""
+        """Keeps the workers busy with the refinements and witnesses that follow at once."""
         workers, ahead = self.crew.count, list[int]()
-        if self.crew.busy >= 2 * workers:
-            return
-        for index in range(self.index, self.index + _STEPS_AHEAD * workers):
-            if index not in self.trees:
-                break
+        index, left = self.index, _STEPS_AHEAD * workers * (self.crew.busy < 2 * workers)
+        while left and (index in self.trees or self._is_witness(index)):
             ahead += [index] * (index not in self.started)
+            left -= self.started.get(index, True) is not None
+            index += 1
         self._start(list(filter(self._may_go_whole, ahead)), self._whole, 2 * workers)
-        self._start(ahead, self._split, workers + 1)
+        self._start([x for x in ahead if x in self.trees], self._split, workers + 1)
 
     def _after(self) -> Checker:
         if rule_of(self._in_hand) == "cover":
             self._survey()
-        if self.index not in self.trees:
+        if not (self.index in self.trees or self._is_witness(self.index)):
             return self.proof.after(self.checker, self.index)
         if self.index not in self.started:
             start = self._whole if self._may_go_whole(self.index) else self._split
             self.started[self.index] = start(self.index)
         work = self.started[self.index]
+        if work is None:
+            return self.checker
+        if isinstance(work, Witnesses):
+            return work.added_to(self.checker)
         if isinstance(work, Refinement):
             return work.added_to(self.checker)[0].without_texts()
         head = compact(self._in_hand)

@@ -16,7 +16,3 @@ def cover(step: Step) -> str:
     (found,) = (x for x in step.added if isinstance(x, Cover))
     order = "By symmetry, one order of the classes stands for all." * step.problem.is_symmetric
     return f"{_VERTICES}{order} This was checked on {counted(len(found.leaves), 'cell')}."
-
-
-def refine(step: Step) -> str:
-    return cover(step)

@@ -133,7 +133,10 @@ class Grower:
             cell.polytope = None
             return True
         levels = [min(x, self.provable(v)) for x, v in zip(needed, cell.vertices, strict=True)]
-        for vertex, level in zip(cell.vertices, levels, strict=True):
+        for corner, level in zip(cell.corners, levels, strict=True):
+            if corner.given >= level:  # by an earlier step
+                continue
+            vertex = corner.vertex
             least = vertex.wrong
             before = vertex.wrong.value
             boxes = 40 if self.oracle.convex else 5000
@@ -144,7 +147,7 @@ class Grower:
                     self.reopen(cell)
                     return False
                 self.gave_up = "the least risk of a wrong prediction could not be bounded tightly"
-        if not all(v.wrong.bound > -np.inf for v in cell.vertices):
+        if not all(max(x.given, x.vertex.wrong.bound) > -np.inf for x in cell.corners):
             cell.entry = {}
         cell.polytope = None
         cell.corners = ()

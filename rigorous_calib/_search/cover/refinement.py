@@ -39,15 +39,17 @@ _MOST_BYTES = limits.FILE_BYTES // 2
 
 
 def first_cover(problem: Problem, goal: Goal, budget: Budget, is_shared: bool = False) -> Trees:
-    """If workers will share it, it stops as soon as there is something to share."""
+    """If workers will share it, it stops early, about when they have started."""
     size = int(problem.classes)
     gap = goal.floor[0][0]
     groups = [
         [Leaf(cell, case.best, case.predicted)]
         for case, cell in polytopes.roots(problem, size, gap)
     ]
-    seconds = _SHORTEST_SECONDS if is_shared else _TASK_SECONDS
-    return grow(Task(problem, goal, groups, _FIRST_VERTICES, seconds), budget)
+    most = _FIRST_VERTICES, _TASK_SECONDS
+    if is_shared:
+        most = _FIRST_VERTICES // 6, _TASK_SECONDS // 4
+    return grow(Task(problem, goal, groups, *most), budget)
 
 
 class _Refinement:

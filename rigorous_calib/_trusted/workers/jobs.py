@@ -24,7 +24,7 @@ class OtherVersion(Exception):
 def _digest() -> str:
     package, digest = Path(__file__).parents[2], sha256()
     for name in sorted(file.relative_to(package).as_posix() for file in package.rglob("*.py")):
-        digest.update(repr((name, (package / name).read_bytes().splitlines())).encode())
+        digest.update(name.encode() + b"\0" + (package / name).read_bytes().replace(b"\r", b""))
     return digest.hexdigest()
 
 
