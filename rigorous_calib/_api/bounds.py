@@ -28,11 +28,11 @@ from .._trusted.intervals.interval import REALS, Interval
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers
-from .certificate import certify
+from .certificate import Source, certify
 from .enclosure import Enclosure, Witness
 from .files import PathLike
 from .posing import ONLY_ZERO_ONE, Decoder, Target, pose, warn_about
-from .runs import Run, Source, delivered
+from .runs import Run, delivered
 from .session import TIMEOUT, session
 
 Number = str | int | float | Fraction

@@ -68,7 +68,10 @@ class Result(Protocol):
     def certificate(self) -> Certificate | None: ...
 
 
-def contents(source: Certificate | Result | PathLike) -> bytes:
+Source = Certificate | Result | PathLike
+
+
+def contents(source: Source) -> bytes:
     if isinstance(source, Certificate):
         return bytes(source)
     if not isinstance(source, Result):

@@ -16,14 +16,13 @@ from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError, Rejected
 from .._trusted.intervals.arithmetic import ARITHMETICS, using
 from .._trusted.work import metered
-from .certificate import Certificate, Result, contents
+from .certificate import Certificate, Result, Source, contents
 from .executors import hired
 from .files import PathLike, opened, size_of
 
 if TYPE_CHECKING:
     from .crew import Crew
 
-Source = Certificate | Result | PathLike
 Finding = Checked | Rejected | InputError
 
 _SHORT_BYTES = 2**17  # a shorter file is read at once, and is not worth starting a process for

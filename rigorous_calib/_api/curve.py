@@ -28,11 +28,11 @@ from .._trusted.reading import Json
 from . import numbers, report, tables
 from .band import Band
 from .bounds import Number
-from .certificate import Certificate
+from .certificate import Certificate, Source
 from .files import PathLike, write_files
 from .posing import Decoder, Target, pose, warn_about
 from .prove import require_meaning
-from .runs import Run, Source, delivered, numbered
+from .runs import Run, delivered, numbered
 from .session import TIMEOUT, session
 
 if TYPE_CHECKING:

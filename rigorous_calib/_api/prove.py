@@ -31,11 +31,11 @@ from .._trusted.intervals.ends import INF, ZERO
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .bounds import Number
-from .certificate import Certificate
+from .certificate import Certificate, Source
 from .families import facts_at, prove_for_family, require_used
 from .files import PathLike
 from .posing import ONLY_ZERO_ONE, Decoder, Parameters, Target, pose, warn_about
-from .runs import Run, Source, delivered
+from .runs import Run, delivered
 from .session import TIMEOUT, session
 from .verdict import Counterexample, Overshoot, Verdict
 

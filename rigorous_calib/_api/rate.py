@@ -22,13 +22,13 @@ from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers, report
 from .bounds import Number, read_tol
-from .certificate import Certificate
+from .certificate import Certificate, Source
 from .enclosure import Witness
 from .families import facts_at, require_used
 from .files import PathLike
 from .posing import Decoder, Parameters, Target, pose, warn_about
 from .prove import require_meaning
-from .runs import Run, Source, delivered
+from .runs import Run, delivered
 from .session import TIMEOUT, session
 
 

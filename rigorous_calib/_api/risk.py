@@ -15,10 +15,10 @@ from .._trusted.errors import InputError
 from .._trusted.reading import Json
 from . import numbers, report
 from .bounds import Number
-from .certificate import Certificate
+from .certificate import Certificate, Source
 from .files import PathLike
 from .posing import Decoder, Target, pose, warn_about
-from .runs import Run, Source, delivered
+from .runs import Run, delivered
 from .session import TIMEOUT, session
 
 

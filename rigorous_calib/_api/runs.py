@@ -18,10 +18,9 @@ from .._trusted.checker.conclusion import problem_of
 from .._trusted.errors import InputError, Rejected
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from .certificate import Certificate, Result, certify, contents
+from .certificate import Certificate, Source, certify, contents
 from .files import PathLike, Unsaved, require_writable
 
-Source = Certificate | Result | PathLike
 T = TypeVar("T")
 
 _LEAST_PAUSE, _LONGEST_PAUSE = 2.0, 10.0  # seconds between two versions of the file

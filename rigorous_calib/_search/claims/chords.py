@@ -17,6 +17,7 @@ from ..budget import Budget
 from ..cover.goal import Worst
 from ..draft import Draft, has_cover
 from ..fractions import rounded
+from ..separable.bounds import on_piece
 from .pieces import grid, middle
 from .samples import Samples, witness
 
@@ -24,6 +25,7 @@ from .samples import Samples, witness
 # this share of that.
 REACH = mpq(19, 20)
 _MOST_KNOTS = 1000
+_BATCH = 128  # pieces, between which the curve can be saved
 _BRIDGE = mpq(1, 10_000)  # of the largest regret
 
 Piece = tuple[mpq, mpq]
@@ -91,7 +93,13 @@ class Ceilings:
     def best(self, a: mpq, centre: mpq, b: mpq) -> tuple[Knots, list[Json]] | None:
         left, inner, right = (self._proof(eps, centre) for eps in (a, centre, b))
         options: list[tuple[Knots, list[Json]]] = []
-        for steps in (_joined(left, inner, right), right):
+        joined = _joined(left, inner, right)
+        if (
+            len({str(steps[-1].get("counts")) for steps in (left, inner, right) if steps}) > 1
+            or not left
+        ):
+            joined = on_piece(self.samples.problem, inner, a, b) or joined
+        for steps in (joined, right):
             # The witness of the right end gives a constant, which is at least its sample.
             if any(u + v <= 2 * self.samples.values.get(b, 0) for ((_, u), (_, v)), _ in options):
                 break
@@ -159,13 +167,13 @@ class Chords:
             self.pending |= {(a, centre): float(error), (centre, b): float(error) * 0.999}
 
     def refine(self, budget: Budget) -> None:
-        """Samples for a few classes come in batches. For many, the worst piece goes first."""
+        """The worst pieces go first. Samples for a few classes come in batches."""
         ceilings = Ceilings(self.base.fork(), self.samples, self.tol, budget)
+        most = 4 * budget.workers if budget.executor else 1
+        most = _BATCH * budget.workers if has_cover(self.problem.classes) else most
         while self.pending and not budget.spent:
-            batch = sorted(self.pending)
-            if not has_cover(self.problem.classes):
-                batch.sort(key=lambda piece: (self.pending[piece], piece), reverse=True)
-                del batch[4 * budget.workers if budget.executor else 1 :]
+            urgent = sorted(self.pending, key=lambda x: (self.pending[x], x), reverse=True)
+            batch = sorted(urgent[:most])
             places = [e for a, b in batch for e in (a, middle(a, b), b)]
             self.samples.take(places, budget)
             ceilings.prepare(places)

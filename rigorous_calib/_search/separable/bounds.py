@@ -23,7 +23,7 @@ from .floors import GapRange, reach, reach_at
 from .groups import Spread, excess, spread, two_classes, worst
 from .numbers import Stuck
 from .terms import FloatTerms
-from .witness import admissible_step, witness_step
+from .witness import admissible_step, stretched, witness_step
 
 # A hypothesis fails, floats find no root, or they overflow.
 _FAILURES = (Rejected, Stuck, ArithmeticError)
@@ -132,6 +132,15 @@ def add_separable_witness(draft: Draft, eps: mpq, tol: mpq, budget: Budget) -> b
     return False
 
 
+def on_piece(problem: Problem, steps: list[Json], a: mpq, b: mpq) -> list[Json]:
+    """A separable witness from inside a piece, at both of its ends. Empty for any other."""
+    if steps and steps[-1]["rule"] == "separable_witness":
+        with suppress(*_FAILURES):
+            terms = _terms(Facts(problem), steps[-1]["classes"])
+            return [*steps[:-1], stretched(terms, steps[-1], (a, b))]
+    return []
+
+
 def _may_be_tight(proof: _Proof, eps: mpq, tol: float) -> bool:
     """Without a sum, the floor is attained if the other classes need not join the tie."""
     classes = proof.problem.classes
@@ -226,7 +235,9 @@ def _floor_steps(
             margin = min(room / 2, 1 / 50) if room > 1 / 2000 else 1 / 50
             step = gap_range.step(margin, 20 + int(4 / low), budget)
             reached = step is not None and gap_range.targets == goals
-            if not reached and room > 1 / 2000 and depth < 3 and low < high:
+            # Out of reach, a range gives what it can, unless its chord passes far over the reach.
+            may_gain = room > 1 / 2000 or gap_range.margin > 2 * margin
+            if not reached and may_gain and depth < 3 and low < high and not budget.spent:
                 middle = (low + high) / 2
                 pending += [(low, middle, depth + 1), (middle, high, depth + 1)]
             elif step:

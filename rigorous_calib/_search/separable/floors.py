@@ -50,13 +50,13 @@ class GapRange:
         self.classes = classes
         self.goals = goals
         self._reaches = {gap: reaches[gap] for gap in goals}
-        self._margin = 0.0
+        self.margin = 0.0
         self._failures = 0
 
     @property
     def targets(self) -> dict[mpq, float]:
         return {
-            e: min(goal, self._reaches[e] * (1 - self._margin)) for e, goal in self.goals.items()
+            e: min(goal, self._reaches[e] * (1 - self.margin)) for e, goal in self.goals.items()
         }
 
     def _close(self, start: mpq, end: mpq) -> tuple[Json, list[Pair]]:
@@ -73,14 +73,14 @@ class GapRange:
 
     def step(self, margin: float, patience: int, budget: Budget) -> Json | None:
         """The targets lie `margin` under the reach. That doubles after `patience` failed strips."""
-        self._margin = margin
+        self.margin = margin
         self._failures = 0
         strips = []
         vertices: dict[Pair, None] = {}  # in the order of their first use
         start = first_share(self.classes, max(self.goals))
         ends = [ONE]  # of the strips still to be tried, the nearest last
         while ends:
-            if self._margin >= 1 or min(self.targets.values()) <= 0:
+            if self.margin >= 1 or min(self.targets.values()) <= 0:
                 return None
             try:
                 proof, used = self._close(start, ends[-1])
@@ -100,9 +100,9 @@ class GapRange:
         if len(ends) % 6 == 0:
             self._look_again((start + ends[-1]) / 2)
         if budget.spent:
-            self._margin = max(self._margin * 1.2, 0.02)
+            self.margin = max(self.margin * 1.2, 0.02)
             ends = ends[:4]
         elif ends[-1] - start < _NARROWEST or self._failures >= patience:
-            self._margin = max(self._margin * 2, 1e-12)
+            self.margin = max(self.margin * 2, 1e-12)
             self._failures = patience * 3 // 4
         return ends if ends[-1] - start < _NARROWEST else [*ends, (start + ends[-1]) / 2]

@@ -124,6 +124,18 @@ def witness_step(terms: FloatTerms, scores: ScoreSet, groups: Groups, tol: float
     return step_at(terms, scores, groups, best_coordinates(terms, pooled(groups)), tol)
 
 
+def stretched(terms: FloatTerms, step: Json, gaps: Sequence[mpq]) -> Json:
+    """The scores of a witness at other gaps. All but the gap itself keeps its proportions."""
+    p = [mpq(x) for x in step["points"][0]["p"]]
+    points = []
+    for gap in gaps:
+        moved = [x * (1 - gap) / (1 - p[0] + p[1]) for x in p]
+        groups = Groups([moved[1] + gap, *moved[1:]], step["counts"])
+        least = _least(terms, groups, _candidates(terms, groups))
+        points.append({"p": list(map(str, groups.p)), "least": least})
+    return step | {"points": points}
+
+
 def step_at(
     terms: FloatTerms,
     scores: ScoreSet,
