@@ -232,10 +232,11 @@ def _floor_steps(
             reaches = {e: _reach(problem, e) for e in goals}
             gap_range = GapRange(terms, problem.classes, goals, reaches)
             room = min(1 - goals[e] / reaches[e] if reaches[e] > 0 else 0 for e in goals)
-            margin = min(room / 2, 1 / 50) if room > 1 / 2000 else 1 / 50
+            # Out of reach, a range gives up about as much again as is missing.
+            margin = min(room / 2 if room > 1 / 2000 else max(-room, 2 * _MARGIN), 1 / 50)
             step = gap_range.step(margin, 20 + int(4 / low), budget)
             reached = step is not None and gap_range.targets == goals
-            # Out of reach, a range gives what it can, unless its chord passes far over the reach.
+            # If it had to give up far more, its chord may pass over the reach.
             may_gain = room > 1 / 2000 or gap_range.margin > 2 * margin
             if not reached and may_gain and depth < 3 and low < high and not budget.spent:
                 middle = (low + high) / 2
