@@ -1,6 +1,6 @@
 """`output` and `resume` for claims, rates, curves and risk bounds.
 
-Covers are cut into tiny parts, and a run is stopped at a chosen step of its cover, not by a clock.
+Covers are cut into tiny parts, and a run is stopped at a step of its cover, not by a clock.
 """
 
 import json
@@ -18,15 +18,17 @@ import rigorous_calib as rc
 from rigorous_calib._api import runs
 from rigorous_calib._cli.main import main
 from rigorous_calib._search.budget import Budget
+from rigorous_calib._search.claims import risk
 from rigorous_calib._search.claims.envelope import envelope
 from rigorous_calib._search.cover import floors, refinement
 from rigorous_calib._search.families import family
 from rigorous_calib._search.rates import ends
+from rigorous_calib._search.separable.method import SEPARABLE
 from rigorous_calib._search.spreading import spread_out
 from rigorous_calib._trusted.checker.knots import interpolate
 
 RELEASED = Path(__file__).parents[1] / "released/1"
-CLAIM = ("delta_max >= 0.374*eps^2", "llw(exp)", 3, "1/4..1")
+CLAIM = ("delta_max >= 0.3749*eps^2", "llw(exp)", 3, "1/4..1")
 RATE_BY_COVER = ("llw(exp)", 3, "eps^2", "1/30")
 abstaining = partial(rc.curve, "softmax", 2, target="0,1; 1,0; 1/4,1/4", decode="bayes")
 
@@ -39,18 +41,17 @@ def tiny_parts(monkeypatch, tmp_path):
 
 
 @contextmanager
-def stopped_after(steps):
+def stopped_in_cover(when=lambda statement: True):
     """As by Ctrl-C. What a SIGKILL would have left of run.json is copied to killed.json."""
     cover = floors.cover
 
     def counted(draft, goal, budget, checkpoint):
         def count():
             checkpoint()
-            if len(draft.checker.steps) - before > steps and not budget.spent:
+            if when(json.loads(Path("run.json").read_text())["statement"]) and not budget.spent:
                 Path("killed.json").write_bytes(Path("run.json").read_bytes())
                 budget.interrupted.set()
 
-        before = len(draft.checker.steps)
         return cover(draft, goal, budget, count)
 
     with pytest.MonkeyPatch.context() as patch:
@@ -72,7 +73,7 @@ def went_on(old, new):
 
 
 def test_claim_goes_on_from_its_open_leaves():
-    with stopped_after(3):
+    with stopped_in_cover(lambda statement: statement["instead"]["bound"] != "0"):
         stopped = rc.prove(*CLAIM, output="run.json")
     assert stopped.verdict == "undecided" and stopped.reason == "interrupted"
     assert " - " in stopped.instead and bytes(stopped.certificate) == Path("run.json").read_bytes()
@@ -85,7 +86,7 @@ def test_claim_goes_on_from_its_open_leaves():
 
 def test_risk_goes_on_and_never_grows():
     asked = ("llw(exp)", 3, "0.01")
-    with stopped_after(0):
+    with stopped_in_cover():
         stopped = rc.risk_bound(*asked, output="run.json")
     assert (
         stopped.shortfall
@@ -97,7 +98,7 @@ def test_risk_goes_on_and_never_grows():
 
 
 def test_rate_goes_on_and_keeps_its_witness():
-    with stopped_after(0):
+    with stopped_in_cover():
         stopped = rc.rate(*RATE_BY_COVER, output="run.json")
     done = rc.rate(*RATE_BY_COVER, resume="killed.json", output="run.json")
     assert stopped.shortfall and done.shortfall is None
@@ -131,7 +132,7 @@ class Counting(ThreadPoolExecutor):
 
 
 def test_curve_goes_on_in_workers_and_then_narrows():
-    with stopped_after(0):
+    with stopped_in_cover():
         (stopped,) = abstaining("1/30", output="run.json")
     with Counting(2) as pool:
         (done,) = abstaining("1/30", resume="killed.json", output="run.json", executor=pool)
@@ -291,6 +292,16 @@ def test_files_of_format_1_are_resumed_into_format_2():
     (hinge,) = rc.curve("llw(hinge)", 3, resume=RELEASED / "curve.json")
     for result in (risk, refuted, hinge):
         assert b"rigorous-calib/2" in bytes(result.certificate) and rc.verify(result)
+
+
+def test_separable_floors_and_witnesses_come_from_workers_and_are_kept(monkeypatch):
+    asked = ("ova(squared_hinge)", 20, "0.8")
+    monkeypatch.setattr(risk, "for_every_eps", lambda *_: [SEPARABLE])
+    monkeypatch.setattr(risk, "with_facts", lambda draft, _: draft.fork())
+    with Counting(2) as pool:
+        found = rc.risk_bound(*asked, executor=pool)
+    assert pool.tasks and "separable_floor" in rc.verify(found).rules and found.upper < 1
+    assert rc.risk_bound(*asked, resume=found).upper <= found.upper
 
 
 def test_what_a_worker_loses_or_gets_wrong_is_done_here():
