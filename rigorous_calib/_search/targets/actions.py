@@ -12,9 +12,12 @@ from .views import usable_models
 
 
 def never_best(problem: TargetProblem) -> list[int]:
+    """None is named if the costs are too long to tell."""
     actions = problem.target.actions(problem.classes)
     cases = (Case(a, a, tuple((a, b) for b in actions)) for a in actions)
-    return [x.best for x in cases if not root(problem, problem.classes, x, ZERO).vertices]
+    with suppress(Rejected):
+        return [x.best for x in cases if not root(problem, problem.classes, x, ZERO).vertices]
+    return []
 
 
 def never_chosen(problem: TargetProblem) -> list[int]:

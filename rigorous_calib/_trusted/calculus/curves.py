@@ -140,12 +140,17 @@ def _need(node: Node) -> str | None:
 
 
 @priced
+def curve_of(node: Node, lo: End, hi: End) -> Curve:
+    return Curve(node, Interval(lo, hi))
+
+
+@priced
 def defined_curve(node: Node, lo: End, hi: End) -> Curve:
     """The interval may reach past the score set, where nothing says that the loss is defined."""
     needs = [Obligation(x.args[0], need, "t") for x in walk([node]) if (need := _need(x))]
     failed = unmet(needs, Ranges([Interval(lo, hi)]), lambda u, _: bool(u.variables))
     require(failed is None, "a curve was not shown to be defined on its whole interval")
-    return Curve(node, Interval(lo, hi))
+    return curve_of(node, lo, hi)
 
 
 def _under_norms(g: Node) -> list[Node]:

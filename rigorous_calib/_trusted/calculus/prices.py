@@ -20,15 +20,16 @@ def priced(function: Function) -> Function:
     @wraps(function)
     def lookup(*args: Any) -> Any:
         meter, key = METER.get(), (lookup, args, current())
-        if key in meter.paid:
-            return meter.paid[key]
+        if key in (paid := meter.paid):
+            return paid[key]
         before = meter.used
         value, price = with_price(args, current())
         spend(before + price - meter.used)
         # A new table, since earlier steps and their forks still hold the old one.
-        meter.paid = meter.paid | {key: value}
-        if len(meter.paid) > _KEPT:
-            del meter.paid[next(iter(meter.paid))]
+        paid = paid | {key: value}
+        if len(paid) > _KEPT:
+            del paid[next(iter(paid))]
+        meter.paid = paid
         return value
 
     return cast(Function, lookup)

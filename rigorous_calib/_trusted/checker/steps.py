@@ -1,5 +1,6 @@
 """A step names a rule: a function from the step and the facts so far to new facts."""
 
+from contextvars import Context
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -22,7 +23,8 @@ STATEMENTS = _homes("statements")
 
 
 def in_scope(homes: dict[str, str], name: Json, problem: Problem) -> ModuleType:
-    module = import_module(homes[reading.choice(name, homes)], __package__)
+    # In a context of its own, so that the first step to load a file does not pay for that.
+    module = Context().run(import_module, homes[reading.choice(name, homes)], __package__)
     module.SCOPE.require(problem, name)
     return module
 

@@ -35,7 +35,7 @@ class Box(Ranges):
         self._tighten()
         if total is not None and not self.is_empty:
             self._use_total(total)
-            self._tighten()
+            self._tighten(is_again=True)
         n = len(counts)
         super().__init__([self.difference(k, n) for k in range(n)])
 
@@ -50,16 +50,17 @@ class Box(Ranges):
             bounds[a][b] = (ZERO, 0)
         return Box(bounds, walls, counts, scores.total)
 
-    def _tighten(self) -> None:
-        rows = self.bounds
+    def _tighten(self, is_again: bool = False) -> None:
+        """Shortest paths. The second time, only the bounds to and from x_n have changed."""
+        rows, n = self.bounds, len(self.counts)
         for m, middle in enumerate(rows):
-            spend(len(rows) ** 2, 2 * sum([bits(c) for c, _ in middle]))
-            for row in rows:
-                first, strict = row[m]
-                if first is not INF:
-                    for b, (second, also) in enumerate(middle):
-                        if second is not INF:
-                            row[b] = min((first + second, min(strict, also)), row[b])
+            onward = [(b, c, strict) for b, (c, strict) in enumerate(middle) if c is not INF]
+            few = onward[-1:] if is_again and m < n else onward
+            starts = [(row, *row[m]) for row in rows if row[m][0] is not INF]
+            spend(4 * n + len(starts) * len(few), 2 * sum([bits(c) for _, c, _ in onward]))
+            for row, first, strict in starts:
+                for b, second, also in onward if row is rows[n] else few:
+                    row[b] = min((first + second, min(strict, also)), row[b])
 
     def _use_total(self, total: mpq) -> None:
         """total = the sum of count_l x_l gives x_k through the x_l, or through the x_k - x_l."""

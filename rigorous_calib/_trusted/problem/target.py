@@ -4,6 +4,7 @@ These are the 0-1 target and argmax. The tier `targets` has every other.
 """
 
 from collections.abc import Sequence
+from contextvars import Context
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol
@@ -18,7 +19,7 @@ Wall = tuple[int, int]  # (a, b) stands for s_a <= s_b
 
 def other_targets(name: str) -> Any:
     """A file of the tier `targets`. None is loaded until a statement has a target."""
-    return import_module(f"..targets.{name}", __package__)
+    return Context().run(import_module, f"..targets.{name}", __package__)
 
 
 class Target(Protocol):

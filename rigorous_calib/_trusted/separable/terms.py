@@ -6,7 +6,7 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from .. import reading
-from ..calculus.curves import Curve
+from ..calculus.curves import Curve, curve_of
 from ..calculus.prices import priced
 from ..calculus.univariate import derivative, jump, sign_pieces, smooth_pieces
 from ..checker.facts import Facts
@@ -18,6 +18,7 @@ from ..intervals.ends import ONE, ZERO, finite
 from ..intervals.interval import Interval
 from ..problem.problem import Classes, Problem
 from ..reading import Json
+from ..work import cached
 from .form import Separable, separable
 
 
@@ -43,9 +44,9 @@ class Terms:
     def __hash__(self) -> int:
         return hash(self._key)
 
-    @priced
+    @cached
     def curve(self, q: mpq) -> Curve:
-        return Curve(self.form.term(q), self.form.interval)
+        return curve_of(self.form.term(q), self.form.interval.lo, self.form.interval.hi)
 
     @property
     @priced

@@ -24,6 +24,7 @@ X = RING.gens()
 
 _DEGREE = 100  # once the common monomial is taken out
 _MONOMIAL_DEGREE = 10**7
+_FACTORED_DEGREE = 12  # in each of several variables
 _TERMS = 600
 _BITS = 4096
 
@@ -55,6 +56,8 @@ def _height(p: Polynomial) -> int:
 
 def _pay_for_divisors(p: Polynomial, times: int) -> None:
     """FLINT cannot be stopped midway, and a divisor may have every monomial up to p's degrees."""
+    if len(p) < 2:
+        return
     common = p.term_content()
     degrees = [int(n) for n in map(sub, p.degrees(), common.degrees()) if n > 0]
     total = int(p.total_degree() - common.total_degree())
@@ -83,11 +86,29 @@ def common_divisor(p: Polynomial, q: Polynomial) -> Polynomial:
     return p.gcd(q)
 
 
+def _is_kept_whole(part: Polynomial) -> bool:
+    """In several variables, FLINT's time doubles with each degree.
+
+    A square-free part has no factor in fewer variables, so it is irreducible if a degree is 1.
+    """
+    degrees = [int(n) for n in part.degrees() if n > 0]
+    if len(degrees) > 1 and (min(degrees) == 1 or max(degrees) > _FACTORED_DEGREE):
+        return True
+    _pay_for_divisors(part, 16)
+    spend((64 + _height(part)) << max(degrees) if len(degrees) > 1 else 0)
+    return False
+
+
 def factored(p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
-    """A constant, and the irreducible factors with their powers."""
-    if len(p) > 1:
-        _pay_for_divisors(p, 16)
-    return p.factor()  # type: ignore[no-any-return]
+    """A constant, and factors with their powers. A factor in one variable is irreducible."""
+    _pay_for_divisors(p, 2)
+    scale, parts = p.factor_squarefree()
+    found = []
+    for part, n in parts:
+        unit, factors = (1, [(part, 1)]) if _is_kept_whole(part) else part.factor()
+        scale *= unit**n
+        found += [(factor, int(m * n)) for factor, m in factors]
+    return scale, found
 
 
 def variables(p: Polynomial) -> list[int]:

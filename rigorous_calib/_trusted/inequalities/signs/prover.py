@@ -13,7 +13,7 @@ _PARTS = 200
 
 
 def _is_nowhere_zero(factor: Polynomial, box: Box) -> bool:
-    """For an irreducible factor."""
+    """A factor in one variable must be irreducible."""
     field, used = box.field, variables(factor)
     if len({c > 0 for c in factor.coeffs()}) == 1 and all(map(field.is_positive, used)):
         return True
