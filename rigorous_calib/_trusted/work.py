@@ -30,7 +30,7 @@ METER = ContextVar("meter", default=Meter(2**200))  # noqa: B039
 def spend(units: int, bits: int = 0) -> None:
     """Pay beforehand for some operations, and for a gcd of numbers with this many bits in all."""
     meter = METER.get()
-    meter.used += units + (bits * isqrt(bits) >> 13)
+    meter.used += units + (bits * isqrt(bits) >> 15)
     if meter.used > meter.most:
         raise Exhausted("the check takes more work than the size of the file allows")
 

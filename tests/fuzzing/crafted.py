@@ -249,7 +249,7 @@ def many_parts(size):
     ranges = [{"a": [str(k), str(k + 1)]} for k in range(n)]
     parts = [{"rule": "part", "parameters": x, "steps": []} for x in ranges]
     holds_on = [{"a": ["0", str(n)]}] * min(1000, size // 16)
-    idle = {"rule": "part", "parameters": {"a": ["0", "0"]}, "steps": []}
+    idle = {"rule": "part", "parameters": {"a": ["0" * 900, "0"]}, "steps": []}
     return family(loss=["*", "a", Y], verdict="undecided", holds_on=holds_on), [*parts, idle]
 
 
