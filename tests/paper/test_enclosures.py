@@ -29,7 +29,7 @@ RAY |= {"direction": ["1", "0", "0"]}
     [
         ("any probability", f"zhang(-t, t^2/2 - {SMALL} t)", CONCAVITY | {"at": "0"}),
         ("any probability", f"zhang(-t, t^2/2 + {SMALL} t)", CONCAVITY | {"at": "1"}),
-        ("cost less", f"llw((1+t)^2 + 10 t^4 + 500*{SMALL}*max(0, -t)^2)", AGAINST),
+        ("cost less", "llw((1+t)^2 + 10 t^4 + 0.032582*e*max(0, -t))", AGAINST),
         ("stays finite", "sigmoid(s[y]) - exp(9000)", RAY),
         ("from 0 to 2", "-s[y]", RAY | {"label": 3}),
     ],
