@@ -9,6 +9,7 @@ from rigorous_calib._search.pointwise import arrays
 from rigorous_calib._search.pointwise.circuit import Circuit
 from rigorous_calib._search.pointwise.interior import Solver
 from rigorous_calib._search.pointwise.models import model_of
+from rigorous_calib._search.pointwise.pooling import pooled_minima
 from rigorous_calib._trusted.problem.problem import Problem
 
 P = np.array([[0.5, 0.3, 0.2], [0.9, 0.06, 0.04], [0.4, 0.25, 0.35]])
@@ -100,3 +101,20 @@ def test_batch_gives_what_its_problems_give_alone_or_in_parts(loss, monkeypatch)
     together = least_risks(method.solve(P, None, 1e-10))
     monkeypatch.setattr(arrays, "MOST_FLOATS", 1)
     assert_allclose(least_risks(method.solve(P, None, 1e-10)), together, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("loss", "scores"),
+    [("llw(exp)", None), ("ww(logistic)", None), (LOG_LOSS, "[-1/4, 1/4]"), (SQUARED, "simplex")],
+)
+def test_pooling_finds_the_best_wrong_scores_and_their_duals(loss, scores):
+    pooled = pooled_minima(solver(loss, scores), P, 1, None, 1e-13)
+    walled = solver(loss, scores, predicted=1).solve(P, None, 1e-13)
+    assert_allclose(least_risks(pooled), least_risks(walled), rtol=0, atol=1e-11)
+    if scores is None:  # at an end of the scores, the duals are not unique
+        assert_allclose(pooled.duals[:, :2], walled.duals[:, :2], atol=1e-5)
+
+
+def test_pooling_gives_way_where_a_likelier_class_gets_a_lower_score():
+    found = pooled_minima(solver("sum((s[k] + [k == y])^2 for k)"), P, 1, None, 1e-12)
+    assert not found.converged.any()

@@ -10,7 +10,7 @@ from gmpy2 import mpq
 from ..._trusted.cover import polytopes
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Problem
-from ..._trusted.problem.target import Point
+from ..._trusted.problem.target import Case, Point
 from ..budget import Budget
 from ..formulas.floats import Array
 from ..pointwise.arrays import in_parts
@@ -48,6 +48,7 @@ class _Care(NamedTuple):
     rounds: int = 10  # of descent
     precision: float = _FINE
     width: float = 0  # if given, how close to the least a point should come
+    is_on_face: bool = False  # whether to look only where the gap is least
 
 
 class _Mixtures:
@@ -192,10 +193,15 @@ def first_guess(problem: Problem, eps: mpq, budget: Budget) -> Worst:
     oracle = oracle_for(problem)
     if oracle.convex and not oracle.circuit.constraints and not budget.spent:
         error = 3 * _ROUGH * oracle.solver(None).scale
-        (worst,) = _over_cases(problem, [eps], budget, _Care(0, _ROUGH))
+        (worst,) = _over_cases(problem, [eps], budget, _Care(0, _ROUGH, is_on_face=True))
         if worst.excess > 10 * error:
             return worst._replace(excess=float(worst.excess) + error)
     return worst_points(problem, [eps], budget, rounds=0)[0]
+
+
+def _of_least_gap(problem: Problem, case: Case, corners: Sequence[Point]) -> tuple[Point, ...]:
+    gaps = [problem.target.regret(p, case.predicted, case.best) for p in corners]
+    return tuple(p for p, gap in zip(corners, gaps, strict=True) if gap == min(gaps))
 
 
 def _over_cases(
@@ -208,6 +214,8 @@ def _over_cases(
     for case in problem.cases(size):
         cells = {eps: polytopes.root(problem, size, case, eps).vertices for eps in by_eps}
         if cells := {eps: corners for eps, corners in cells.items() if corners}:
+            if care.is_on_face:
+                cells = {eps: _of_least_gap(problem, case, x) for eps, x in cells.items()}
             minima = _minimised(oracle, list(cells.values()), case.best, case.predicted, care)
             for eps, (worst, is_doubtful) in zip(cells, minima, strict=True):
                 by_eps[eps].append(worst)

@@ -158,6 +158,17 @@ class Circuit:
                 weights += passed.reshape(len(p), -1) @ layer.matrix.T
         return weights
 
+    def gradient(self, p: Array, sweep: Sweep) -> Array:
+        """Of the risk, by the scores. No maximum may be lifted."""
+        weights = self.weights(p, np.zeros((len(p), 0)), sweep)
+        gradient = weights[:, : self.size]
+        for layer, jet in zip(self.layers, sweep.jets, strict=True):
+            if layer.flat is not None and jet is not None:
+                own = weights[:, layer.columns]
+                passed = own * jet[1] if layer.floats.is_unary else own[..., None] * jet[1]
+                gradient += passed.reshape(len(p), -1) @ layer.flat
+        return gradient
+
     def frame(self, basis: Array) -> Frame:
         of_values = np.zeros((self.width, basis.shape[1]))
         of_values[: self.size] = basis[: self.size]

@@ -1,6 +1,7 @@
 """A convex risk is minimised in floats, and the gradients there are rounded to a proof."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from gmpy2 import mpq
@@ -15,6 +16,8 @@ from ...._trusted.problem.target import Point
 from ...formulas.floats import Array
 from ...fractions import texts
 from ..gradients import gradients
+from ..interior import Minima
+from ..pooling import pooled_minima
 from ..rounding import Rounder
 from .base import Minimum, Oracle, Pending, floats
 
@@ -27,6 +30,26 @@ class Convex(Oracle):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._rounders: dict[int | None, Rounder] = {}
+
+    @cached_property
+    def _pools(self) -> bool:
+        problem = self.model.problem
+        is_plain = problem.is_zero_one and max(self.model.counts) == 1
+        return is_plain and not self.circuit.constraints and problem.is_symmetric
+
+    def descend(
+        self, p: Array, predicted: int | None, accuracy: float | Array, starts: Array | None = None
+    ) -> Minima:
+        if predicted is None or not self._pools:
+            return super().descend(p, predicted, accuracy, starts)
+        found = pooled_minima(self.solver(None), p, predicted, starts, accuracy)
+        if len(rows := np.flatnonzero(~found.converged)):
+            accuracy = np.full(len(p), accuracy)[rows]
+            starts = None if starts is None else starts[rows]
+            walled = super().descend(p[rows], predicted, accuracy, starts)
+            for kept, new in zip(vars(found).values(), vars(walled).values(), strict=True):
+                kept[rows] = new
+        return found
 
     def minimise(
         self,
