@@ -3,14 +3,13 @@
 import os
 import time
 from contextlib import suppress
-from functools import partial
 
 from .._coq.errors import Unexportable
 from .._coq.export import coq_text
 from .._format.files import examine
 from .._trusted.checker.checker import Checker
 from .._trusted.checker.conclusion import Checked
-from .._trusted.errors import InputError
+from .._trusted.errors import InputError, Rejected
 from .certificate import Certificate, Result, contents
 from .files import PathLike, require_writable, write_files
 
@@ -27,7 +26,7 @@ def _require_other_file(source: object, coq: PathLike) -> None:
 
 
 def _text(checked: Checked, checker: Checker) -> str:
-    """A counterexample whose own steps have no Coq proof is sought again, with steps that have."""
+    """A statement whose own steps have no Coq proof is sought again, with steps that have."""
     try:
         return coq_text(checked, checker)
     except Unexportable:
@@ -35,10 +34,10 @@ def _text(checked: Checked, checker: Checker) -> str:
         from .._search.budget import Budget
 
         budget = Budget(time.monotonic() + _SECONDS)
-        with suppress(guard.Stopped, Unexportable):
-            search = partial(plain.plainer, checked.statement, checker.facts, budget)
-            if other := guard.guarded(search, budget):
-                return coq_text(checked, other)
+        for way in plain.Again(checked.statement, checker, budget).ways:
+            with suppress(guard.Stopped, Unexportable, Rejected, InputError):
+                if other := guard.guarded(way, budget):
+                    return coq_text(checked, other)
         raise
 
 

@@ -9,7 +9,8 @@ from .._trusted.checker.facts import Ceiling
 from .._trusted.checker.knots import interpolate
 from .._trusted.intervals.ends import ONE, ZERO, finite, is_finite
 from .._trusted.problem.target import Point
-from .errors import Shortfall, Unexportable
+from .errors import Shortfall, Undefined, Unexportable
+from .groups.separable import by_separable_witness
 from .groups.sharp import by_sharp
 from .groups.witnesses import by_subgradient, by_witness
 from .pointwise import Least
@@ -17,7 +18,12 @@ from .script import real, vector
 from .steps import Proof, Step
 from .witnesses import costs, nearly_best, support
 
-_GROUPED = {"witness": by_witness, "subgradient": by_subgradient, "sharp": by_sharp}
+_GROUPED = {
+    "witness": by_witness,
+    "subgradient": by_subgradient,
+    "sharp": by_sharp,
+    "separable_witness": by_separable_witness,
+}
 
 
 class Upper(NamedTuple):
@@ -133,10 +139,19 @@ def _require_under(step: Step, value: mpq, stated: mpq) -> None:
 def upper(proof: Proof, eps: mpq, stated: mpq, classes: int | None) -> Upper:
     """For that class count, or for any."""
     found = [(x, x.after.every(Ceiling)[-1]) for x in proof.each(*_GROUPED)]
-    usable = [(x, c) for x, c in found if classes in (None, c.classes) and eps <= c.knots[-1][0]]
-    if not usable:
-        raise Unexportable("no step with a Coq proof gives the upper bound")
-    step, ceiling = min(usable, key=lambda pair: interpolate(pair[1].knots, eps))
-    is_plain = step.entries["rule"] in ("witness", "subgradient") and max(ceiling.counts) == 1
-    way = _written_out if is_plain else _in_groups
-    return Upper(ceiling.classes, way(proof, step, ceiling, eps, stated))
+    usable = [
+        (step, ceiling)
+        for step, ceiling in found
+        if classes in (None, ceiling.classes)
+        and eps <= ceiling.knots[-1][0]
+        and interpolate(ceiling.knots, eps) <= stated
+    ]
+    reason = Unexportable("no step with a Coq proof gives the upper bound")
+    for step, ceiling in sorted(usable, key=lambda pair: interpolate(pair[1].knots, eps)):
+        is_plain = step.entries["rule"] in ("witness", "subgradient") and max(ceiling.counts) == 1
+        try:
+            way = _written_out if is_plain else _in_groups
+            return Upper(ceiling.classes, way(proof, step, ceiling, eps, stated))
+        except Unexportable as failure:
+            reason = reason if isinstance(reason, Shortfall | Undefined) else failure
+    raise reason

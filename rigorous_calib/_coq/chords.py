@@ -1,11 +1,16 @@
 """Lower bounds on a function of one variable, by the slope rule with the slopes of chords."""
 
+from contextlib import suppress
+
 from gmpy2 import mpq
 
+from .._trusted.errors import Rejected
 from .._trusted.formulas.graph import Node, linear, walk
+from .._trusted.formulas.ranges import Ranges
 from .._trusted.formulas.unary import Unary
 from .._trusted.intervals.ends import ZERO, finite, is_finite
 from .._trusted.intervals.interval import Interval
+from .nodes import Nodes
 from .terms import Known, Terms, best, total
 from .unary import rounded
 
@@ -58,3 +63,22 @@ class Chords(Terms):
                 parts.append(self.term(node, weight, slopes))
                 left = linear([(1, left), (-weight, node), *zip(slopes, node.args, strict=True)])
         return best(self.least(whole), total([*parts, self.least(left)]))
+
+
+class Tangents(Chords):
+    """Terms whose slopes are those at one point, where that has them."""
+
+    def __init__(self, nodes: Nodes, box: Ranges, whole: Terms, at: Ranges) -> None:
+        super().__init__(nodes, box, whole=whole)
+        self.at = at
+
+    def slopes(self, node: Node, weight: mpq) -> list[mpq]:
+        if isinstance(node.atom, Unary):
+            with suppress(Rejected):
+                (slope,) = (self.at[x] for x in node.atom.partials(node))
+                if slope.is_bounded:
+                    t, unit = finite(slope.lo), mpq(1, 2**self.script.bits)
+                    return [
+                        weight * (t if t.denominator < 2**self.script.bits else rounded(t, unit))
+                    ]
+        return super().slopes(node, weight)

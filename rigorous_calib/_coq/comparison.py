@@ -57,7 +57,12 @@ class _WithBinary(Chords):
 
 
 class Comparison:
-    def __init__(self, script: Script, bound: Formula, classes: int, binary: Binary) -> None:
+    """`name` is that of the bound in Coq."""
+
+    def __init__(
+        self, script: Script, bound: Formula, classes: int, binary: Binary, name: str = "bound"
+    ) -> None:
+        self.name = name
         self.script, self.bound, self.classes, self.binary = script, bound, classes, binary
         self.nodes = Nodes(script, "x")
         self._pieces = 0
@@ -71,10 +76,10 @@ class Comparison:
         )
         if not known.value >= 0:
             return None
-        at = f"bound {self.classes} (x 0%nat)"
+        at = f"{self.name} {self.classes} (x 0%nat)"
         equation = [*lines(linked.facts), f"exact {linked.proof}."]
         graph = self.script.lemma("graph", f"x : {at} = {terms.text(linked.node)}", equation)
-        sides = [f"bound {self.classes} eps", line.text("eps")][::side]
+        sides = [f"{self.name} {self.classes} eps", line.text("eps")][::side]
         proof = [
             "change eps with ((fun _ : nat => eps) 0%nat). "
             "generalize (fun _ : nat => eps). intros x E.",

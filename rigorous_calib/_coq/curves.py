@@ -14,9 +14,9 @@ from .._trusted.expansion.algebra import Algebra
 from .._trusted.formulas.atoms.power import Power
 from .._trusted.formulas.graph import Node, linear, subtract, walk
 from .._trusted.formulas.ranges import Ranges
-from .._trusted.intervals.ends import ONE, ZERO, End, is_finite
-from .._trusted.intervals.interval import Interval
-from .chords import Chords
+from .._trusted.intervals.ends import ONE, ZERO, End, finite, is_finite
+from .._trusted.intervals.interval import Interval, point
+from .chords import Chords, Tangents
 from .errors import Shortfall, Unexportable
 from .script import Fact, lines, real
 from .terms import NOTHING, Known, Terms, total
@@ -60,10 +60,22 @@ class _Along(Ranges):
         return self.within * multiple + offset
 
 
-class _Bisection:
-    """Proves least <= node, piece by piece."""
+class Bisection:
+    """Proves least <= node, piece by piece. The node is least where the form is `near`, if given.
 
-    def __init__(self, terms: Terms, form: Node, node: Node, least: mpq) -> None:
+    Without room between the two, the Interval library would fail.
+    """
+
+    def __init__(
+        self,
+        terms: Terms,
+        form: Node,
+        node: Node,
+        least: mpq,
+        near: mpq | None = None,
+        has_room: bool = True,
+    ) -> None:
+        self.near, self.has_room = near, has_room
         self.terms, self.form, self.node, self.least = terms, form, node, least
         self.nodes, self.text = terms.nodes, terms.text
         self.parts = [x for x in reversed(walk([node])) if not (x.is_linear or x.is_variable)]
@@ -138,9 +150,12 @@ class _Bisection:
         whole = self.terms.whole or self.terms
         terms = Chords(self.nodes, box, whole=whole)
         known = terms.tight(self.node)
+        if known.value < self.least and self.near is not None:
+            at = _Along(self.form, point(finite(min(max(self.near, lo), hi))))
+            known = Tangents(self.nodes, box, whole, at).tight(self.node)
         if known.value >= self.least:
             return [*lines(known.facts), "lra."]
-        if (steps := self._by_interval(box, terms)) is not None:
+        if self.has_room and (steps := self._by_interval(box, terms)) is not None:
             return steps
         cut = next((x for x in self._corners(box) if lo < x < hi), _inside(lo, hi))
         start = f"destruct (Rlt_le_dec {self.text(self.form)} {real(cut)})."
@@ -163,5 +178,5 @@ def bound(terms: Terms, form: Node, group: Node, weight: mpq, slope: mpq, reache
         return plain if is_finite(plain.value) else NOTHING
     unit = mpq(1, 2**terms.script.bits)
     least, values = rounded(reached, unit) - unit, terms.box[form]
-    steps = _Bisection(terms, form, node, least).on(values.lo, values.hi)
+    steps = Bisection(terms, form, node, least).on(values.lo, values.hi)
     return Known(least, (terms.script.long_fact(f"{least} <= {terms.text(node)}", steps),))

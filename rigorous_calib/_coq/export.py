@@ -23,11 +23,11 @@ RULES = (
     *("graph", "rewrite", "simplex", "probabilities", "curves", "admissible"),
     *("witness", "subgradient", "outranked", "cover", "refine", "at", "binary", "compare"),
     *("shift", "direction", "convex", "sharp", "termwise", "relative", "respell_sums"),
-    "separable",
+    *("separable", "separable_witness", "separable_tie"),
 )
 _KEYS = (
     "kind loss scores classes target decoder dim read_as eps lower upper at "
-    "claim verdict bound failure instead shape worst parameters"
+    "claim verdict bound failure instead shape worst parameters positive"
 )
 _BITS = (40, 70, 110)  # short numbers check faster, and are enough for most statements
 _INTERIOR = "The loss is continuous and may be infinite on the border, so scores are taken inside."
@@ -83,11 +83,16 @@ def _against_condition7(checked: Checked, problem: Problem, step: Json, script: 
 
 def _require_known(statement: Json) -> None:
     """A key that the theorem left out would make it say less than the statement."""
-    kind, claim = kind_of(statement), statement.get("claim", "bound")
+    kind = kind_of(statement)
+    claim = statement.get("instead", {}).get("claim") or statement.get("claim", "bound")
+    is_refuted = statement.get("verdict") == "refuted"
+    claims = ("bound", "calibrated", "condition7", *("upper_bound", "equality") * is_refuted)
     if unknown := sorted(statement.keys() - _KEYS.split()):
         raise Unexportable(f"a statement with {', '.join(unknown)} has no Coq proof")
-    if kind not in (*KINDS, "condition") or claim not in ("bound", "calibrated", "condition7"):
-        raise Unexportable(f"a statement of kind {statement.get('claim', kind)} has no Coq proof")
+    if kind not in (*KINDS, "condition") or claim not in claims:
+        raise Unexportable(
+            f"a statement of kind {claim if kind == 'claim' else kind} has no Coq proof"
+        )
 
 
 def _needed(checked: Checked, problem: Problem, entries: list[Json]) -> list[Json] | None:
@@ -120,7 +125,10 @@ def coq_text(checked: Checked, checker: Checker) -> str:
     try:
         if claim == ("condition7", "refuted") and ties:
             return _precise_enough(partial(_against_condition7, checked, problem, ties[0]))
-        if kind_of(checked.statement) in ("claim", "rate", "family") and claim[1] == "proved":
+        if (
+            kind_of(checked.statement) in ("delta_max", "claim", "rate", "family")
+            and claim[1] == "proved"
+        ):
             _require_known(checked.statement)
             return _by_steps(checked, problem, entries)  # by a theorem in place of those rules
     except Unexportable as reason:

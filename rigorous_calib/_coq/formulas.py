@@ -24,6 +24,20 @@ def parameter(name: str) -> str:
     return f"param_{name}"
 
 
+def is_raised(formula: Formula) -> bool:
+    """Whether it is a power whose exponent depends on K, and on no parameter."""
+    written = operands(formula)[-1] if unpacked(formula)[0] == "^" else ONE
+    return tree.mentions(written, "K") and not tree.mentions(written, "parameter")
+
+
+def at_count(formula: Formula, classes: int | None) -> Formula:
+    """With the value of its exponent, if that depends on K."""
+    if classes is None or not is_raised(formula):
+        return formula
+    base, written = operands(formula)
+    return "^", base, exponent(("^", base, tree.substitute(written, "K", mpq(classes))))
+
+
 def rational_exponent(formula: Formula) -> mpq | None:
     """Of a power, unless it has a parameter. Its base must then be positive."""
     return None if tree.mentions(operands(formula)[1], "parameter") else exponent(formula)
@@ -48,7 +62,8 @@ def negated(formula: Formula) -> Formula | None:
 
 
 def _inverted(formula: Formula) -> Formula | None:
-    is_inverse = unpacked(formula)[0] == "^" and rational_exponent(formula) == -1
+    is_fixed = unpacked(formula)[0] == "^" and not is_raised(formula)
+    is_inverse = is_fixed and rational_exponent(formula) == -1
     return operands(formula)[0] if is_inverse else None
 
 
@@ -65,7 +80,7 @@ def need(formula: Formula) -> str | None:
 
 
 def may_be_undefined(formula: Formula) -> bool:
-    return any(map(need, tree.subformulas(formula)))
+    return any(is_raised(x) or need(x) for x in tree.subformulas(formula))
 
 
 def power(base: str, p: mpq) -> str:
@@ -117,8 +132,6 @@ class Printer:
             return self._chain(rest, " * ", " / ")
         if op == "parameter":
             return parameter(rest[0])
-        if op == "^" and rational_exponent(formula) is None:
-            return f"power {self.argument(rest[0])} {self.argument(rest[1])}"
         if op == "^":
             return self.power(self.argument(rest[0]), rest[1])
         if op in ("max", "min"):
@@ -134,7 +147,10 @@ class Printer:
         return f"{FUNCTIONS[op]} {self.argument(rest[0])}"
 
     def power(self, base: str, written: Formula) -> str:
-        return power(base, exponent(("^", base, written)))
+        if is_raised(("^", ONE, written)):
+            return f"raised {base} {self.argument(written)}"
+        p = rational_exponent(("^", ONE, written))
+        return f"power {base} {self.argument(written)}" if p is None else power(base, p)
 
     def argument(self, formula: Formula) -> str:
         text = self.text(formula)
@@ -184,7 +200,9 @@ class Printer:
         if op == "entry":
             return f"nth {index(unpacked(formula)[1])} {listed(map(self.needs, inner))} True"
         parts = [self.needs(x) for x in inner if may_be_undefined(x)]
-        if sign := need(formula):
+        if is_raised(formula):
+            parts.append(f"raisable {' '.join(map(self.argument, inner))}")
+        elif sign := need(formula):
             parts.append(SIGNS[sign].format(self.text(inner[0])))
         return conjunction(f"({x})" for x in parts) if len(parts) > 1 else parts[0]
 

@@ -237,6 +237,28 @@ class Linker:
         whole = f"apply ({'whole' if p > 0 else 'inverse'}_power {abs(p) - 1}); numbers; clear; lra"
         return self.through(source, self.signed_power(x, p), f"apply {lemma}" if lemma else whole)
 
+    def _raised(self, formula: Formula, bound: Indices) -> Linked:
+        p = formulas.exponent(formulas.at_count(formula, self.classes))
+        x, written = (self.formula(part, bound) for part in operands(formula))
+        lemma = (
+            f"raised_whole ({p})" if p.denominator == 1 else f"raised_fraction ({p // 1}) {real(p)}"
+        )
+        tactic = f"rewrite ({lemma}) by (generalize {written.proof}; clear; lra); "
+        tactic += "reflexivity" if p != -1 else "apply (f_equal Rinv), Rmult_1_r"
+        return self.through(
+            f"(raised {x.source} {written.source})", self._power(x, p), tactic, written.facts
+        )
+
+    def _raisable(self, formula: Formula, bound: Indices) -> Fact:
+        fixed = formulas.at_count(formula, self.classes)
+        x, written = (self.formula(part, bound) for part in operands(formula))
+        needs = [self._sign(x, need)] if (need := formulas.need(fixed)) else []
+        tactic = f"apply (raisable_at ({formulas.exponent(fixed) // 1})); "
+        tactic += f"generalize {written.proof}; lra"
+        return self.script.fact(
+            f"raisable {x.source} {written.source}", tactic, [*needs, *written.facts]
+        )
+
     def _minimum(self, entries: Sequence[Linked]) -> Linked:
         source = f"({nested('Rmin', [x.source for x in entries])})"
         other = self.scaled(-1, self.maximum(*(self.scaled(-1, x) for x in entries)))
@@ -309,6 +331,8 @@ class Linker:
             return self.of_class(op, rest, bound)
         if (inner := formulas.negated(formula)) is not None:
             return self.negative(self.formula(inner, bound))
+        if formulas.is_raised(formula):
+            return self._raised(formula, bound)
         if op == "^":
             return self._power(self.formula(rest[0], bound), formulas.exponent(formula))
         return self._operation(op, [self.formula(x, bound) for x in rest])
@@ -372,6 +396,9 @@ class Linker:
         if op == "log" and (ends := self._sigmoids(inner[0], bound)):
             fact = self._apart(*ends)
             parts.append((f"(sigmoid_lt _ _ {fact.name})", [fact]))
+        elif formulas.is_raised(formula):
+            fact = self._raisable(formula, bound)
+            parts.append((fact.name, [fact]))
         elif need := formulas.need(formula):
             fact = self._sign(self.formula(inner[0], bound), need)
             parts.append((fact.name, [fact]))

@@ -18,8 +18,8 @@ Import ListNotations.
 Open Scope R_scope."""
 _LIBRARY = (
     *("infima", "atoms", "identities", "cells", "symmetry", "move", "limits", "condition"),
-    *("shifts", "groups", "pooling", "sharp", "termwise"),
-    *("calculus", "separable", "decoupled", "harmonic", "gain"),
+    *("shifts", "groups", "pooling", "sharp", "termwise", "corners"),
+    *("calculus", "separable", "decoupled", "harmonic", "gain", "witnesses"),
 )
 _NAME = re.compile(r"^(?:Definition|Fixpoint|Inductive|Lemma|Theorem|Ltac) (\w+)", re.M)
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.S)

@@ -13,18 +13,22 @@ from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ONE, ZERO
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from . import rates, zeros
+from .._trusted.theorems.forms import DELTA_BINARY
+from . import pairwise, rates, zeros
 from .binary import Binary
 from .ceilings import at_most, mixed, upper
 from .comparison import Comparison
 from .covers import covers
 from .errors import Shortfall, Unexportable
 from .floors import Floor, Line
+from .formulas import Printer
 from .moves.direction import Direction
 from .moves.shift import Shift
 from .script import cases, real, vector
 from .steps import Proof
 from .witnesses import costs, support
+
+_RELATIONS = {"bound": "Rbar_le {1} {0}", "upper_bound": "Rbar_le {0} {1}", "equality": "{0} = {1}"}
 
 
 class Part(NamedTuple):
@@ -64,13 +68,45 @@ def _from_floors(proof: Proof, used: Sequence[Floor], eps: str) -> list[str]:
     return steps
 
 
+def _bounded(proof: Proof, bound: Formula) -> str:
+    """The lemma that the formula is under delta_max on (0, 1]."""
+    if bound == DELTA_BINARY and proof.problem.classes != "all":
+        with suppress(Unexportable):
+            return pairwise.over_binary(proof)
+    return proof.theorems.bounded(bound)
+
+
+def _from_bounds(proof: Proof, eps: mpq, stated: mpq, reason: Unexportable | None) -> list[str]:
+    """By a theorem for one of the formulas that the steps put under delta_max."""
+    classes = proof.problem.classes
+    for bound, _ in proof.steps[-1].after.bounds:
+        if isinstance(bound, mpq) or (classes == "all" and tree.mentions(bound, "K")):
+            continue
+        name = proof.script.define("lower", f"(K : nat) (eps : R) := {Printer('K').text(bound)}")
+        comparison = Comparison(
+            proof.script, bound, 2 if classes == "all" else classes, Binary(proof), name
+        )
+        try:
+            lemma = _bounded(proof, bound)
+            if over := comparison.on_piece(Line(eps, eps, stated, ZERO), -1):
+                return [
+                    f"refine (Rbar_le_trans _ _ _ _ ({lemma} {real(eps)} ltac:(lra))).",
+                    f"apply Rle_trans with (2 := {over} {real(eps)} ltac:(lra)). lra.",
+                ]
+            reason = Shortfall("the value of a lower bound has no Coq proof")
+        except Unexportable as failure:
+            reason = reason or failure
+    raise reason or Unexportable("no step with a Coq proof gives the lower bound")
+
+
 def _floor_at(proof: Proof, eps: mpq, stated: mpq) -> list[str]:
     if stated <= 0:
         return [f"apply (delta_max_nonneg _ _ _ {proof.admissible(_one_count(proof))}). lra."]
-    for cover in floors(proof):
+    for cover in (found := floors(proof)):
         if any(x.lo <= eps <= x.hi and x.offset + x.slope * eps >= stated for x in cover.lines):
             return [*_from_floors(proof, [cover], real(eps)), "lra."]
-    raise Shortfall("the Coq proof of the rule cover misses this lower bound")
+    reason = Shortfall("the Coq proof of the rule cover misses this lower bound")
+    return _from_bounds(proof, eps, stated, reason if found else None)
 
 
 def _ends(statement: Json) -> tuple[mpq | None, mpq | None]:
@@ -83,9 +119,10 @@ def _ends(statement: Json) -> tuple[mpq | None, mpq | None]:
 def _over_all_counts(proof: Proof, eps: mpq, lower: mpq | None, stated: mpq | None) -> list[Part]:
     """The infimum over those K at which the loss is admissible."""
     parts = []
-    if lower is not None:
-        if lower > 0:
-            _one_count(proof)
+    if lower is not None and lower > 0:
+        claim = f"Rbar_le {real(lower)} (delta_max K {real(eps)})"
+        parts.append(Part(*proof.theorems.stated(claim, _from_bounds(proof, eps, lower, None))))
+    elif lower is not None:
         claim = f"(forall K, admissible K -> Rbar_le {real(lower)} (delta_max K {real(eps)}))"
         parts.append(Part(claim, ["intros K A. apply (delta_max_nonneg _ _ _ A). lra."]))
     if stated is not None:
@@ -96,6 +133,11 @@ def _over_all_counts(proof: Proof, eps: mpq, lower: mpq | None, stated: mpq | No
 
 
 def delta_max(proof: Proof, statement: Json) -> list[Part]:
+    """An enclosure that says `positive` rests on a proof of calibration."""
+    return _enclosure(proof, statement) + (_calibrated(proof) if "positive" in statement else [])
+
+
+def _enclosure(proof: Proof, statement: Json) -> list[Part]:
     eps, (lower, stated) = reading.rational(statement["eps"]), _ends(statement)
     if proof.problem.classes == "all":
         return _over_all_counts(proof, eps, lower, stated)
@@ -186,7 +228,7 @@ def _bound_by_theorem(proof: Proof, claim: Json) -> list[Part]:
     bound, theorems = read_bound(claim["bound"], proof.problem.leaves), proof.theorems
     size, (lo, hi) = theorems.context.size, reading.rationals(claim["eps"])
     holds = f"forall eps, {_range(lo, hi)} -> Rbar_le (bound {size} eps) (delta_max {size} eps)"
-    steps = [f"intros eps E. apply {theorems.bounded(bound)}. lra."]
+    steps = [f"intros eps E. apply {_bounded(proof, bound)}. lra."]
     two = _admissible(proof, 2) if tree.mentions(bound, "delta_binary") and size != "2" else []
     return [Part(*theorems.stated(holds, steps)), *two]
 
@@ -220,24 +262,47 @@ def _bound_by_floors(proof: Proof, claim: Json) -> list[Part]:
 
 
 def _refuted_bound(proof: Proof, statement: Json) -> list[Part]:
+    """delta_max is under the claimed bound at some eps, or else over it."""
     failure, bound = statement["failure"], read_bound(statement["bound"])
-    eps, stated, claimed = (reading.rational(failure[key]) for key in ("eps", "upper", "claimed"))
-    size, (lo, hi) = failure["classes"], reading.rationals(statement["eps"])
-    under = upper(proof, eps, stated, size).lemma
-    over = Comparison(proof.script, bound, size, Binary(proof)).on_piece(
-        Line(eps, eps, claimed, ZERO), -1
-    )
-    if over is None:
+    is_over, size = "lower" in failure, failure["classes"]
+    keys = "eps", "lower" if is_over else "upper", "claimed"
+    eps, stated, claimed = (reading.rational(failure[key]) for key in keys)
+    value, at = f"(delta_max {size} {real(eps)})", f"bound {size} {real(eps)}"
+    if is_over:
+        ends, apart = f"{real(stated)} {value}", f"{at} <= {claimed} < {stated}"
+        side = proof.script.lemma(
+            "lower", f": Rbar_le {ends}", _floor_for(proof, eps, stated, size)
+        )
+    else:
+        ends, apart = f"{value} {real(stated)}", f"{stated} < {claimed} <= {at}"
+        side = upper(proof, eps, stated, size).lemma
+    comparison = Comparison(proof.script, bound, size, Binary(proof))
+    piece = comparison.on_piece(Line(eps, eps, claimed, ZERO), 1 if is_over else -1)
+    if piece is None:
         raise Shortfall("the value of the claimed bound has no Coq proof")
-    cited = f"pose proof ({over} {real(eps)} ltac:(lra))."
-    holds = f"forall eps, {_range(lo, hi)} -> Rbar_le (bound {size} eps) (delta_max {size} eps)"
-    clash = f"pose proof (Rbar_le_trans _ _ _ (B {real(eps)} ltac:(lra)) {under}) as C."
+    cited = f"pose proof ({piece} {real(eps)} ltac:(lra))."
+    relation = _RELATIONS[statement["claim"]].format(
+        f"(delta_max {size} eps)", f"(bound {size} eps)"
+    )
+    holds = f"forall eps, {_range(*reading.rationals(statement['eps']))} -> {relation}"
+    clash = [
+        f"intros B. specialize (B {real(eps)} ltac:(lra)). {cited} generalize B {side}.",
+        f"destruct {value}; try easy; cbv [Rbar_le]; try (intros E; injection E); lra.",
+    ]
     return [
         *_admissible(proof, *_counts(size, bound)),
-        Part(f"Rbar_le (delta_max {size} {real(eps)}) {real(stated)}", [f"exact {under}."]),
-        Part(f"{stated} < {claimed} <= bound {size} {real(eps)}", [cited, "lra."]),
-        Part(f"~ ({holds})", [f"intros B. {cited}", clash, "unfold Rbar_le in C. lra."]),
+        Part(f"Rbar_le {ends}", [f"exact {side}."]),
+        Part(apart, [cited, "lra."]),
+        Part(f"~ ({holds})", clash),
     ]
+
+
+def _floor_for(proof: Proof, eps: mpq, stated: mpq, size: int) -> list[str]:
+    """At one class count of the problem."""
+    if proof.problem.classes != "all":
+        return _floor_at(proof, eps, stated)
+    start = f"pose (K := {size}%nat). pose proof (two_or_more K eq_refl) as N. fold K."
+    return [start, *_from_bounds(proof, eps, stated, None)]
 
 
 def _positive(size: int | str, largest: mpq) -> str:
@@ -293,7 +358,7 @@ def claim(proof: Proof, statement: Json) -> list[Part]:
     name, verdict = statement["claim"], statement["verdict"]
     if verdict == "undecided":
         return _proved_bound(proof, statement["instead"])
-    if name == "bound":
+    if name in _RELATIONS:
         return (_proved_bound if verdict == "proved" else _refuted_bound)(proof, statement)
     return (
         _calibrated(proof)

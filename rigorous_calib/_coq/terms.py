@@ -14,7 +14,7 @@ from gmpy2 import mpq
 
 from .._trusted.formulas.atoms.logsumexp import LogSumExp
 from .._trusted.formulas.atoms.power import Power
-from .._trusted.formulas.graph import Node, linear, scale
+from .._trusted.formulas.graph import Node, constant, linear, make, scale
 from .._trusted.formulas.ranges import Ranges
 from .._trusted.formulas.unary import Unary
 from .._trusted.intervals import elementary
@@ -22,8 +22,8 @@ from .._trusted.intervals.ends import NEG_INF, ONE, ZERO, End, finite, is_finite
 from .._trusted.intervals.interval import Interval, point
 from . import norms, signs, unary
 from .formulas import nested
-from .nodes import Nodes
-from .script import Fact, conjunction, listed, real
+from .nodes import Nodes, applied
+from .script import Fact, conjunction, lines, listed, real
 
 
 class Known(NamedTuple):
@@ -106,6 +106,8 @@ class Terms:
             return self._unary(node, node.atom, weight, slopes[0])
         if name == "product":
             return self._product(node, weight, slopes)
+        if name in ("norm", "logsumexp") and weight < 0 and any(slopes):
+            return self._at_corners(node, weight, slopes)
         if name == "norm":
             return self._norm(node, weight, slopes)
         if name == "max" and weight < 0:
@@ -147,6 +149,47 @@ class Terms:
             return total([self.weighted(weight, root), Known(ZERO, (same,))])
         fact = weight > 0 and norms.hoelder(self, node, [a / weight for a in slopes])
         return Known(ZERO, (fact,)) if fact else NOTHING
+
+    def _at_corners(self, node: Node, weight: mpq, slopes: Sequence[mpq]) -> Known:
+        """A convex atom with a negative weight is least at a corner."""
+        ranges = list(map(self.range, node.args))
+        if not all(x.is_bounded for x in ranges):
+            return NOTHING
+        ends = [(finite(x.lo), finite(x.hi)) for x in ranges]
+        numbers, parts, names = Terms(Nodes(self.script, "(vector [])"), Ranges([])), [], []
+        for corner in product(*ends):
+            value = make(node.atom, map(constant, corner))
+            tilt = sum((a * t for a, t in zip(slopes, corner, strict=True)), ZERO)
+            parts.append(total([numbers.weighted(weight, value)], -tilt))
+            names.append(numbers.nodes.name(value))
+        least, function = min(x.value for x in parts), applied(node.atom, []).removesuffix(" []")
+        args = [f"t{i}" for i in range(len(ends))]
+        rows = list(zip(slopes, args, ends, strict=True))
+        box = listed(f"({a}, {t}, ({lo}, {hi}))" for a, t, (lo, hi) in rows)
+        convex = (
+            f"(jointly_norm {function[7:]} ltac:(lra))"
+            if node.atom.parameters
+            else "jointly_logsumexp"
+        )
+        given = (
+            f"{box} _ {real(-finite(least))} (jointly_scaled {real(-weight)} {convex} ltac:(lra))"
+        )
+        tilts = "".join(f" - {real(a)} * {t}" for a, t, _ in rows)
+        premise = conjunction(f"{lo} <= {t} <= {hi}" for _, t, (lo, hi) in rows)
+        claim = f"{least} <= {real(weight)} * {applied(node.atom, args)}{tilts}"
+        proof = [
+            "intros T.",
+            *lines(total(parts).facts),
+            f"generalize (at_corners {given}).",
+            f"cbv [each cornered map fold_right fst snd {' '.join(dict.fromkeys(names))}] in *.",
+            "intros C. specialize (C ltac:(clear - T; lra) ltac:(parts; lra)). clear - C. lra.",
+        ]
+        lemma = self.script.lemma("corners", f"{' '.join(args)} : {premise} -> {claim}", proof)
+        needs = [fact for u in node.args for fact in self.ends(u, ZERO, ZERO)]
+        tactic = f"refine ({lemma} {' '.join(map(self.text, node.args))} _); lra"
+        return Known(
+            least, (self.script.fact(self.claim(least, node, weight, slopes), tactic, needs),)
+        )
 
     def _step(self, node: Node, weight: mpq) -> Known:
         (u,) = node.args

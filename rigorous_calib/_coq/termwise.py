@@ -1,6 +1,8 @@
 """That a loss is admissible at one K, by interval arithmetic on its formula, at any size of K."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple, cast
 
 from gmpy2 import mpq
 
@@ -13,7 +15,7 @@ from .._trusted.intervals.interval import Interval
 from .._trusted.problem.problem import Problem
 from . import formulas
 from .errors import Unexportable
-from .formulas import Printer, in_probabilities, nested
+from .formulas import Printer, nested
 from .linking import Linker
 from .nodes import Nodes
 from .script import Fact, Script, conjunction, lines, listed, real
@@ -71,14 +73,55 @@ class _Within(Terms):
         return super()._positive(node)
 
 
+def _is_inlined(formula: Formula) -> bool:
+    return isinstance(formula, mpq) or unpacked(formula)[0] in ("+", "*")
+
+
+def _leaves(formula: Formula) -> Iterator[Formula]:
+    for x in operands(formula)[: 1 if unpacked(formula)[0] == "^" else None]:
+        is_inlined = isinstance(x, mpq) or (_is_inlined(x) and _is_inlined(formula))
+        yield from _leaves(x) if is_inlined else [x]
+
+
+def _with_variables(formula: Formula, free: list[Formula]) -> Formula:
+    return tree.map_operands(
+        formula, lambda x: ("s", free.index(x)) if x in free else _with_variables(x, free)
+    )
+
+
+def _renamed(formula: Formula, k: str) -> Formula:
+    """With y for the index k."""
+    if not isinstance(formula, tuple):
+        return formula
+    named = ("y" if i == k else i for i in tree.indices(formula))
+    return (formula[0], *named, *(_renamed(x, k) for x in operands(formula)))
+
+
+def _floor(formula: Formula, cited: list[str]) -> Formula:
+    """A maximum or a logsumexp with a positive weight is at least its term of y."""
+    op, *rest = unpacked(formula)
+    if op == "+" or (op == "*" and len(rest) == 2 and isinstance(rest[0], mpq) and rest[0] > 0):
+        return tree.map_operands(formula, lambda x: _floor(x, cited))
+    match formula:
+        case ("log", ("sum", str(k), None, ("exp", body))):
+            op = "logsumexp"
+        case ("largest" | "logsumexp", str(k), None, body):
+            pass
+        case _:
+            return formula
+    term = f"(fun {formulas.index(k)} => {Printer('K').text(cast(Formula, body))})"
+    cited.append(f"(own_le_{op} K {term} y I_y)")
+    return _renamed(cast(Formula, body), k)
+
+
 class _Walk:
     """The proofs may name K, N : 2 <= K, Count : number K = ..., s, S and I_k : k < K."""
 
     def __init__(self, script: Script, classes: int, scores: Range) -> None:
         self.script, self.classes, self.scores = script, classes, scores
-        self.printer = Printer("K")
+        self.printer, self.of = Printer("K"), cache(self._of)
 
-    def of(self, formula: Formula) -> Ranged:
+    def _of(self, formula: Formula) -> Ranged:
         op, *rest = unpacked(formula)
         if op == "K":
             size = mpq(self.classes)
@@ -112,12 +155,9 @@ class _Walk:
         return Ranged(found, proof, defined)
 
     def _operation(self, formula: Formula) -> Ranged:
-        """The operands that are not numbers become variables."""
-        op, inner = unpacked(formula)[0], operands(formula)
-        bases = dict.fromkeys(inner[: 1 if op == "^" else None])
-        free: list[Formula] = [x for x in bases if not isinstance(x, mpq)]
-        args = list(map(self.of, free))
-        general = tree.map_operands(formula, lambda x: ("s", free.index(x)) if x in free else x)
+        """Its leaves become variables. Sums of products are taken whole, so that leaves cancel."""
+        free = list(dict.fromkeys(_leaves(formula)))
+        args, general = list(map(self.of, free)), _with_variables(formula, free)
         terms = _Within(Nodes(self.script, "s"), [x.range for x in args])
         linker = Linker(terms, self.classes, len(free))
         linked, (defined, needs) = linker.formula(general, {}), linker.defined(general, {})
@@ -140,10 +180,7 @@ class _Walk:
         lemma = self.script.lemma("range", f"(s : nat -> R) : {premises}{claim}", proof)
         at = f"(vector {listed(map(self.printer.text, free))})"
         cited = " ".join([lemma, at, *(x.inside for x in args)])
-        named = dict(zip(free, args, strict=True))
-        parts = [
-            (named.get(x) or self.of(x)).defined for x in inner if formulas.may_be_undefined(x)
-        ]
+        parts = [self.of(x).defined for x in operands(formula) if formulas.may_be_undefined(x)]
         parts += [f"(proj2 ({cited}))"] * bool(formulas.need(formula))
         return Ranged(found, f"(proj1 ({cited}))", f"({nested('conj', parts or ['I'])})")
 
@@ -151,9 +188,9 @@ class _Walk:
 def counted(classes: int) -> str:
     """Lines that name the class count K, so that Coq never writes the classes out."""
     return (
-        f"assert (Count : number {classes} = {classes}) by (apply (f_equal IZR); lia). "
-        f"assert (N : (2 <= {classes})%nat) by lia. revert Count N. "
-        f"generalize {classes}%nat. intros K Count N."
+        f"set (K := {classes}%nat). pose proof (two_or_more K eq_refl) as N. "
+        f"assert (Count : number K = {classes}) by (apply (f_equal IZR); now vm_compute). "
+        "revert N Count. generalize K. clear K. intros K N Count."
     )
 
 
@@ -162,8 +199,10 @@ def admissible(script: Script, problem: Problem, is_open: bool) -> str:
     classes, scores = int(problem.classes), score_range(problem, is_open)
     if not problem.is_symmetric:
         raise Unexportable("intervals do not show a loss admissible if it names a class")
-    walk, written = _Walk(script, classes, scores), in_probabilities(problem.loss)
-    found, defined = walk.of(written), walk.of(problem.loss).defined
+    walk, written, cited = _Walk(script, classes, scores), problem.loss, list[str]()
+    found = whole = walk.of(written)
+    if found.range.lo is NEG_INF:
+        found = walk.of(written := _floor(written, cited))
     if found.range.lo is NEG_INF:
         raise Unexportable(
             f"no Coq proof was found that the loss is bounded below at K = {classes}"
@@ -177,8 +216,8 @@ def admissible(script: Script, problem: Problem, is_open: bool) -> str:
         f"split; [exists (fun _ => {real(even)}); apply {same}, confined_evenly|].",
         "1, 2: rewrite ?Count; lra.",
         f"exists {real(finite(found.range.lo))}. intros s S. apply {same} in S.",
-        f"apply (each_among _ (among_classes K N)). intros y I_y. split; [exact {defined}|].",
-        "unfold loss. " + "rewrite ?(cross_entropy K _ _ N). " * (written != problem.loss),
-        f"assert (B : {bound}) by exact {found.inside}. clear - B. lra.",
+        f"apply (each_among _ (among_classes K N)). intros y I_y. split; [exact {whole.defined}|].",
+        f"assert (B : {bound}) by exact {found.inside}.",
+        f"generalize B {' '.join(cited)}. clear. unfold loss. lra.",
     ]
     return script.lemma("admissible", f": admissible {classes}", proof)

@@ -18,7 +18,7 @@ _TINY = mpq(1, 2**400)  # a positive number below this is enclosed from 0, to ke
 _EXACT = {"exp": "exp_0", "ln": "ln_1", "sigmoid": "sigmoid_zero", "bell": "bell_zero"}
 
 
-def _unit(size: mpq, bits: int) -> mpq:
+def unit_of(size: mpq, bits: int) -> mpq:
     """A power of 2 near size / 2^bits."""
     return mpq(2) ** (size.numerator.bit_length() - size.denominator.bit_length() - bits)
 
@@ -51,7 +51,7 @@ def enclosed(script: Script, term: str, true: Interval, exact: str | None = None
         return Value(REALS)
     lo, hi = finite(true.lo), finite(true.hi)
     cancels = term.startswith(("ln", "softplus", "xlogx", "logsumexp", "bell"))
-    unit = _unit(max(abs(lo), abs(hi), ONE if cancels else _TINY), script.bits)
+    unit = unit_of(max(abs(lo), abs(hi), ONE if cancels else _TINY), script.bits)
     lo, hi = rounded(lo, unit) - unit, rounded(hi, unit) + 2 * unit
     proof = f"numeric {script.bits + 30}%positive."
     return Value(Interval(lo, hi), (script.lemma("value", f": {lo} <= {term} <= {hi}", proof),))
@@ -199,8 +199,8 @@ class _OnArc:
         t = finite(where.lo)
         if where.is_exact and self.slope(t)[0].is_exact:
             return self.from_tangent(t)
-        unit = _unit(ONE if self.arc.has_tangent_at_zero and t <= 1 else t, self.script.bits // 2)
-        unit = min(unit, _unit(abs(t), 4)) if self.arc.domain is not REALS else unit
+        unit = unit_of(ONE if self.arc.has_tangent_at_zero and t <= 1 else t, self.script.bits // 2)
+        unit = min(unit, unit_of(abs(t), 4)) if self.arc.domain is not REALS else unit
         u, v = rounded(t, unit) - unit, rounded(t, unit) + 2 * unit
         (least, found), (left, first), (right, second) = self.height(u), *map(self.slope, (u, v))
         if not left.hi <= 0 <= right.lo:

@@ -1,10 +1,12 @@
-"""That delta_max is 0 somewhere, from the rule `outranked`."""
+"""That delta_max is 0 somewhere, from the rules `outranked` and `separable_tie`."""
 
 from gmpy2 import mpq
 
 from .._trusted import reading
+from .._trusted.claims.facts import Zero
 from .._trusted.problem.target import regret_of
 from .errors import Shortfall, Unexportable
+from .groups.separable import by_separable_tie
 from .script import cases, real, vector
 from .steps import Proof, Step
 from .witnesses import costs, support
@@ -45,8 +47,11 @@ def outranked(proof: Proof, step: Step) -> str:
 
 
 def zero(proof: Proof, classes: int, eps: mpq) -> str | None:
-    """The lemma delta_max K eps <= 0, if a step `outranked` gives it."""
+    """The lemma delta_max K eps <= 0, if such a step gives it."""
     for step in proof.each("outranked"):
         if (step.entries["classes"], reading.rational(step.entries["eps"])) == (classes, eps):
             return outranked(proof, step)
+    for step in proof.each("separable_tie"):
+        if step.after.every(Zero)[-1] == Zero(classes, eps):
+            return by_separable_tie(proof, step, eps)
     return None

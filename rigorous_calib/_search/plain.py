@@ -1,31 +1,36 @@
-"""Finds an upper bound or a counterexample again, with boxes and witnesses alone.
+"""Finds an enclosure or a counterexample again, by rules that have Coq proofs.
 
-Those rules have Coq proofs. The distribution is taken from a proof that may use any others.
+The distribution of the witness is taken from a proof that may use any others.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import cached_property
 
 from gmpy2 import mpq
 
 from .._trusted.checker.checker import Checker
 from .._trusted.checker.conclusion import problem_of
-from .._trusted.checker.facts import Ceiling, Facts
+from .._trusted.checker.facts import Ceiling
 from .._trusted.checker.knots import interpolate
 from .._trusted.claims.facts import BinaryPoint
-from .._trusted.errors import InputError, Rejected
+from .._trusted.errors import Rejected
+from .._trusted.intervals.ends import finite
 from .._trusted.pointwise.model import expected
 from .._trusted.problem.problem import Problem
 from .._trusted.problem.target import Point, regret_of
 from .._trusted.reading import Json
 from .budget import Budget
 from .claims.binary import binary_steps
+from .cover.method import COVER
 from .draft import Draft, has_cover
 from .fractions import texts
+from .method import Width
 from .pointwise import placing
 from .pointwise.admissible import admissible_step
 from .pointwise.oracles import oracle_for
 from .pointwise.witness import exact_zero_step, witness_step
+from .targets.method import moves_of
+from .targets.shifts import shift_step
 
 _WIDTHS = (1e-7, 1e-10, 1e-13)
 
@@ -63,43 +68,92 @@ def _proposals(
     yield _outranked(problem, ps[-1], eps, width, budget)
 
 
-def plainer(statement: Json, known: Facts, budget: Budget) -> Checker | None:
-    """A checker that concludes the statement, if one is found."""
-    failure, problem = statement.get("failure", statement), problem_of(statement)
-    is_upper = "failure" in statement or (
-        statement["kind"] == "delta_max" and "at" not in statement
-    )
-    if not is_upper or statement.get("lower") == "inf" or mpq(statement.get("lower") or 0) > 0:
+def _in_groups(
+    problem: Problem, ceiling: Ceiling, eps: mpq, width: float, budget: Budget
+) -> Iterator[Json]:
+    """For a convex loss."""
+    best = max(range(len(ceiling.counts)), key=ceiling.points[-1].__getitem__)
+    pair = best, ceiling.predicted
+    yield witness_step(problem, ceiling.points, width, budget, *pair, ceiling.counts)
+    yield exact_zero_step(problem, ceiling.points[-1], budget, *pair, ceiling.counts)
+
+
+def _concludes(draft: Draft, step: Json, statement: Json) -> Checker | None:
+    try:
+        checker = draft.fork().add([step] if step else None).checker
+        checker.conclude(statement)
+    except Rejected:
         return None
-    eps = mpq(failure["eps"])
-    usable = [
-        x
-        for x in known.every(Ceiling)
-        if failure["classes"] in ("all", x.classes)
-        and has_cover(x.classes)
-        and eps <= x.knots[-1][0]
-    ]
-    if not usable:
-        return None
-    ceiling = min(usable, key=lambda x: interpolate(x.knots, eps))
-    points = [x.eps for x in known.every(BinaryPoint)]
-    with suppress(InputError, Rejected):
-        start = Draft(Checker(problem))
-        start.add(
-            [
-                admissible_step(problem.with_classes(n))
-                for n in {ceiling.classes, *[2] * bool(points)}
-            ]
-        )
+    return checker
+
+
+class Again:
+    """Each of the `ways` gives a checker that concludes the statement, if it finds one."""
+
+    def __init__(self, statement: Json, checker: Checker, budget: Budget) -> None:
+        self.statement, self.checker, self.budget = statement, checker, budget
+        self.problem, self.place = problem_of(statement), statement.get("failure", statement)
+        is_enclosure = statement["kind"] == "delta_max" and "at" not in statement
+        is_wanted = is_enclosure or self.place is not statement
+        self.ways = [] if self.problem.parameters or not is_wanted else [self._beside, self._afresh]
+
+    @cached_property
+    def _eps(self) -> mpq:
+        return mpq(self.place["eps"])
+
+    @cached_property
+    def _ceiling(self) -> Ceiling | None:
+        usable = [
+            x
+            for x in self.checker.facts.every(Ceiling)
+            if self.place["classes"] in ("all", x.classes) and self._eps <= x.knots[-1][0]
+        ]
+        return min(usable, key=lambda x: interpolate(x.knots, self._eps), default=None)
+
+    def _with_witness(self, start: Draft) -> Checker | None:
+        """The witness must reach the statement's upper bound by itself."""
+        if (ceiling := self._ceiling) is None:
+            return _concludes(start, None, self.statement)
+        problem, stated = start.problem.with_classes(ceiling.classes), self.place.get("upper", 0)
+        propose = _proposals if has_cover(ceiling.classes) else _in_groups
+        if has_cover(ceiling.classes):
+            start.add([admissible_step(problem)])
         for width in _WIDTHS:
-            draft = start.fork().add(
-                binary_steps(problem, points, width, budget) if points else None
-            )
-            for step in _proposals(
-                problem.with_classes(ceiling.classes), ceiling, eps, width, budget
-            ):
-                with suppress(Rejected):
-                    checker = draft.fork().add([step] if step else None).checker
-                    checker.conclude(statement)
-                    return checker
-    return None
+            for step in propose(problem, ceiling, self._eps, width, self.budget):
+                if step and (found := _concludes(start, step, self.statement)):
+                    knots = found.facts.every(Ceiling)[-1:]
+                    if step["rule"] == "outranked" or interpolate(knots[0].knots, self._eps) <= mpq(
+                        stated or 0
+                    ):
+                        return found
+        return None
+
+    def _beside(self) -> Checker | None:
+        """With all the steps of the certificate."""
+        return self._with_witness(Draft(self.checker)) if self._ceiling else None
+
+    def _floor(self, draft: Draft, lower: mpq) -> Draft:
+        """A shift is short and often exact, so it is tried before a cover."""
+        eps, trial = self._eps, draft.fork()
+        room = finite(min(self.checker.facts.upper(eps), 2 * lower)) - lower
+        if moves := moves_of(draft):
+            step, _ = shift_step(moves, eps, room, self.budget.at_most(self.budget.remaining / 2))
+            if step and trial.accepts(step) and trial.known.lower(eps) >= lower:
+                return trial
+        if COVER.enclosure:
+            COVER.enclosure(draft, Width(eps, room), self.budget)
+        return draft
+
+    def _afresh(self) -> Checker | None:
+        """With the loss as it is stated, and none of those steps."""
+        draft, lower = Draft(Checker(self.problem)), self.place.get("lower") or "0"
+        if points := [x.eps for x in self.checker.facts.every(BinaryPoint)] * (
+            "failure" in self.statement
+        ):
+            draft.add([admissible_step(self.problem.with_classes(2))])
+            draft.add(binary_steps(self.problem, points, _WIDTHS[1], self.budget))
+        if lower != "inf" and mpq(lower) > 0:
+            if not has_cover(self.problem.classes):
+                return None
+            draft = self._floor(draft.add([admissible_step(self.problem)]), mpq(lower))
+        return _concludes(draft, None, self.statement) or self._with_witness(draft)

@@ -3,6 +3,7 @@
 Each proof is about the values a, b and c of a formula at two points and at their `blend l`.
 """
 
+from contextlib import suppress
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -18,6 +19,9 @@ from ..nodes import Nodes
 from ..script import Script, conjunction, lines, real
 from ..terms import Terms
 from ..termwise import counted
+from ..theorems import context, shapes
+from ..theorems.calculus import Calculus
+from ..theorems.context import Context
 from .syntax import (
     OPERATIONS,
     REDUCTIONS,
@@ -47,7 +51,7 @@ _OPPOSITES |= {after: before for before, after in _OPPOSITES.items()}
 _SIGNS = {"exp": "exp_pos", "softplus": "softplus_range", "sigmoid": "sigmoid_range"}
 _RELATIONS = {
     "s": "(fun a b c : R => c = blend l a b)",
-    "q": "(fun a b c : R => c = blend l a b /\\ 0 < a /\\ 0 < b /\\ 0 < c)",
+    "q": "(fun a b c : R => c = blend l a b /\\ 0 < a < 1 /\\ 0 < b < 1 /\\ 0 < c < 1)",
 }
 _PLAINLY = "unfold blend in *; lra"
 
@@ -62,8 +66,20 @@ class Shape(NamedTuple):
     proof: str
 
 
+def _says(trait: str) -> str:
+    """The trait "root r" says that the power r of the formula is convex."""
+    if trait in _SAYS:
+        return _SAYS[trait]
+    a, b, c = (f"(power {x} ({trait.split()[1]}))" for x in "abc")
+    return f"{c} <= blend l {a} {b}"
+
+
+def _roots(traits: Traits) -> list[str]:
+    return [trait for trait in traits if trait not in _SAYS]
+
+
 def _text(traits: Traits | Reasons) -> str:
-    claims = (f"({claim})" for trait, claim in _SAYS.items() if trait in traits)
+    claims = (f"({_says(trait)})" for trait in sorted(traits))
     return f"(fun a b c : R => {conjunction(claims)})"
 
 
@@ -80,6 +96,9 @@ def _of_power(p: mpq, u: Traits) -> Reasons:
             found["positive"] = _each(f"power_positive {{}} {real(p)}")
         if is_rising and p > 1:
             found["convex"] = "apply chord_power; lra"
+            found[f"root {1 / p}"] = "rewrite !root_of_power by lra; lra"
+        if f"root {p}" in u:
+            found["convex"] = "lra"
         if is_falling and p < 1:
             found["convex" if p < 0 else "concave"] = (
                 f"apply chord_{'pole' if p < 0 else 'root'}; lra"
@@ -91,10 +110,15 @@ def _of_power(p: mpq, u: Traits) -> Reasons:
         found = dict.fromkeys(u, "rewrite !pow_1; lra")
     elif p > 1 and "non-negative" in u:
         found["non-negative"] = _each(f"pow_le {{}} {p}")
-        found |= {"convex": f"apply (chord_whole {p - 2}); lra"} if is_rising else {}
+        if is_rising:
+            found["convex"] = f"apply (chord_whole {p - 2}); lra"
+            found[f"root {1 / p}"] = "rewrite !root_of_whole by (numbers; lra); lra"
     elif p > 1 and p.numerator % 2 == 0:
         found["non-negative"] = f"parts; apply (even_nonneg {p / 2})"
-        found |= {"convex": f"apply (chord_even {p / 2 - 1}); lra"} if u >= _AFFINE else {}
+        if u >= _AFFINE:
+            found["convex"] = f"apply (chord_even {p / 2 - 1}); lra"
+            roots = f"rewrite !(root_of_even {p / 2 - 1}) by (cbv [Nat.mul Nat.add]; numbers; lra)"
+            found[f"root {1 / p}"] = f"{roots}; apply chord_abs; lra"
     return found
 
 
@@ -138,6 +162,7 @@ def _of_binary(op: str, u: Traits, v: Traits) -> Reasons:
         return _of_product(u, v, "")
     if op == "+":
         found = dict.fromkeys(both - {"log-convex"}, _PLAINLY)
+        found |= {x: f"apply (chord_root_sum {real(1 / mpq(x[5:]))}); lra" for x in _roots(both)}
         found |= {"positive": "lra"} if "positive" in either and "non-negative" in both else {}
         return found | ({"log-convex": "apply chord_log_sum; lra"} if "log-convex" in both else {})
     if op == "logsumexp":
@@ -163,9 +188,7 @@ class _Shapes:
         points = [" ".join(x + mark for x in "abc") for mark in marks]
         given = "".join(f"{_text(u)} {x} -> " for u, x in zip(premises, points, strict=True))
         claim = f"forall {' '.join(points)}, {given}{_text(reasons)} {' '.join(values)}"
-        tactics = [f"solve [{reasons[trait]}]" for trait in _SAYS if trait in reasons] or [
-            "exact I"
-        ]
+        tactics = [f"solve [{reasons[trait]}]" for trait in sorted(reasons)] or ["exact I"]
         proof = "".join(f"split; [{x}|]. " for x in tactics[:-1]) + f"{tactics[-1]}."
         lemma = self.script.lemma(
             "shape", f"l (L : 0 <= l <= 1) : {claim}", f"cbv beta. intros. {proof}"
@@ -190,8 +213,28 @@ class _Shapes:
         lemma = self.script.lemma("shape", claim, proof)
         return Shape(traits, f"(related_const {_text(traits)} _ ({lemma} l K Count))")
 
+    def _by_calculus(self, formula: Formula, leaf: Formula, names: Names) -> Shape:
+        """For a function of one probability."""
+        f, relation = shapes.replaced(formula, {leaf: "t"}), _RELATIONS["q"]
+        supports = Calculus(Context(self.script, self.classes)).supports(f, shapes.PROPER)
+        index = position(unpacked(leaf)[1], names)
+        at = f"(@related_score K {relation} {relation} {index} (fun _ _ _ X => X))"
+        traits, chord = frozenset({"convex"}), f"chord_supported l a b c {supports} (conj L X)"
+        given = f"{_text(traits)} {context.function(f)} {at} (fun a b c X => {chord})"
+        return Shape(traits, f"(related_unary {given})")
+
     def of(self, formula: Formula, names: Names) -> Shape:
-        formula = bracketed(formula)
+        found = self._by_form(bracketed(formula), names)
+        leaves = {x for x in tree.subformulas(formula) if tree.indices(x)}
+        is_single = (
+            len(leaves) == 1 and tree.mentions(formula, "s") and not tree.mentions(formula, "K")
+        )
+        if self.variable == "q" and is_single and not found.traits & _AFFINE:
+            with suppress(Unexportable):
+                return self._by_calculus(formula, leaves.pop(), names)
+        return found
+
+    def _by_form(self, formula: Formula, names: Names) -> Shape:
         op, *rest = unpacked(formula)
         if is_constant(formula):
             return self._constant(formula)
@@ -264,7 +307,7 @@ def sagging(script: Script, problem: Problem, classes: int) -> Sagging:
             f"apply {lemma}; [intros s y; unfold loss; {rewrite}reflexivity|]. intros l L.",
             f"assert (C : related K {_RELATIONS[variable]} {_text(shape.traits)} {syntax(loss)}).",
             f"{{ exact {shape.proof}. }}",
-            "intros s z m e X. generalize (C s z m e X). clear. cbv beta. tauto.",
+            "intros s z m e E X. generalize (C s z m e E X). clear. cbv beta. tauto.",
         ]
         chart, ways = (
             ("plain", "(fun t => t) (fun t => t)") if variable == "s" else ("exp", "exp ln")

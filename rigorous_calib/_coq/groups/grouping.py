@@ -111,7 +111,7 @@ class Grouping:
         given = f"{self.range} {self.total} {vector(p)} {pair[0]} {pair[1]} _ _ {self.written} T"
         weights = f"confined {self.size} (over_groups {self.listed}) (Rle 0) (Some 1) {vector(p)}"
         proof = [
-            f"destruct (some_grouping {size} {self.listed}) as [G T]; [cbv [fold_right]; lia|].",
+            f"destruct (some_grouping {size} {self.listed}) as [G T]; [now vm_compute|].",
             f"assert (P : {weights}) by (by_groups; lra).",
             f"apply (grouped_ceiling {given} {allowed} (fun s => proj2 ({self.confinement} _ s)));",
             "  [cbv [length]; lia | split; [exact P | by_groups; lra] | intros slack Slack].",
@@ -119,6 +119,28 @@ class Grouping:
         ]
         claim = f": Rbar_le (delta_max {size} {real(eps)}) {real(value)}"
         return self.script.lemma("ceiling", claim, proof)
+
+    def as_mixture(self, p: Point, parts: Sequence[tuple[mpq, Point]]) -> str:
+        """A line that ends the proof, by the risks of s at the parts of p."""
+
+        def risk(x: Point) -> str:
+            return f"risk {self.classes} s (fun k => {vector(x)} (G k))"
+
+        names = "".join(
+            f"generalize ({risk(x)}); intro. " for x in dict.fromkeys([p, *(x for _, x in parts)])
+        )
+        if len(parts) < 2:
+            return f"{names}clear. by_groups. lra."
+        (a, first), (b, second) = parts
+        mixed = f"{risk(p)} = {real(a)} * {risk(first)} + {real(b)} * {risk(second)}"
+        listed = f"do {self.size} (destruct g as [|g]; [cbv [vector nth]; lra|])"
+        each = (
+            f"intros k _; generalize (G k); intros g; {listed}; destruct g; cbv [vector nth]; lra"
+        )
+        return (
+            f"assert (M : {mixed}) by (unfold risk; rewrite <- sum_linear; apply sum_ext; {each}). "
+            f"revert M. {names}clear. by_groups. lra."
+        )
 
     def with_scores(self, name: str) -> str:
         """A line that takes these scores, and leaves a goal about any s, of which S holds."""

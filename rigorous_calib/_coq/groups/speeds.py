@@ -12,6 +12,7 @@ from gmpy2 import mpq
 
 from ..._trusted.formulas.atoms.exp import Exp
 from ..._trusted.formulas.atoms.log import Log
+from ..._trusted.formulas.atoms.max import Max
 from ..._trusted.formulas.atoms.power import Power
 from ..._trusted.formulas.atoms.product import Product
 from ..._trusted.formulas.atoms.sigmoid import Sigmoid
@@ -93,6 +94,8 @@ class Speeds:
             return [(rest, u), (u, rest)]
         if isinstance(node.atom, Power):
             p, left = node.atom.parameters
+            if p == 2:
+                return [(scale(p, u if left else make(Max(), [u, constant(0)])), u)]
             return [(scale(p, make(Power(p - 1, -left), [u])), u)]
         sigmoid = make(Sigmoid(), [u])
         slopes = {
@@ -116,8 +119,11 @@ class Speeds:
             needs = self.at.positive(scale(-1, u)) if needs is None and name == "power" else needs
         if needs is None:
             raise Shortfall("a derivative at the scores has no Coq proof")
-        if name == "power":
-            tactic = "apply signed_slope"
+        if isinstance(node.atom, Power):
+            square = (
+                f"apply square_slope; {'idtac' if node.atom.left else self.at.nodes.unfold(slope)}"
+            )
+            tactic = square if node.atom.p == 2 else "apply signed_slope"
         if name == "sigmoid":
             tactic = f"replace {self.at.text(slope)} with (bell {self.at.text(u)}); [{tactic}|]"
             tactic += (

@@ -25,7 +25,8 @@ def bracketed(formula: Formula) -> Formula:
     if len(rest) == 1:
         return bracketed(rest[0])
     if op in ("+", "*"):
-        return op, (op, *rest[:-1]) if len(rest) > 3 else (op, *rest[:2]), rest[-1]
+        # A sum of one term keeps -1 * a from being read as - a.
+        return op, (op, ("+", rest[0]), *rest[1:-1]), rest[-1]
     return op, rest[0], (op, *rest[1:])
 
 

@@ -156,3 +156,15 @@ Lemma power_of_one l p : signed_power l p 1 = 1.
 Proof. now rewrite signed_pos, ln_1, Rmult_0_r, exp_0 by lra. Qed.
 
 Ltac same_norm := cbv [p_norm powers fold_right]; apply f_equal; field.
+
+Lemma whole_part z p : IZR z <= p < IZR z + 1 -> Int_part p = z.
+Proof. intros P. unfold Int_part. rewrite <- (up_tech p z); [lia | lra | rewrite plus_IZR; lra]. Qed.
+
+Lemma raised_whole z t p : p = IZR z -> raised t p = powerRZ t z.
+Proof. intros ->. unfold raised. rewrite (whole_part z) by lra. now destruct Req_EM_T. Qed.
+
+Lemma raised_fraction z r t p : p = r /\ IZR z < r < IZR z + 1 -> raised t p = power t r.
+Proof. intros [-> P]. unfold raised. rewrite (whole_part z) by lra. destruct Req_EM_T; lra. Qed.
+
+Lemma raisable_at z t p : 0 < t \/ (0 <= t /\ 0 <= p) \/ (p = IZR z /\ (t <> 0 \/ 0 <= p)) -> raisable t p.
+Proof. unfold raisable. intros [? | [? | [-> ?]]]; [| |rewrite (whole_part z) by lra]; lra. Qed.

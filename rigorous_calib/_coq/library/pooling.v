@@ -3,25 +3,26 @@
 Definition blend (l a b : R) := (1 - l) * a + l * b.
 
 (* Where three lists of scores are in the relation D class by class, the values of f are in the relation P. *)
-Definition related K (D P : R -> R -> R -> Prop) f := forall s z m e, (forall k, D (s k) (z k) (m k)) ->
+Definition related K (D P : R -> R -> R -> Prop) f := forall s z m e, (forall j, (e j < K)%nat) ->
+  (forall k, (k < K)%nat -> D (s k) (z k) (m k)) ->
   P (evaluate K s f e) (evaluate K z f e) (evaluate K m f e).
 
 Lemma related_const {K D} (P : R -> R -> R -> Prop) c : P c c c -> related K D P (Const c).
 Proof. now intros ? ?. Qed.
 
 Lemma related_same {K D} (P : R -> R -> R -> Prop) i j : (forall t, 0 <= t <= 1 -> P t t t) -> related K D P (Same i j).
-Proof. intros F s z m e _. apply F. simpl. unfold same. destruct (_ =? _); lra. Qed.
+Proof. intros F s z m e _ _. apply F. simpl. unfold same. destruct (_ =? _); lra. Qed.
 
 Lemma related_score {K} {D : R -> R -> R -> Prop} (P : R -> R -> R -> Prop) i : (forall a b c, D a b c -> P a b c) -> related K D P (Score i).
-Proof. intros F s z m e X. apply F, X. Qed.
+Proof. intros F s z m e E X. apply F, X, E. Qed.
 
 Lemma related_unary {K D P u} (Q : R -> R -> R -> Prop) f : related K D P u ->
   (forall a b c, P a b c -> Q (f a) (f b) (f c)) -> related K D Q (Unary f u).
-Proof. intros U F s z m e X. now apply F, U. Qed.
+Proof. intros U F s z m e E X. now apply F, U. Qed.
 
 Lemma related_binary {K D P P' u v} (Q : R -> R -> R -> Prop) f : related K D P u -> related K D P' v ->
   (forall a b c a' b' c', P a b c -> P' a' b' c' -> Q (f a a') (f b b') (f c c')) -> related K D Q (Binary f u v).
-Proof. intros U V F s z m e X. apply F; [now apply U | now apply V]. Qed.
+Proof. intros U V F s z m e E X. apply F; [now apply U | now apply V]. Qed.
 
 Definition keeps (P : R -> R -> R -> Prop) (f : R -> R -> R) :=
   forall a b c a' b' c', P a b c -> P a' b' c' -> P (f a a') (f b b') (f c c').
@@ -34,11 +35,12 @@ Lemma related_reduce {K D} {P : R -> R -> R -> Prop} {u} (Q : R -> R -> R -> Pro
   keeps Q (match r with Sum => Rplus | Largest => Rmax | LogSum => fun a b => ln (exp a + exp b) end) ->
   related K D Q (Reduce r skip u).
 Proof.
-  intros N U W Keep s z m e X. simpl. pose proof (but_inhabited K skip e N) as L.
-  assert (Each := fun k => W _ _ _ (U s z m (push k e) X)).
+  intros N U W Keep s z m e E X. simpl. pose proof (but_inhabited K skip e N) as L.
+  assert (Each : each (but K skip e) (fun k => Q (evaluate K s u (push k e)) (evaluate K z u (push k e)) (evaluate K m u (push k e)))).
+  { apply each_iff. intros k I. apply W, U; trivial. intros [|j]; [|apply E]. destruct skip; [eapply in_others | apply in_classes]; eauto. }
   assert (One : forall k f, reduce r [k] f = f k) by (intros; destruct r; simpl; rewrite ?Rplus_0_r, ?ln_exp; trivial).
-  induction (but K skip e) as [|k [|j l] IH]; [easy | now rewrite !One |].
-  specialize (Keep _ _ _ _ _ _ (Each k) (IH ltac:(easy))). destruct r; trivial. cbv [reduce] in *.
+  induction (but K skip e) as [|k [|j l] IH]; [easy | rewrite !One; apply Each |].
+  specialize (Keep _ _ _ _ _ _ (proj1 Each) (IH ltac:(easy) (proj2 Each))). destruct r; trivial. cbv [reduce] in *.
   rewrite !exp_ln in Keep; trivial; (apply Rplus_lt_le_0_compat; [apply exp_pos | apply sum_nonneg; left; apply exp_pos]).
 Qed.
 
@@ -139,11 +141,11 @@ Proof. intros C. apply chord_log_sum. rewrite !ln_exp. parts; try apply exp_pos;
 Definition sags K (e d : R -> R) := forall p s z, distribution K p -> risk K z p <= risk K s p -> exists rate, 0 < rate /\
   forall l m, 0 <= l <= 1 -> (forall k, m k = d (blend l (e (s k)) (e (z k)))) -> risk K m p <= risk K s p + rate * l * (risk K z p - risk K s p).
 
-Lemma risk_chord K p s z m l : distribution K p -> (forall y, loss K m y <= blend l (loss K s y) (loss K z y)) ->
+Lemma risk_chord K p s z m l : distribution K p -> (forall y, (y < K)%nat -> loss K m y <= blend l (loss K s y) (loss K z y)) ->
   risk K m p <= blend l (risk K s p) (risk K z p).
 Proof.
   intros [P _] C. unfold blend, risk in *. rewrite <- sum_linear. apply sum_le. intros y Y.
-  pose proof (Rmult_le_compat_l _ _ _ (proj1 (each_iff _ _) P y Y) (C y)). lra.
+  pose proof (Rmult_le_compat_l _ _ _ (proj1 (each_iff _ _) P y Y) (C y (proj1 (in_classes _ _) Y))). lra.
 Qed.
 
 Lemma sags_in_scores {K f} : written K f ->
@@ -151,11 +153,11 @@ Lemma sags_in_scores {K f} : written K f ->
 Proof.
   intros W C p s z P _. exists 1. split; [lra|]. intros l m L M.
   enough (risk K m p <= blend l (risk K s p) (risk K z p)) by (unfold blend in *; lra).
-  apply risk_chord; trivial. intros y. rewrite !W. now apply (C l L).
+  apply risk_chord; trivial. intros y Y. rewrite !W. now apply (C l L).
 Qed.
 
 Lemma sags_in_shares {K f} : (2 <= K)%nat -> (forall s y, loss K s y = evaluate K (q K s) f (fun _ => y)) ->
-  (forall l, 0 <= l <= 1 -> related K (fun a b c => c = blend l a b /\ 0 < a /\ 0 < b /\ 0 < c) (fun a b c => c <= blend l a b) f) -> sags K exp ln.
+  (forall l, 0 <= l <= 1 -> related K (fun a b c => c = blend l a b /\ 0 < a < 1 /\ 0 < b < 1 /\ 0 < c < 1) (fun a b c => c <= blend l a b) f) -> sags K exp ln.
 Proof.
   intros N W C p s z P Less. destruct K; [lia|]. pose proof (total_pos K s) as A. pose proof (total_pos K z) as B.
   set (a := sum _ _) in A. set (b := sum _ _) in B. exists (b / (a + b)). split; [apply Rdiv_lt_0_compat; lra|]. intros l m L M.
@@ -164,7 +166,8 @@ Proof.
   { split; [|apply Rle_div_l; unfold blend in *; nra]. replace (_ * l) with (l * b / (a + b)) by lra.
     apply Rmult_le_compat_l; [nra|]. apply Rinv_le_contravar; unfold blend in *; nra. }
   enough (risk (S K) m p <= blend h (risk (S K) s p) (risk (S K) z p)) by (clearbody h; unfold blend in *; nra).
-  apply risk_chord; trivial. intros y. rewrite !W. apply (C h); [pose proof (Rdiv_lt_0_compat b (a + b)); nra|]. intros k. parts; try apply q_pos.
+  apply risk_chord; trivial. intros y Y. rewrite !W. apply (C h); [pose proof (Rdiv_lt_0_compat b (a + b)); nra | trivial |].
+  intros k I. parts; try (now apply q_proper).
   assert (E : forall k, exp (m k) = blend l (exp (s k)) (exp (z k))) by (intros; rewrite M; auto using exp_ln, blend_pos, exp_pos).
   unfold q. rewrite E, (sum_ext _ _ _ (fun k _ => E k)). unfold h, blend in *. rewrite sum_linear. fold a b. field. lra.
 Qed.

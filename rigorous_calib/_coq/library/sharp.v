@@ -160,3 +160,9 @@ Proof.
 Qed.
 
 Ltac by_maxima := repeat match goal with H : context [Rmax _ _] |- _ => revert H end; unfold Rmax; repeat destruct Rle_dec; lra.
+
+Lemma square_slope l t c : (l = 1 /\ c = 2 * t) \/ (l = 0 /\ c = 2 * Rmax t 0) -> is_derive (signed_power l 2) t c.
+Proof.
+  intros C. replace c with (2 * signed_power (- l) 1 t); [apply signed_slope; lra|]. unfold Rmax in C.
+  destruct Rle_dec; [rewrite signed_left | rewrite signed_right]; rewrite ?power_one; try lra; destruct C as [[-> ->] | [-> ->]]; lra.
+Qed.

@@ -38,3 +38,12 @@ Proof. intros [S _] I. now apply (proj1 (each_iff _ _) S), in_classes. Qed.
 Lemma confined_evenly K (D : R -> Prop) total t : D t -> match total with Some c => number K * t = c | None => True end ->
   confined K (sum (classes K)) D total (fun _ => t).
 Proof. split; [now apply each_iff|]. now rewrite sum_constant, INR_IZR_INZ. Qed.
+
+Lemma own_le_largest K f y : (y < K)%nat -> f y <= largest (classes K) f.
+Proof. intros Y. apply largest_spec; [destruct K; [lia | easy] | now apply in_classes]. Qed.
+
+Lemma own_le_logsumexp K f y : (y < K)%nat -> f y <= ln (sum (classes K) (fun k => exp (f k))).
+Proof.
+  intros Y. rewrite <- (ln_exp (f y)). apply ln_le; [apply exp_pos|]. apply Rminus_le_0.
+  rewrite <- (sum_others K y (fun k => exp (f k)) Y). apply sum_nonneg. left. apply exp_pos.
+Qed.

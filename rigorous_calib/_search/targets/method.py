@@ -23,7 +23,7 @@ _NO_DIRECTION = (
 )
 
 
-def _moves(draft: Draft) -> Moves | None:
+def moves_of(draft: Draft) -> Moves | None:
     try:
         moves = Moves(model_of(draft.problem, one_each(draft.problem.classes)))
     except Rejected:
@@ -37,14 +37,14 @@ def _objection(draft: Draft, purpose: Purpose) -> str | None:
     if problem.is_symmetric or problem.parameters or not has_cover(problem.classes):
         return ""
     is_left_to_others = purpose == "facts" or (purpose == "enclosure" and int(problem.classes) < 4)
-    if (problem.is_zero_one and is_left_to_others) or not _moves(draft):
+    if (problem.is_zero_one and is_left_to_others) or not moves_of(draft):
         return ""
     return "" if purpose == "enclosure" and draft.cover else None
 
 
 def _add_directions(draft: Draft, budget: Budget) -> None:
     admit(draft, draft.problem.classes)
-    if (moves := _moves(draft)) and (step := direction_step(moves, budget)):
+    if (moves := moves_of(draft)) and (step := direction_step(moves, budget)):
         draft.accepts(step)
 
 
@@ -58,7 +58,7 @@ def _calibration(base: Draft, budget: Budget) -> Finding | None:
 def _enclose(draft: Draft, width: Width, budget: Budget) -> None:
     """A shift is tight if the terms are free to take their best slopes. Else a cover follows."""
     admit(draft, draft.problem.classes)
-    if (moves := _moves(draft)) is None:
+    if (moves := moves_of(draft)) is None:
         return
     step, worst = shift_step(moves, width.eps, width.tol, budget.at_most(budget.remaining / 2))
     trial = draft.fork()
