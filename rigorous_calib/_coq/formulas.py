@@ -148,7 +148,7 @@ class Printer:
 
     def power(self, base: str, written: Formula) -> str:
         if is_raised(("^", ONE, written)):
-            return f"raised {base} {self.argument(written)}"
+            return f"real_power {base} {self.argument(written)}"
         p = rational_exponent(("^", ONE, written))
         return f"power {base} {self.argument(written)}" if p is None else power(base, p)
 
@@ -201,7 +201,7 @@ class Printer:
             return f"nth {index(unpacked(formula)[1])} {listed(map(self.needs, inner))} True"
         parts = [self.needs(x) for x in inner if may_be_undefined(x)]
         if is_raised(formula):
-            parts.append(f"raisable {' '.join(map(self.argument, inner))}")
+            parts.append(f"has_power {' '.join(map(self.argument, inner))}")
         elif sign := need(formula):
             parts.append(SIGNS[sign].format(self.text(inner[0])))
         return conjunction(f"({x})" for x in parts) if len(parts) > 1 else parts[0]

@@ -241,22 +241,24 @@ class Linker:
         p = formulas.exponent(formulas.at_count(formula, self.classes))
         x, written = (self.formula(part, bound) for part in operands(formula))
         lemma = (
-            f"raised_whole ({p})" if p.denominator == 1 else f"raised_fraction ({p // 1}) {real(p)}"
+            f"real_power_whole ({p})"
+            if p.denominator == 1
+            else f"real_power_fraction ({p // 1}) {real(p)}"
         )
         tactic = f"rewrite ({lemma}) by (generalize {written.proof}; clear; lra); "
         tactic += "reflexivity" if p != -1 else "apply (f_equal Rinv), Rmult_1_r"
         return self.through(
-            f"(raised {x.source} {written.source})", self._power(x, p), tactic, written.facts
+            f"(real_power {x.source} {written.source})", self._power(x, p), tactic, written.facts
         )
 
     def _raisable(self, formula: Formula, bound: Indices) -> Fact:
         fixed = formulas.at_count(formula, self.classes)
         x, written = (self.formula(part, bound) for part in operands(formula))
         needs = [self._sign(x, need)] if (need := formulas.need(fixed)) else []
-        tactic = f"apply (raisable_at ({formulas.exponent(fixed) // 1})); "
+        tactic = f"apply (has_power_at ({formulas.exponent(fixed) // 1})); "
         tactic += f"generalize {written.proof}; lra"
         return self.script.fact(
-            f"raisable {x.source} {written.source}", tactic, [*needs, *written.facts]
+            f"has_power {x.source} {written.source}", tactic, [*needs, *written.facts]
         )
 
     def _minimum(self, entries: Sequence[Linked]) -> Linked:

@@ -11,7 +11,7 @@ from .._trusted import reading
 from .._trusted.calculus.rules.curves import _Listing as CurveListing
 from .._trusted.formulas import tree
 from .._trusted.formulas.graph import Node, subtract, variable
-from .._trusted.intervals.ends import INF, ZERO, End, is_finite
+from .._trusted.intervals.ends import INF, ZERO, End, finite, is_finite
 from .._trusted.pointwise.boxes import Box
 from .._trusted.pointwise.model import Model
 from .._trusted.pointwise.slopes import Risk
@@ -21,7 +21,7 @@ from .._trusted.rewrites.replay import Replay
 from .._trusted.targets.model import BEYOND, TargetModel
 from .._trusted.targets.regions import Walls
 from . import curves
-from .errors import Shortfall, Unexportable
+from .errors import Shortfall
 from .formulas import is_decreasing
 from .identities import Identities
 from .linking import Linked, Linker, require_same
@@ -56,8 +56,7 @@ class View:
         self.stated = self.problem.as_stated.loss
         self.dim = len(model.box().counts)
         self.on_simplex = self.graph.view == "simplex"
-        if "wall" in step:
-            raise Unexportable(f"this form of the rule {step['rule']} has no Coq proof")
+        self._wall = reading.rationals(step["wall"]) if "wall" in step else None
         self.nodes = Nodes(script, f"(q {self.dim} s)" if self.on_simplex else "s")
         if self.on_simplex:
             shift = f"(ln (sum (classes {self.dim}) (fun k => exp (s k))))"
@@ -122,10 +121,30 @@ class View:
         source = f"(loss {self.classes} s {y})"
         return self.linker.through(source, linked, f"exact {same.name}", [same])
 
+    def _walled(self, loss: Linked, ratio: mpq, price: mpq) -> Linked:
+        """With the penalty that keeps q to what bounded scores reach, which is 0 at those."""
+        b, scores, span = self.linker, self.problem.scores, range(self.dim)
+        q, width = [b.leaf(variable(k)) for k in span], real(finite(scores.hi - scores.lo))
+        tops = b.maximum(*q), b.scaled(ratio, b.maximum(*(b.scaled(-1, x) for x in q)))
+        breach = b.sum(*tops)
+        value = self.script.lemma(
+            "value", f": exp {width} <= {ratio}", "interval with (i_prec 160)."
+        )
+        ratios = [
+            self.script.cited(f"q_ratio {self.dim - 1} s {i} {j} _ _ {value} ltac:(lra)")
+            for i in span
+            for j in span
+        ]
+        walled = b.sum(loss, b.scaled(price, b.maximum(b.number(0), breach)))
+        names = " ".join(x.name for x in ratios)
+        tactic = f"rewrite (Rmax_left 0 {breach.source}); [|clear - {names}; each_argument]; lra"
+        return b.through(loss.source, walled, tactic, ratios)
+
     @cached_property
     def equations(self) -> list[str]:
         """For each y, the lemma that loss K s y is its node."""
         linked = [self.linker.formula(self.problem.loss, {"y": y}) for y in range(self.classes)]
+        linked = [self._walled(x, *self._wall) for x in linked] if self._wall else linked
         require_same(linked, self.losses)
         linked = [self._as_stated(y, x) for y, x in enumerate(linked)]
         return [

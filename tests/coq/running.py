@@ -50,3 +50,8 @@ def require_standard_axioms(text, folder):
 def theorem(text):
     """Its statement, on one line."""
     return " ".join(text.split("Theorem certified :")[1].split("Proof.")[0].split())
+
+
+def opening(text):
+    """The lines that must be read."""
+    return text.split("(* The definitions end here")[0].strip().splitlines()

@@ -13,7 +13,7 @@ from rigorous_calib._coq.identities import PROVED
 from rigorous_calib._coq.script import comment
 from rigorous_calib._trusted.rewrites.identities import IDENTITIES
 
-from .running import STORED, coqc, exported, needs_coq, require_accepted, theorem
+from .running import STORED, coqc, exported, needs_coq, opening, require_accepted, theorem
 
 THEOREMS = {
     "theorem-5-19-squared": (
@@ -43,9 +43,8 @@ def test_theorem_is_the_statement(name, tmp_path):
 @pytest.mark.parametrize("name", THEOREMS)
 def test_file_opens_with_few_definitions_and_assumes_nothing(name, tmp_path):
     text = exported(name, tmp_path)
-    opening = text.split("(* The definitions end here")[0]
-    assert len(opening.strip().splitlines()) <= 40
-    assert rc.verify(STORED / f"{name}.json").loss in opening
+    assert len(opening(text)) <= 40
+    assert rc.verify(STORED / f"{name}.json").loss in "".join(opening(text))
     assert not re.search(r"\b(Admitted|admit|Axiom|Parameter|Hypothesis|Variable)\b", text)
     assert text.count("Theorem") == 1 and text.endswith("Qed.\n")
 
@@ -114,8 +113,57 @@ def test_name_that_coqc_refuses_gets_a_warning(capsys, tmp_path):
 
 
 def test_counterexample_is_sought_again_with_rules_that_have_a_proof(tmp_path):
-    result = rc.prove("calibrated", "ova(sigmoid)", 3)
-    assert "delta_max 3" in theorem(exported(result, tmp_path))
+    """Coq's proof of `separable_witness` knows no temperature."""
+    result = rc.prove("delta_max >= eps^2", "logsumexp(2*s[k] for k) - 2*s[y]", 10)
+    assert "separable_witness" in rc.verify(result).rules
+    text = exported(result, tmp_path)
+    assert "delta_max 10" in theorem(text) and "Lemma pooling" in text
+
+
+@pytest.mark.parametrize(
+    ("loss", "classes", "scores"),
+    [("ww(hinge)", 1000, None), ("softmax + max(q)/10", 3, None), ("softmax", 10, "[-1, 1]")],
+)
+def test_zero_by_groups_is_short_at_any_class_count(loss, classes, scores, tmp_path):
+    result = rc.prove("calibrated", loss, classes, scores=scores)
+    text, eps = exported(result, tmp_path), rc.verify(result).statement["failure"]["eps"]
+    assert theorem(text).startswith(f"admissible {classes} /\\ delta_max {classes} ({eps}) = 0")
+    assert len(text) < 150_000 and len(opening(text)) <= 40
+
+
+@pytest.mark.parametrize(
+    ("loss", "classes", "options"),
+    [
+        ("softmax", 3, {}),
+        ("ww(logistic)", 4, {}),
+        ("ww(exp)", 100, {}),
+        ("softmax", 3, {"target": "abstain(1/4)", "decode": "bayes"}),
+    ],
+)
+def test_enclosure_by_exact_rules_keeps_both_ends(loss, classes, options, tmp_path):
+    result = rc.delta_max(loss, classes, "1/8", **options)
+    stated, value = rc.verify(result).statement, f"(delta_max {classes} (1/8))"
+    assert "cover" not in rc.verify(result).rules
+    assert theorem(exported(result, tmp_path)) == (
+        f"admissible {classes} /\\ Rbar_le ({stated['lower']}) {value} /\\ "
+        f"Rbar_le {value} ({stated['upper']})."
+    )
+
+
+def test_refuted_upper_bound_is_not_stated_as_a_lower_one(tmp_path):
+    text = exported(rc.prove("delta_max <= eps/K", "mae", 3), tmp_path)
+    assert theorem(text).endswith("-> Rbar_le (delta_max 3 eps) (bound 3 eps)).")
+
+
+def test_exponent_keeps_its_class_count(tmp_path):
+    result = rc.prove("delta_max >= 2*eps^K", "llw((1 + t)^(K - 1))", 3)
+    text = exported(result, tmp_path)
+    assert "real_power (1 + s k) (number K + -1)" in text and "real_power eps (number K)" in text
+
+
+def test_too_many_classes_are_refused(tmp_path):
+    with pytest.raises(rc.Unexportable, match="too many"):
+        exported(rc.prove("calibrated", "ww(hinge)", 10**6), tmp_path)
 
 
 def test_idle_step_needs_no_proof(tmp_path):

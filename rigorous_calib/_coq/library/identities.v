@@ -160,11 +160,17 @@ Ltac same_norm := cbv [p_norm powers fold_right]; apply f_equal; field.
 Lemma whole_part z p : IZR z <= p < IZR z + 1 -> Int_part p = z.
 Proof. intros P. unfold Int_part. rewrite <- (up_tech p z); [lia | lra | rewrite plus_IZR; lra]. Qed.
 
-Lemma raised_whole z t p : p = IZR z -> raised t p = powerRZ t z.
-Proof. intros ->. unfold raised. rewrite (whole_part z) by lra. now destruct Req_EM_T. Qed.
+Lemma real_power_whole z t p : p = IZR z -> real_power t p = powerRZ t z.
+Proof. intros ->. unfold real_power. rewrite (whole_part z) by lra. now destruct Req_EM_T. Qed.
 
-Lemma raised_fraction z r t p : p = r /\ IZR z < r < IZR z + 1 -> raised t p = power t r.
-Proof. intros [-> P]. unfold raised. rewrite (whole_part z) by lra. destruct Req_EM_T; lra. Qed.
+Lemma real_power_fraction z r t p : p = r /\ IZR z < r < IZR z + 1 -> real_power t p = power t r.
+Proof. intros [-> P]. unfold real_power. rewrite (whole_part z) by lra. destruct Req_EM_T; lra. Qed.
 
-Lemma raisable_at z t p : 0 < t \/ (0 <= t /\ 0 <= p) \/ (p = IZR z /\ (t <> 0 \/ 0 <= p)) -> raisable t p.
-Proof. unfold raisable. intros [? | [? | [-> ?]]]; [| |rewrite (whole_part z) by lra]; lra. Qed.
+Lemma has_power_at z t p : 0 < t \/ (0 <= t /\ 0 <= p) \/ (p = IZR z /\ (t <> 0 \/ 0 <= p)) -> has_power t p.
+Proof. unfold has_power. intros [? | [? | [-> ?]]]; [| |rewrite (whole_part z) by lra]; lra. Qed.
+
+Lemma q_ratio K s i j w ratio : exp w <= ratio -> s i <= s j + w -> q (S K) s i <= ratio * q (S K) s j.
+Proof.
+  intros W L. unfold q, Rdiv. rewrite <- Rmult_assoc. apply Rmult_le_compat_r; [left; apply Rinv_0_lt_compat, total_pos|].
+  apply exp_le in L. rewrite exp_plus in L. pose proof (exp_pos (s j)). nra.
+Qed.

@@ -21,9 +21,9 @@ Definition q (K : nat) (s : nat -> R) (i : nat) := exp (s i) / sum (classes K) (
 
 Definition power (t p : R) := if Rlt_dec 0 t then exp (p * ln t) else 0.
 
-Definition raised (t p : R) := if Req_EM_T p (IZR (Int_part p)) then powerRZ t (Int_part p) else power t p.
+Definition real_power (t p : R) := if Req_EM_T p (IZR (Int_part p)) then powerRZ t (Int_part p) else power t p.
 
-Definition raisable (t p : R) := 0 < t \/ (t = 0 /\ 0 <= p) \/ (t < 0 /\ p = IZR (Int_part p)).
+Definition has_power (t p : R) := 0 < t \/ (t = 0 /\ 0 <= p) \/ (t < 0 /\ p = IZR (Int_part p)).
 
 Definition softplus (t : R) := ln (1 + exp t).
 
