@@ -45,7 +45,9 @@ class LongProof:
     def __init__(self, outline: Outline) -> None:
         document = certificate.parse(outline.text, [FORMAT, FORMAT_1])
         self.outline = outline
-        self.statement = document["statement"]
+        parts = outline.parted(compact(document["statement"]))  # a parameter may be called cells
+        texts = (x if isinstance(x, str) else outline.whole(x) for x in parts)
+        self.statement = reading.parse("".join(texts))
         self.problem = problem_of(self.statement)
         self.steps: list[Json] = document["proof"]
         self._named: tuple[str, ...] = ()  # the rules of a file in format 1

@@ -16,4 +16,5 @@ KNOTS = 5000  # of a piecewise-linear function, or cuts of a range of eps
 TREE_DEPTH = 400
 WORK = 10**7  # units, of about a microsecond, that any proof may take, and this many more:
 WORK_PER_BYTE = 100
+CURVE_WORK_PER_BYTE = 4000  # of a step, for its own new curves; one number can ask for a curve
 BITS = 2**15  # in a derived rational; longer ones are rounded outward or refused

@@ -150,7 +150,7 @@ def _refusal(call, error, document):
     raise Failure("A FALSE STATEMENT PASSED", compact(document))
 
 
-def _in_pieces(data):
+def in_pieces(data):
     with reading_in_pieces():
         return LongProof(Outline(io.BytesIO(data), piece=200)).checked()
 
@@ -165,7 +165,7 @@ def require_rejected(document, folder, counts, everywhere):
         _refusal(lambda: rc.explain(file), Rejected, document)
         _refusal(lambda: rc.export(file, coq), Rejected, document)
         _refusal(lambda: rc.delta_max("softmax", 3, "1/4", resume=file), InputError, document)
-        _refusal(lambda: _in_pieces(file.read_bytes()), Rejected, document)
+        _refusal(lambda: in_pieces(file.read_bytes()), Rejected, document)
         counts["also by explain, export, resume and the reader of long files"] += 1
 
 
@@ -221,7 +221,7 @@ def bytes_round(document, documents, draw, folder, counts):
     data = data[:start] + noise + data[start + draw.choice([0, 0, 1]) :]
     counts["damaged bytes"] += 1
     with suppress(Rejected):
-        checked = _in_pieces(data)
+        checked = in_pieces(data)
         try:
             assert checked == examine(data)[0]
         except (Rejected, AssertionError) as reason:

@@ -28,6 +28,12 @@ def test_options_are_read_as_meant_or_refused():
     assert all(counts[f"{name}, read"] > 5 for name in ("targets", "decoders", "ranges"))
 
 
+def test_a_long_file_may_have_a_parameter_called_cells():
+    text = (files.ROOT / "tests/explain/certificates/family.json").read_text("utf-8")
+    checked = files.in_pieces(text.replace('"gamma"', '"cells"').encode())
+    assert checked.statement["parameters"] == {"cells": ["0", "5"]}
+
+
 def test_every_falsifier_applies_to_a_stored_statement():
     stated = (document["statement"] for document in files.stored(MOST_BYTES))
     used = {name for x in stated for name, _ in false_statements(x, random.Random(0))}

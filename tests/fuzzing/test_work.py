@@ -44,7 +44,7 @@ from rigorous_calib._trusted.errors import Rejected
 
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
-limits.WORK, limits.WORK_PER_BYTE = 30_000, 1
+limits.WORK, limits.WORK_PER_BYTE, limits.CURVE_WORK_PER_BYTE = 30_000, 1, 1
 reasons = {}
 for name in CRAFTED:
     try:
@@ -113,6 +113,17 @@ def test_a_price_is_paid_once_in_each_proof():
             costly(1), costly(1)
         assert meter.used == 7
     assert calls == [1]
+
+
+def test_the_credit_of_a_step_pays_for_costly_results_alone():
+    costly = priced(lambda x: spend(70))
+    with metered(50) as meter:
+        meter.credit = 100
+        costly(1), costly(2)
+        assert (meter.used, meter.credit) == (40, 0)
+    with metered(50) as meter, pytest.raises(Exhausted):
+        meter.credit = 100
+        spend(70)
 
 
 def test_the_inequalities_of_a_case_have_a_fixed_order():

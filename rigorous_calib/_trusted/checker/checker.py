@@ -85,7 +85,7 @@ class Checker:
 def _after(checker: Checker, text: str, read: str, *grow: object) -> Checker:
     """Only the tier `workers` reads less than the whole text, and has `grow` check the rest."""
     with rejecting(), metered(checker.balance + limits.WORK_PER_BYTE * len(text)) as meter:
-        meter.paid = checker.paid
+        meter.paid, meter.credit = checker.paid, limits.CURVE_WORK_PER_BYTE * len(text)
         spend(len(checker.facts.facts) // 16)
         step = reading.parse(read)
         facts = after(checker.facts, step, *grow)
