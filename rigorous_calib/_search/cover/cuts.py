@@ -71,6 +71,14 @@ class Cuts:
                 for level in self._levels(self.worst[number][a], lo, hi, is_gap=a == 0):
                     yield HalfSpace(normal, level)
 
+    def halving(self, cell: Cell, cut: HalfSpace) -> Iterator[HalfSpace]:
+        """Parallel to that cut."""
+        heights = np.array([v.floats for v in cell.vertices]) @ np.array(cut.normal, float)
+        lo, hi = float(heights.min()), float(heights.max())
+        if hi - lo > 1e-9:
+            for level in self._levels((lo + hi) / 2, lo, hi, cut.normal is cell.root.normal):
+                yield HalfSpace(cut.normal, level)
+
     def _levels(self, worst: float, lo: float, hi: float, is_gap: bool) -> Iterator[mpq]:
         """Near the worst point. With many classes, it matters more that neighbours agree."""
         has_many = self.size >= _MANY_CLASSES

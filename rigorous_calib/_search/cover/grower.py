@@ -1,7 +1,7 @@
 """Grows a cover: takes the worst open cells, and closes or cuts each."""
 
 import heapq
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point
 from ..budget import Budget
 from ..formulas.floats import Array
+from ..pointwise.interior import SMALL_BATCH
 from ..pointwise.oracles import oracle_for
 from .goal import Goal, Worst
 from .targets import Targets
@@ -23,6 +24,8 @@ from .tree import Cell, Root, Vertex
 
 _ROUGH = 3e-3  # of the margin of a cell, to which G_j is found at its vertices
 _STALE = 30  # a vertex is solved again once a cell asks for this many times more accuracy
+
+Recut = Callable[[Cell, HalfSpace], Iterable[HalfSpace]]  # given a part, and the cut that made it
 
 
 class Claim(NamedTuple):
@@ -80,9 +83,10 @@ class Grower:
     def solve(self, predicted: int, cells: Sequence[Cell]) -> None:
         """G_j at the vertices of the cells, as closely as their margins suggest."""
         finest = self.slack / 5
+        is_rough = self.defers and len(cells) > SMALL_BATCH
         asked: dict[Vertex, float] = {}
         for cell in sorted(cells, key=lambda cell: -abs(cell.margin)):
-            accuracy = max(finest, _ROUGH * abs(float(cell.margin)) * self.defers)
+            accuracy = max(finest, _ROUGH * abs(float(cell.margin)) * is_rough)
             enough = accuracy * (_STALE if accuracy > finest else 1)
             asked |= {v: accuracy for v in cell.vertices if v.accuracy > enough}
         self.estimate(predicted, asked)
@@ -154,8 +158,8 @@ class Grower:
         cell.start = None
         return True
 
-    def cut(self, cell: Cell, cuts: Iterable[HalfSpace]) -> bool:
-        """Split the cell at the first cut that meets its inside."""
+    def cut(self, cell: Cell, cuts: Iterable[HalfSpace], again: Recut | None = None) -> bool:
+        """Split the cell at the first cut that meets its inside, and its parts as `again` says."""
         if cell.polytope is None or cell.polytope.constraints >= limits.TREE_DEPTH - 1:
             return False
         entry = cell.entry if self.oracle.convex else {}
@@ -166,7 +170,8 @@ class Grower:
                 continue
             for part in parts:
                 part.entry = entry
-                self.reopen(part)
+                if not (again and self.cut(part, again(part, cut))):
+                    self.reopen(part)
             if parts:
                 return True
         return False

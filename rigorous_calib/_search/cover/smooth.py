@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 
 from ..formulas.floats import Array
-from ..pointwise.interior import Minima
+from ..pointwise.interior import SMALL_BATCH, Minima
 from ..pointwise.oracles import General
 from .batch import Batch
 from .cuts import Cuts, Failures
@@ -19,6 +19,7 @@ from .tree import Cell
 from .witnesses import witnesses
 
 _REPORTED = 32  # of the worst points of a batch
+_FEW_CELLS = 4
 
 
 def treat(grower: Grower, cells: Sequence[Cell]) -> None:
@@ -64,7 +65,8 @@ def _examined(batch: Batch, best: Minima, rows: Array) -> Failures:
     accuracy = batch.grower.slack / 10
     mixture = np.nan_to_num(best.mixture[rows], nan=1 / batch.p.shape[1])
     worst = (mixture[:, None] @ batch.p[rows])[:, 0]
-    rough = np.fmax(accuracy, 1e-2 * batch.deficits(best.losses)[rows])
+    share = 1e-2 * (len(batch.cells) > SMALL_BATCH)
+    rough = np.fmax(accuracy, share * batch.deficits(best.losses)[rows])
     wrong = _wrong_at(batch, rows, mixture, worst, rough)
     wrong_risk = (wrong.losses * worst).sum(1)
     # At a saddle point the witness is best there too. That is trusted only to choose the closest.
@@ -115,9 +117,13 @@ def _cut(batch: Batch, best: Minima, failures: Failures, deficits: Array) -> Non
         cuts = Cuts(batch, failures, steepness)
     error = np.maximum(failures.concavity + failures.sag, best.error[rows])
     is_tight = best.converged[rows] & (error < grower.slack / 4)
+    is_early = grower.oracle.convex and len(batch.cells) <= _FEW_CELLS
     for number, row in enumerate(rows.tolist()):
         if not deficits[row] < 0:
             cell = batch.cells[row]
             at_bump = grower.targets.bump(cell)[1]
             first = [at_bump] if at_bump and batch.bumps[row] > deficits[row] / 2 else []
-            grower.cut(cell, chain(first, () if is_tight[number] else cuts.of(number, cell)))
+            others = () if is_tight[number] else cuts.of(number, cell)
+            # A cut leaves a quarter of the concavity. If that is still too much, save a round.
+            is_far = is_early and deficits[row] > 0.75 * failures.concavity[number] > 0
+            grower.cut(cell, chain(first, others), cuts.halving if is_far else None)

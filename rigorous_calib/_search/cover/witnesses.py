@@ -10,14 +10,16 @@ from ..fractions import as_float, texts
 from ..pointwise import placing
 from .batch import Batch
 
+_GRIDS = 2.0 ** np.array([4, 7, 10, 14, 18, 24])[:, None, None]
+
 
 def _roundings(model: Model, x: Array) -> tuple[Array, Array, Array]:
     """Ever finer roundings of x, what `place` will make of them, and whether that is in the set."""
     scores = model.problem.scores
     lo, hi = as_float(scores.lo), as_float(scores.hi)
-    s = np.clip(np.nan_to_num(placing.in_scores(model, x)), -1e15, 1e15)
-    coarse = [np.round(s * 2.0**bits) / 2.0**bits for bits in (4, 7, 10, 14, 18, 24)]
-    placed = tries = np.clip([*coarse, significant(s, 46)], lo, hi)
+    s = placing.within_reach(placing.in_scores(model, x))
+    tries = np.concatenate([(s * _GRIDS).round() / _GRIDS, significant(s, 46)[None]])
+    placed = tries = np.minimum(np.maximum(tries, lo), hi)
     if scores.total is not None:  # the lowest score that is free to move makes up the sum
         free = np.where((tries > lo) & (tries < hi), tries, np.inf).argmin(2)[..., None]
         lack = float(scores.total) - tries.sum(2, keepdims=True)

@@ -20,6 +20,7 @@ from .arrays import MOST_FLOATS, in_parts
 from .circuit import Circuit, Sweep
 from .region import Region
 
+SMALL_BATCH = 16  # up to here a step costs about the same, so accuracy is cheap
 _ITERATIONS = 120
 _BACKTRACKS = 25
 _KEEP = 0.005  # the share of a slack or a dual that one step must leave
@@ -58,7 +59,7 @@ class Solver:
         self, p: Array, start: Array | None, accuracy: float | Array, offsets: Array | None = None
     ) -> Minima:
         """Without offsets p is (batch, K). With them it is (batch, vertices, K), and a problem
-        ends as soon as its value is negative, or is known to within a few percent."""
+        ends as soon as its value is negative, or is known to within a small share."""
         walls = len(self.region.offset) + p.shape[1]
         footprint = self.circuit.footprint + walls * self.circuit.dimension
         if footprint > 8 * MOST_FLOATS:
@@ -116,6 +117,7 @@ class _Descent:
         self.first_risk = self.first_wall + len(self.region.offset)
         self.constraints = self.first_risk + (0 if offsets is None else p.shape[1])
         self.least_mu = accuracy / max(self.constraints, 1)
+        self.share = 1e-5 if solver.convex and len(p) <= SMALL_BATCH else 0.01
         self._begin(start)
 
     def run(self) -> Minima:
@@ -256,7 +258,7 @@ class _Descent:
     def _is_solved(self, error: Array) -> Array:
         solved = error <= self.accuracy
         if self.offsets is not None:
-            solved |= (self.value < 0) | (error < 0.01 * self.value)
+            solved |= (self.value < 0) | (error < self.share * self.value)
         return solved
 
     def _length(self, direction: _Direction, earlier: Array) -> Array:

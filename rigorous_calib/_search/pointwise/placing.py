@@ -31,6 +31,10 @@ def in_scores(model: Model, x: Array) -> Array:
     return s if total is None else s + (float(total) - s.sum(-1, keepdims=True)) / model.dim
 
 
+def within_reach(s: Array) -> Array:
+    return np.where(np.isnan(s), 0, np.maximum(np.minimum(s, 1e15), -1e15))
+
+
 def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, ...]:
     """Scores near x in the closure of the set, with the predicted class on top."""
     scores = model.problem.scores
@@ -63,7 +67,7 @@ def place(model: Model, x: Sequence[mpq], predicted: int | None) -> tuple[mpq, .
 
 def roundings(model: Model, s: Array, predicted: int | None) -> Iterator[Witness]:
     """Witnesses near the scores s, the shortest first."""
-    s = np.where(np.isnan(s), 0, np.maximum(np.minimum(s, 1e15), -1e15))
+    s = within_reach(s)
     for denominator in (4, 32, 1000, 10**5, 10**7, 0):
         x = (
             [nearest(a, denominator) for a in s]
