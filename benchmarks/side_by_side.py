@@ -37,25 +37,27 @@ gc.freeze()
 start = time.process_time()
 result = rc.{call}
 print(time.process_time() - start)
-for part in result if type(result).__name__ == "Curves" else [result]:
-    assert not (getattr(part, "stopped", None) or getattr(part, "shortfall", None)), part
+parts = result if type(result).__name__ == "Curves" else [result]
+print(sum(bool(getattr(x, "stopped", None) or getattr(x, "shortfall", None)) for x in parts))
 """
 
 
-def seconds(checkout: Path, call: str) -> float:
+def run(checkout: Path, call: str) -> tuple[int, float]:
+    """How many of its results fall short of their width, and its seconds."""
     command = [sys.executable, "-c", SCRIPT.format(call=call)]
     environment = os.environ | {"PYTHONPATH": str(checkout), "OMP_NUM_THREADS": "1"}
     done = subprocess.run(command, cwd=checkout, env=environment, capture_output=True, check=True)
-    return float(done.stdout)
+    seconds, short = done.stdout.split()
+    return int(short), float(seconds)
 
 
 def rows(other: Path, calls: Sequence[str], rounds: int) -> Iterator[list[object]]:
     for call in calls:
         # Alternating, so that a busy machine slows both alike.
-        turns = [
-            [seconds(x, call) for x in (other, Path(__file__).parents[1])] for _ in range(rounds)
-        ]
-        theirs, ours = map(min, zip(*turns, strict=True))
+        turns = [[run(x, call) for x in (other, Path(__file__).parents[1])] for _ in range(rounds)]
+        (allowed, theirs), (short, ours) = map(min, zip(*turns, strict=True))
+        if short > allowed:
+            raise SystemExit(f"{call} falls short here, and not in the other checkout")
         yield [f"`{call}`", f"{theirs:.3f}", f"{ours:.3f}", f"{ours / theirs:.2f}"]
 
 

@@ -23,23 +23,32 @@ class LinearProgram:
         self.basis: list[int | None] = [None] * len(self.x)
         # edges[i] loosens constraint i of the basis by 1, and keeps the others tight.
         self.edges: list[Sparse] = [{i: ONE} for i in range(len(self.x))]
+        start = {k: a for k, a in enumerate(self.x) if a}
+        self._slacks = [_dot(start, row) - level for row, level in rows]
+        self._columns: list[list[tuple[int, mpq]]] = [[] for _ in self.x]
+        for index, (row, _) in enumerate(rows):
+            for k, a in row.items():
+                self._columns[k].append((index, a))
 
     def minimise(self, cost: Sequence[mpq]) -> Sparse | None:
         """The multipliers of the rows at the minimiser self.x, or None if there is no minimum."""
         stalled = False
+        rates = [sum([cost[k] * a for k, a in edge.items()], ZERO) for edge in self.edges]
         while True:
-            rates = [sum([cost[k] * a for k, a in edge.items()], ZERO) for edge in self.edges]
             leaving = self._downhill_edge(rates, stalled)
             if leaving is None:
                 return {r: x for r, x in zip(self.basis, rates, strict=True) if r is not None}
             sign = 1 if rates[leaving] < 0 else -1
-            blocked = self._first_obstacle(self.edges[leaving], sign)
-            if blocked is None:
+            speeds = self._speeds(self.edges[leaving], sign)
+            obstacles = [(-self._slacks[i] / speed, i) for i, speed in speeds.items() if speed < 0]
+            if not obstacles:
                 return None
-            length, entering = blocked
+            length, entering = min(obstacles)
             for k, a in self.edges[leaving].items():
                 self.x[k] += sign * length * a
-            self._exchange(leaving, entering)
+            for i, speed in speeds.items():
+                self._slacks[i] += length * speed
+            self._exchange(leaving, entering, rates)
             stalled = length == 0
 
     def _downhill_edge(self, rates: list[mpq], stalled: bool) -> int | None:
@@ -53,25 +62,26 @@ class LinearProgram:
             return None
         return min(downhill)[1] if stalled else max((abs(rates[i]), i) for _, i in downhill)[1]
 
-    def _first_obstacle(self, edge: Sparse, sign: int) -> tuple[mpq, int] | None:
-        """How far x can move along sign * edge, and the row that stops it."""
-        obstacles = []
-        for index, (row, level) in enumerate(self.rows):
-            if not edge.keys().isdisjoint(row) and (speed := _dot(row, edge) * sign) < 0:
-                slack = sum(a * self.x[k] for k, a in row.items()) - level
-                obstacles.append((-slack / speed, index))
-        return min(obstacles, default=None)
+    def _speeds(self, edge: Sparse, sign: int) -> Sparse:
+        """How fast each row changes along sign * edge."""
+        speeds: Sparse = {}
+        for k, a in edge.items():
+            step = sign * a
+            for index, weight in self._columns[k]:
+                speeds[index] = speeds.get(index, ZERO) + step * weight
+        return speeds
 
-    def _exchange(self, leaving: int, entering: int) -> None:
-        """Put a row into the basis, and mend the other edges so that they keep it tight."""
+    def _exchange(self, leaving: int, entering: int, rates: list[mpq]) -> None:
+        """Put a row into the basis, and mend the other edges and their rates to keep it tight."""
         row = self.rows[entering][0]
         speed = _dot(row, self.edges[leaving])
-        edge = {k: a / speed for k, a in self.edges[leaving].items()}
+        edge = self.edges[leaving] = {k: a / speed for k, a in self.edges[leaving].items()}
+        rates[leaving] /= speed
         for i, other in enumerate(self.edges):
-            if i != leaving and (factor := _dot(row, other)):
+            if i != leaving and not row.keys().isdisjoint(other) and (factor := _dot(row, other)):
                 merged = other | {k: other.get(k, ZERO) - factor * a for k, a in edge.items()}
                 self.edges[i] = {k: a for k, a in merged.items() if a}
-        self.edges[leaving] = edge
+                rates[i] -= factor * rates[leaving]
         self.basis[leaving] = entering
 
 
