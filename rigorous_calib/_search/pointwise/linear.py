@@ -79,8 +79,7 @@ class LinearProgram:
         rates[leaving] /= speed
         for i, other in enumerate(self.edges):
             if i != leaving and not row.keys().isdisjoint(other) and (factor := _dot(row, other)):
-                merged = other | {k: other.get(k, ZERO) - factor * a for k, a in edge.items()}
-                self.edges[i] = {k: a for k, a in merged.items() if a}
+                _subtract(other, factor, edge)
                 rates[i] -= factor * rates[leaving]
         self.basis[leaving] = entering
 
@@ -96,24 +95,32 @@ def multipliers(rows: Mapping[int, Sparse], cost: Sequence[mpq]) -> Sparse | Non
     while equations:
         equations.sort(key=len, reverse=True)  # the shortest leaves the others sparse
         equation = equations.pop()
-        i = max(equation)
+        i = max(equation, default=-1)
         if i < 0:
-            if equation[-1]:
+            if equation.get(-1):
                 return None
             continue
         solved.append((i, equation))
         for other in equations:
             if i in other:
-                factor = other[i] / equation[i]
-                for k, a in equation.items():
-                    other[k] = other.get(k, ZERO) - factor * a
-                    if k >= 0 and not other[k]:
-                        del other[k]
+                _subtract(other, other[i] / equation[i], equation)
     amounts: Sparse = {}
     for i, equation in reversed(solved):
-        amounts[i] = (equation[-1] - _dot(equation, amounts)) / equation[i]
+        amounts[i] = (equation.get(-1, ZERO) - _dot(equation, amounts)) / equation[i]
     return amounts
 
 
+def _subtract(vector: Sparse, factor: mpq, other: Sparse) -> None:
+    for k, a in other.items():
+        if left := vector.get(k, ZERO) - factor * a:
+            vector[k] = left
+        else:
+            vector.pop(k, None)
+
+
 def _dot(row: Sparse, vector: Sparse) -> mpq:
-    return sum([a * vector[k] for k, a in row.items() if k in vector], ZERO)
+    total = ZERO
+    for k, a in row.items():
+        if k in vector:
+            total += a * vector[k]
+    return total

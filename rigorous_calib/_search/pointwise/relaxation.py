@@ -6,6 +6,7 @@ are the planes of the nodes, then the walls of the box and the risk's constraint
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from .tableau import Guess, guess
 
 # Every row may be broken by the breach, at this price, so that any point is a feasible start.
 _PENALTY = mpq(2**70)
+_DUAL = itemgetter(1)
 _ORDINARY_COST = 2**20  # the price rises with any cost beyond this
 
 
@@ -157,7 +159,7 @@ class Relaxation:
         touching: dict[Node, list[mpq]] = {x: [] for x in self.column}  # the heaviest first
         count = len(self.box.pairs) + len(self.constraints) + (self.box.total is not None)
         of_walls = [ZERO] * count
-        for row, dual in sorted(duals.items(), key=lambda item: -item[1]):
+        for row, dual in sorted(filter(_DUAL, duals.items()), key=_DUAL, reverse=True):
             if row < len(self.planes):
                 node, _, own, _, where = self.planes[row]
                 slopes[node] = [a + dual * b for a, b in zip(slopes[node], own, strict=True)]

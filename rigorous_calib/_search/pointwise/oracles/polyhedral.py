@@ -1,6 +1,8 @@
 """A piecewise-linear convex risk is a linear program, which is solved exactly."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +22,8 @@ class Polyhedral(Oracle):
     def __init__(self, model: Model) -> None:
         super().__init__(model)
         self._programs: dict[int | None, Relaxation] = {}
+        # A witness is sought at a vertex that the cover has solved.
+        self._minimum = lru_cache(maxsize=256)(self._solved)
 
     def minimise(
         self,
@@ -32,9 +36,9 @@ class Polyhedral(Oracle):
             risk = self.model.risk
             planes = [plane for x in risk.nodes for plane in maximum_planes(x)]
             self._programs[predicted] = Relaxation(risk, self.model.box(predicted), planes)
-        return [self._minimum(self._programs[predicted], p) for p in ps]
+        return [replace(self._minimum(self._programs[predicted], tuple(p))) for p in ps]
 
-    def _minimum(self, program: Relaxation, p: Point) -> Minimum:
+    def _solved(self, program: Relaxation, p: Point) -> Minimum:
         numbers = program.leaf(p)
         value = NEG_INF
         if numbers is not None:
