@@ -32,7 +32,7 @@ def _load_checker() -> None:
 class Crew(Executor):
     def __init__(self, executor: Executor, count: int) -> None:
         self.count = count
-        self.is_local = getattr(executor, "is_local", False)
+        self.is_local = getattr(executor, "is_local", False) is True
         self.meanwhile: Callable[[], None] = lambda: None  # is called while an answer is awaited
         self._executor: Executor | None = executor
         self._running: set[Future] = set()

@@ -92,6 +92,11 @@ def test_file_whose_lists_are_not_found_passes_all_the_same(resave):
     assert verdict(verified, data, executor=Inline()) == verdict(check, long_file())
 
 
+def test_parameter_may_have_the_name_of_a_long_list():
+    data = bytes(rc.prove("calibrated", "cells*mae", 3, parameters="cells in [1,2]").certificate)
+    assert verdict(verified, data) == verdict(check, data) is not None
+
+
 def test_format_1_file_that_lists_its_vertices_long_before_they_are_used():
     document = released("cover")
     cover = step(document, "cover")
@@ -160,6 +165,12 @@ def test_nothing_is_kept_that_no_later_step_needs():
         if each["rule"] == "refine":
             (cover,) = checker.facts.every(Cover)
             assert set(cover.leaves) <= later and not cover.listed
+
+
+def test_executor_with_a_method_called_is_local_is_still_said_to_be_trusted():
+    workers = Inline()
+    workers.is_local = lambda: False
+    assert verified(json.dumps(example()).encode(), executor=workers).trusted_workers
 
 
 class Silent(Inline):
