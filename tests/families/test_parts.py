@@ -211,3 +211,15 @@ def test_best_constant_is_told_from_a_parameter_called_c():
     found = rc.rate("ww((c + t)_+)", 2, "eps", 0, parameters={"c": ["1/2", 2]})
     words = accepted(json.loads(bytes(found.certificate))).conclusion
     assert words.startswith("c' = 1/2, for the best c' with delta_max >= c'*eps for")
+
+
+def test_undecided_family_with_no_range_asserts_nothing():
+    undecided = margins()
+    stated = undecided["statement"]
+    del stated["failure"], stated["holds_on"]
+    stated["verdict"] = "undecided"
+    checked = check(json.dumps(undecided).encode())
+    (line,) = checked.conclusion.splitlines()
+    assert checked.verdict == "undecided" and line.startswith("Undecided: ")
+    stated["holds_on"] = [stated["parameters"]]
+    rejected(undecided, "tile")

@@ -6,7 +6,7 @@ from functools import reduce
 
 import pytest
 from gmpy2 import mpq
-from proofs import example, facts, problem, refused, step
+from proofs import derived, example, facts, problem, refused, step, upgraded
 
 from rigorous_calib._trusted.checker.checker import Checker
 from rigorous_calib._trusted.cover.cells import Cover
@@ -44,6 +44,35 @@ def test_vertices_are_shared_until_a_step_that_does_not_share():
     listing, last = refine([0], [{}], ROOT["vertices"]), refine([2], ROOT["cells"]) | SHARED
     assert lower(bare, listing | SHARED, refine([1], [{}]) | SHARED, last) == mpq(1, 10)
     assert lower(bare, listing | SHARED, refine([1], [{}]), last) < mpq(1, 10)
+
+
+def test_listed_bounds_serve_only_the_class_that_they_were_proved_for():
+    """Roots 0 and 5 predict class 1, and the first one's vertices are corners of others too."""
+    document = upgraded("weights")
+    cover = step(document, "cover")
+    for root in cover["roots"]:
+        root["cells"] = [{}]
+    for root in cover["roots"][1:]:
+        root["vertices"] = []
+    listing = [
+        *cover["roots"][0]["vertices"],
+        *step(upgraded("weights"), "cover")["roots"][5]["vertices"],
+    ]
+    cover["roots"][0]["vertices"] = listing
+    proof = document["proof"][: document["proof"].index(cover) + 1]
+    shared = [refine([n], [{}]) | {"view": cover["view"]} | SHARED for n in range(6)]
+    for steps in (proof, proof + shared):
+        (known,) = derived(document | {"proof": steps}).every(Cover)
+        told = [max(leaf.wrong) > NEG_INF for leaf in known.leaves.values()]
+        assert told == [True, False, False, False, False, True]
+
+
+def test_second_cover_starts_afresh():
+    bare = COVER | {"floor": [["0", "7"]], "roots": [{"cells": [{}], "vertices": []}]}
+    checker = checker_after(COVER, bare, refine([0], [{}]) | SHARED)
+    (cover,) = checker.facts.every(Cover)
+    assert list(cover.leaves) == [1] and set(cover.leaves[1].wrong) == {NEG_INF}
+    assert checker.facts.lower(mpq(1, 5)) == 0 < checker.facts.lower(mpq(1, 4))
 
 
 @pytest.mark.parametrize("value", [False, 1, None])

@@ -127,6 +127,20 @@ def test_refinement_serves_no_other_cover(later):
         sent(after(WEAK), [0]).added_to(after(later))
 
 
+def test_refinement_serves_no_other_loss_with_the_same_leaves():
+    from rigorous_calib._search.draft import Draft
+
+    bare = COVER | {"roots": [{"cells": [{}], "vertices": []}]}
+    other = Draft.of(problem("2*ww(hinge)"))
+    other.add([step(example(), "admissible") | {"least": [[{}]]}, bare])
+    checker = after(bare)
+    assert cover_of(checker).leaves == cover_of(other.checker).leaves
+    job = sent(other.checker, [0], refine([0], [{}]))
+    assert job.added_to(other.checker)
+    with pytest.raises(Rejected, match="other leaves"):
+        job.added_to(checker)
+
+
 def split(cells=ROOT["cells"], shares=1, j=1, kept=(), checker=None, head=COVER):
     checker, workers = checker or after(), Inline()
     pieces = (compact(ROOT["vertices"][:2]), compact(ROOT["vertices"][2:]))
