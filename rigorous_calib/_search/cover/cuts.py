@@ -11,6 +11,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.cover.polytopes import HalfSpace
+from ..._trusted.problem.problem import Problem
 from ..formulas.floats import Array
 from .batch import Batch
 from .tree import Cell
@@ -29,12 +30,42 @@ class Failures(NamedTuple):
     sag: Array  # by how much the floor lies below the mixture of its values there
 
 
+def _tails(problem: Problem, size: int) -> list[list[mpq]]:
+    """Sums of the least probable classes. They pay where a fixed sum ties all scores together."""
+    if (
+        size < 5
+        or problem.scores.total is None
+        or not (problem.is_zero_one and problem.is_symmetric)
+    ):
+        return []
+    return [[mpq(k >= first) for k in range(size)] for first in range(2, size - 1)]
+
+
+def _apexes(batch: Batch, failures: Failures, losses: Array) -> Array:
+    """Whether each cell is best cut into pyramids, with their apex at the largest gap.
+
+    Then the far side of a cell is one vertex, and not a copy of the near side. The worst point must
+    lie at the least gap, and the witness must have room at the apex.
+    """
+    rows = failures.rows
+    gaps, first = batch.gaps[rows], float(batch.grower.goal.floor[0][0])
+    room = (batch.allowed - batch.risks(losses))[rows]
+    is_apex = (batch.p[rows].max(2) == 1) & (gaps == batch.normals[rows].max(1, keepdims=True))
+    has_room = is_apex & (gaps > first + 0.01) & (room > 0.05 * failures.concavity[:, None])
+    is_near = (failures.mixture * (gaps > first + 1e-12)).sum(1) < 0.01
+    return has_room.any(1) & is_near
+
+
 class Cuts:
     """The first axis is the gap. Failures are numbered in their own order."""
 
-    def __init__(self, batch: Batch, failures: Failures, steepness: Array) -> None:
-        self.axes = batch.grower.oracle.axes
+    def __init__(self, batch: Batch, failures: Failures, losses: Array) -> None:
+        oracle = batch.grower.oracle
         self.size = batch.p.shape[2]
+        tails = _tails(oracle.model.problem, self.size)
+        self.axes = oracle.axes + tails
+        self.least_gap = batch.grower.goal.floor[0][0]
+        self.has_apex = _apexes(batch, failures, losses) & (not tails)
         rows, mixture, concavity, response, sag = failures
         others = np.broadcast_to(np.array(self.axes, float), (len(rows), len(self.axes), self.size))
         axes = np.concatenate([batch.normals[rows, None], others], 1)
@@ -50,6 +81,7 @@ class Cuts:
         along = (spread @ response * spread).sum(2) / (variance * lengths + 1e-300)
         gain = np.sqrt(np.abs(alone)) * np.sqrt(np.abs(along)) / 2
         # Near a face the curvature blows up, but no axis gains more than slope times distance.
+        steepness = np.abs(losses[rows]) + oracle.solver(None).scale
         slopes = (np.abs(axes) @ steepness[..., None])[..., 0]
         reach = (mixture[:, None] @ np.abs(heights))[:, 0] * slopes
         gain = np.minimum(gain, reach)
@@ -63,24 +95,32 @@ class Cuts:
     def of(self, number: int, cell: Cell) -> Iterator[HalfSpace]:
         """The most promising first."""
         p = np.array([v.floats for v in cell.vertices])
+        gap = cell.root.normal
+        base = p[p @ cell.root.floats <= float(self.least_gap) + 1e-12]
         for a in np.argsort(-self.ranking[number]).tolist():
-            heights = (p @ self.floats[number, a]).tolist()
-            lo, hi = min(heights), max(heights)
-            if hi - lo > 1e-14 * abs(lo) + 1e-60:
-                normal = self.axes[a - 1] if a else cell.root.normal
-                for level in self._levels(self.worst[number][a], lo, hi, is_gap=a == 0):
-                    yield HalfSpace(normal, level)
+            axis, normal = self.floats[number, a], self.axes[a - 1] if a else gap
+            worst = self.worst[number][a]
+            if a and self.has_apex[number] and not normal[gap.index(max(gap))]:
+                for level in self._levels(worst, base @ axis, is_gap=False):
+                    tilt = level / (max(gap) - self.least_gap)
+                    tilted = [x + tilt * y for x, y in zip(normal, gap, strict=True)]
+                    yield HalfSpace(tilted, tilt * max(gap))
+            for level in self._levels(worst, p @ axis, is_gap=a == 0):
+                yield HalfSpace(normal, level)
 
     def halving(self, cell: Cell, cut: HalfSpace) -> Iterator[HalfSpace]:
         """Parallel to that cut."""
         heights = np.array([v.floats for v in cell.vertices]) @ np.array(cut.normal, float)
         lo, hi = float(heights.min()), float(heights.max())
-        if hi - lo > 1e-9:
-            for level in self._levels((lo + hi) / 2, lo, hi, cut.normal is cell.root.normal):
+        if hi - lo > 1e-9 and self.size < _MANY_CLASSES:
+            for level in self._levels((lo + hi) / 2, heights, cut.normal is cell.root.normal):
                 yield HalfSpace(cut.normal, level)
 
-    def _levels(self, worst: float, lo: float, hi: float, is_gap: bool) -> Iterator[mpq]:
+    def _levels(self, worst: float, heights: Array, is_gap: bool) -> Iterator[mpq]:
         """Near the worst point. With many classes, it matters more that neighbours agree."""
+        lo, hi = float(heights.min()), float(heights.max())
+        if not hi - lo > 1e-14 * abs(lo) + 1e-60:
+            return
         has_many = self.size >= _MANY_CLASSES
         edge = _EDGE * (hi - lo)
         level = min(max(worst, lo + edge), hi - edge)

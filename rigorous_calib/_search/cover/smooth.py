@@ -112,9 +112,8 @@ def _report(batch: Batch, rows: Array, mixture: Array, worst: Array, excess: Arr
 def _cut(batch: Batch, best: Minima, failures: Failures, deficits: Array) -> None:
     """Cuts those that still fail. Where the vertex rule loses next to nothing, no cut can help."""
     grower, rows = batch.grower, failures.rows
-    steepness = np.abs(best.losses[rows]) + grower.oracle.solver(None).scale
     with np.errstate(all="ignore"):
-        cuts = Cuts(batch, failures, steepness)
+        cuts = Cuts(batch, failures, best.losses)
     error = np.maximum(failures.concavity + failures.sag, best.error[rows])
     is_tight = best.converged[rows] & (error < grower.slack / 4)
     is_early = grower.oracle.convex and len(batch.cells) <= _FEW_CELLS
@@ -126,4 +125,5 @@ def _cut(batch: Batch, best: Minima, failures: Failures, deficits: Array) -> Non
             others = () if is_tight[number] else cuts.of(number, cell)
             # A cut leaves a quarter of the concavity. If that is still too much, save a round.
             is_far = is_early and deficits[row] > 0.75 * failures.concavity[number] > 0
-            grower.cut(cell, chain(first, others), cuts.halving if is_far else None)
+            again = cuts.halving if is_far and not cuts.has_apex[number] else None
+            grower.cut(cell, chain(first, others), again)

@@ -21,7 +21,7 @@ from ..pointwise.oracles import Minimum
 @dataclass(slots=True, eq=False)
 class Vertex:
     p: Point
-    floats: list[float]
+    floats: tuple[float, ...]
     parents: tuple["Vertex", ...] = ()
     share: float = 0  # of the way from the first parent to the second
     wrong: Minimum = None  # type: ignore[assignment]  # G_j(p), set before the vertex is used
@@ -103,7 +103,8 @@ class Root:
         self.predicted = tops[0].predicted
         self.normal = regrets(problem, self.best, self.predicted, int(problem.classes))
         self.floats = np.array(self.normal, float)
-        self.vertices: dict[Point, Vertex] = {}
+        self.vertices: list[Vertex] = []
+        self._known: dict[tuple[float, ...], Vertex] = {}  # rationals are slow to hash
         self.corners: list[Corner] = []  # each comes after its ends
         self.tops = []
         for top in tops:
@@ -116,10 +117,12 @@ class Root:
         return self.target.regret(p, self.predicted, self.best)
 
     def corner(self, p: Point, ends: tuple[Corner, ...] = (), share: float = 0) -> Corner:
-        vertex = self.vertices.get(p)
-        if vertex is None:
+        floats = tuple(map(float, p))
+        vertex = self._known.get(floats)
+        if vertex is None or vertex.p != p:
             parents = tuple([end.vertex for end in ends])
-            vertex = self.vertices[p] = Vertex(p, list(map(float, p)), parents, share)
+            vertex = self._known[floats] = Vertex(p, floats, parents, share)
+            self.vertices.append(vertex)
         self.corners.append(Corner(vertex, ends, share))
         return self.corners[-1]
 
@@ -127,5 +130,5 @@ class Root:
         return (cell for top in self.tops for cell in top.walk())
 
     def to_json(self) -> Json:
-        vertices = [[texts(v.p), v.wrong.proof] for v in self.vertices.values() if v.is_listed]
+        vertices = [[texts(v.p), v.wrong.proof] for v in self.vertices if v.is_listed]
         return {"cells": [cell.entry for cell in self.walk()], "vertices": vertices}

@@ -66,13 +66,13 @@ class Polytope(NamedTuple):
         """Two vertices span an edge exactly if no third lies on all the faces that they share."""
         faces = self.faces
         fewest = len(self.vertices[0]) - 2 if below else 0  # a line needs that many equations
+        targets = set(above)
         for i in below:
-            shared = [faces[i] & f for f in faces]
-            near = [x for x in shared if x.bit_count() >= fewest]
+            own = faces[i]
+            near = {j: own & f for j, f in enumerate(faces) if (own & f).bit_count() >= fewest}
             spend((len(faces) + len(above) + len(near) ** 2 // 4) // 8)
-            for j in above:
-                common = shared[j]
-                if common.bit_count() >= fewest and [x & common for x in near].count(common) == 2:
+            for j, common in near.items():
+                if j in targets and [x & common for x in near.values()].count(common) == 2:
                     yield i, j
 
 

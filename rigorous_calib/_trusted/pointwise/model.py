@@ -84,7 +84,7 @@ class Model:
 
 def expected(costs: Sequence[End], p: Sequence[mpq]) -> End:
     """A class of probability 0 adds nothing, whatever its cost."""
-    total = sum([cost * x for cost, x in zip(costs, p, strict=True)], ZERO)
+    total = sum([cost * x for cost, x in zip(costs, p, strict=True) if x], ZERO)
     spend(3 + len(p), 2 * bits(total))
     return total
 
