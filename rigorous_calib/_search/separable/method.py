@@ -1,5 +1,7 @@
 """The separable rules as a method: their cost is free of K."""
 
+from gmpy2 import mpq
+
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas.atoms.max import Max
 from ..._trusted.formulas.graph import Linear, Variable, walk
@@ -57,6 +59,11 @@ def _floor(draft: Draft, goal: Goal, budget: Budget) -> str:
 
 
 def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
+    # With a fixed sum these rules miss a fine width, and a cover brings its own witness.
+    is_fine = width.tol < draft.known.lower(width.eps) * mpq(1, 10**4)
+    form = draft.form
+    if is_fine and form and is_llw(form) and has_cover(draft.problem.classes) and _is_convex(draft):
+        return None
     if draft.known.lower(width.eps) > 0:
         add_separable_witness(draft, width.eps, width.tol, budget)
         if draft.form and draft.form.total is not None and not _is_convex(draft):

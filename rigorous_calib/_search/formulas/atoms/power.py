@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...._trusted.formulas.atoms.power import Power
-from ..floats import Array, Floats, Jet
+from ..floats import Array, Floats, Jet, Slopes
 
 
 class PowerFloats(Floats[Power]):
@@ -26,6 +26,12 @@ class PowerFloats(Floats[Power]):
         if p > 1:  # infinite curvature at 0 would pass for convergence
             away = np.maximum(size, 1e-9)
         return side * size**p, slope, side * p * (p - 1) * away ** (p - 2)
+
+    def rounded(self, jet: Jet, weight: Array, bits: int, snap: float) -> Slopes:
+        """Near 0, dropping a slope costs only the value, which is far smaller."""
+        value, slope, bend = jet
+        is_flat = (weight * np.abs(value) < snap / 100) & (np.abs(slope) < 1e-6) & (self.p > 1)
+        return super().rounded((value, np.where(is_flat, 0, slope), bend), weight, bits, snap)
 
     def scalar(self, *u: float) -> float:
         return u[0] ** self.p if u[0] >= 0 else self.left * (-u[0]) ** self.p
