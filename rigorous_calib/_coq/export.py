@@ -23,7 +23,7 @@ RULES = (
     *("graph", "rewrite", "simplex", "probabilities", "curves", "admissible"),
     *("witness", "subgradient", "outranked", "cover", "refine", "at", "binary", "compare"),
     *("shift", "direction", "convex", "sharp", "termwise", "relative", "respell_sums"),
-    *("separable", "separable_witness", "separable_tie"),
+    *("respell_pieces", "separable", "separable_witness", "separable_tie"),
 )
 _KEYS = (
     "kind loss scores classes target decoder dim read_as eps lower upper at "

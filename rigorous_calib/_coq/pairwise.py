@@ -56,7 +56,7 @@ def over_binary(proof: Proof) -> str:
     pairs = script.lemma(
         "pairs",
         f"K : of_pairs K {phi} ((INR K - 1) * {real(offset)} - {phi} 0)",
-        f"intros s y Y. exact (pairs_of_others K _ {phi} _ s y Y "
+        f"intros s y Y. {script.unfolding}. exact (pairs_of_others K _ {phi} _ s y Y "
         f"(fun k => {term} (vector [s y; s k]))).",
     )
     size, total = problem.classes, real(problem.scores.total or mpq(0))

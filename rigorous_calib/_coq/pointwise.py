@@ -115,11 +115,15 @@ class View:
         return normal_linker(self.in_scores.whole, self.classes, self.dim)
 
     def _as_stated(self, y: int, linked: Linked) -> Linked:
+        """The script may know the loss in the spelling that some first steps have given it."""
         if self.stated == self.problem.loss:
             return linked
-        same = same_loss(self._stated_linker, self.stated, self.problem.loss, y)
-        source = f"(loss {self.classes} s {y})"
-        return self.linker.through(source, linked, f"exact {same.name}", [same])
+        known, source = self.script.spelling or self.stated, f"(loss {self.classes} s {y})"
+        unfold = self.script.unfolding
+        if known == self.problem.loss:
+            return self.linker.through(source, linked, f"{unfold}; reflexivity")
+        same = same_loss(self._stated_linker, known, self.problem.loss, y)
+        return self.linker.through(source, linked, f"{unfold}; exact {same.name}", [same])
 
     def _walled(self, loss: Linked, ratio: mpq, price: mpq) -> Linked:
         """With the penalty that keeps q to what bounded scores reach, which is 0 at those."""

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from gmpy2 import mpq
 
+from .._trusted.formulas.tree import Formula
+
 _IMPORTS = """\
 From Coq Require Import Reals Lra Lia Psatz List Permutation.
 Set Warnings "-ambiguous-paths,-abstract-large-number".
@@ -116,6 +118,8 @@ class Script:
         self._blocks: Blocks = {}
         self._names: dict[str, str] = {}
         self._numbers = count(1)
+        self.spelling: Formula | None = None  # another formula of the loss
+        self.unfolding = "unfold loss"  # the tactic that writes the loss out, in that spelling
 
     def _add(self, kind: str, key: str, keyword: str, rest: str) -> str:
         if key not in self._names:

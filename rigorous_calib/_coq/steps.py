@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from .._format.models import model_in
@@ -12,7 +14,7 @@ from .._trusted.pointwise.graphs import Graph, one_each
 from .._trusted.pointwise.model import graph_for
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from . import termwise
+from . import pieces, termwise
 from .errors import Unexportable
 from .pointwise import View, admissible
 from .script import Script
@@ -38,7 +40,10 @@ class Proof:
 
     def __init__(self, script: Script, steps: list[Step], is_open: bool) -> None:
         self.script, self.steps, self.is_open = script, steps, is_open
-        self.problem = steps[0].before.problem
+        self.problem = stated = steps[0].before.problem
+        for step in takewhile(lambda x: x.entries["rule"] == "respell_pieces", steps):
+            loss = pieces.respell(script, step.entries, step.before)
+            self.problem = replace(stated, loss=loss, stated=stated.loss)
         self.admissible = cache(self._admissible)
         self.theorems = Theorems(script, self.problem, is_open)
         self._views: dict[Graph, View] = {}

@@ -196,11 +196,11 @@ def counted(classes: int) -> str:
 
 def admissible(script: Script, problem: Problem, is_open: bool) -> str:
     """The lemma `admissible K`."""
-    classes, scores = int(problem.classes), score_range(problem, is_open)
-    if not problem.is_symmetric:
-        raise Unexportable("intervals do not show a loss admissible if it names a class")
+    classes, scores = problem.classes, score_range(problem, is_open)
+    if classes == "all" or not problem.is_symmetric:
+        raise Unexportable("no Coq proof was found that the loss is admissible")
     walk, written, cited = _Walk(script, classes, scores), problem.loss, list[str]()
-    found = whole = walk.of(written)
+    found, whole = walk.of(written), walk.of(problem.as_stated.loss)
     if found.range.lo is NEG_INF:
         found = walk.of(written := _floor(written, cited))
     if found.range.lo is NEG_INF:
@@ -218,6 +218,6 @@ def admissible(script: Script, problem: Problem, is_open: bool) -> str:
         f"exists {real(finite(found.range.lo))}. intros s S. apply {same} in S.",
         f"apply (each_among _ (among_classes K N)). intros y I_y. split; [exact {whole.defined}|].",
         f"assert (B : {bound}) by exact {found.inside}.",
-        f"generalize B {' '.join(cited)}. clear. unfold loss. lra.",
+        f"generalize B {' '.join(cited)}. clear. {script.unfolding}. lra.",
     ]
     return script.lemma("admissible", f": admissible {classes}", proof)

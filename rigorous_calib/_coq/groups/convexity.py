@@ -301,10 +301,11 @@ def sagging(script: Script, problem: Problem, classes: int) -> Sagging:
             if variable == "s"
             else f"(@sags_in_shares K {syntax(loss)} N)"
         )
+        unfold = script.unfolding
         rewrite = "rewrite ?(cross_entropy K _ _ N); " * (variable == "q")
         proof = [
             counted(classes),
-            f"apply {lemma}; [intros s y; unfold loss; {rewrite}reflexivity|]. intros l L.",
+            f"apply {lemma}; [intros s y; {unfold}; {rewrite}reflexivity|]. intros l L.",
             f"assert (C : related K {_RELATIONS[variable]} {_text(shape.traits)} {syntax(loss)}).",
             f"{{ exact {shape.proof}. }}",
             "intros s z m e E X. generalize (C s z m e E X). clear. cbv beta. tauto.",

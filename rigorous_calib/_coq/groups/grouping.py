@@ -49,7 +49,9 @@ class Grouping:
         self.total = fixed_sum(self.problem)
         self.confinement = confinement(self.script, self.problem, proof.is_open)
         proved = self.script.lemma(
-            "written", f"K : written K ({self.formula} K)", "now intros s y."
+            "written",
+            f"K : written K ({self.formula} K)",
+            f"intros s y. now {self.script.unfolding}.",
         )
         self.written = f"({proved} {self.classes}%nat)"
 

@@ -174,3 +174,10 @@ Proof.
   intros W L. unfold q, Rdiv. rewrite <- Rmult_assoc. apply Rmult_le_compat_r; [left; apply Rinv_0_lt_compat, total_pos|].
   apply exp_le in L. rewrite exp_plus in L. pose proof (exp_pos (s j)). nra.
 Qed.
+
+Lemma softplus_reflected t : softplus t = t + softplus (-1 * t).
+Proof.
+  pose proof (log_of_sigmoid t) as A. pose proof (log_of_sigmoid_tail _ t eq_refl) as B. pose proof (sigmoid_range t). pose proof (exp_pos t).
+  replace (sigmoid t) with (exp t * (1 - sigmoid t)) in A by (unfold sigmoid; rewrite exp_Ropp; field; lra).
+  rewrite ln_mult, ln_exp in A; lra.
+Qed.

@@ -63,7 +63,7 @@ def _separable(
     start = [
         f"pose proof {found.proof} as Split.",
         f"assert (Loss : forall s y, (y < K)%nat -> loss K s y = {Printer('K').text(written)}).",
-        "{ intros s y Y. unfold loss. "
+        f"{{ intros s y Y. {context.script.unfolding}. "
         + "rewrite ?(odds_against K s y N Y), ?(log_total K s y N). " * (x == "q")
         + "unfold Rdiv. ring. }",
     ]

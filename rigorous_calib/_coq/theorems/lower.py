@@ -11,7 +11,9 @@ from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.problem.problem import Problem
+from .. import termwise
 from ..errors import Unexportable
+from ..formulas import may_be_undefined
 from ..script import Script
 from . import move
 from .context import Context, premises, text
@@ -51,6 +53,11 @@ class Theorems:
             with suppress(Unexportable):
                 given = f"{classes}%nat (two_or_more {classes} eq_refl)"
                 return f"((fun K N => {self.admissible('all')}) {given})"
+        spellings = self.problem.loss, self.problem.as_stated.loss
+        if self.script.spelling and any(map(may_be_undefined, spellings)):
+            return termwise.admissible(
+                self.script, self.problem.with_classes(classes), self.is_open
+            )
         return admissible(self.form(classes), self.problem.loss)
 
     def stated(self, claim: str, steps: list[str]) -> tuple[str, list[str]]:
