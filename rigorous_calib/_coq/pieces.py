@@ -88,9 +88,9 @@ def _chosen(b: Linker, node: Node) -> Linked | None:
             tactic = f"{unfold}; apply Rle_antisym; [each_argument | maxima]; lra"
             return b.through(text, b.leaf(top), tactic, total(leads).facts)
     if name == "softplus" and node.args[0].parts[1]:
-        u = b.leaf(node.args[0])
-        if u.node.parts[1][0][0] < 0:
-            mirror = b.sum(u, b.call(node.atom, b.scaled(-1, u)))
+        x = b.leaf(node.args[0])
+        if x.node.parts[1][0][0] < 0:
+            mirror = b.sum(x, b.call(node.atom, b.scaled(-1, x)))
             return b.through(text, mirror, "apply softplus_reflected")
     return standard(b, node)
 

@@ -32,13 +32,18 @@ STORED = [
     "table-2-exp-at-half",
     "ww-hinge-bound",
     "ww-sigmoid",
+    "atlas-costs-softmax-bayes",
+    "atlas-costs-llw-exp",
 ]
 CLAIMS = [
     ("calibrated", "focal(2)", "all", "proved"),
     ("calibrated", "gce(1/2)", "all", "proved"),
     ("calibrated", "brier", "all", "proved"),
     ("delta_max >= eps^2", "gce(1/2)", "all", "refuted"),
-    ("delta_max >= eps^2/2", "focal(2)", 3, "refuted"),
+    ("delta_max >= eps^2/8", "focal(2)", 100, "refuted"),
+    ("calibrated", "softmax + max(q)/10", 3, "refuted"),
+    ("calibrated", "ova(sigmoid)", 30, "refuted"),
+    ("delta_max >= 2*eps^K", "llw((1 + t)^(K - 1))", 3, "refuted"),
     ("calibrated", "entry(y, 1, 2, 5)*softmax", 3, "refuted"),
     ("delta_max >= 10*eps", "sqrt(1 + sum(4*s[k]^2 for k)) - s[y]", 2, "refuted"),
 ]
@@ -50,6 +55,8 @@ EXACT = [
     ("abs(s[0] - y)", 3, "1/4", ORDINAL),
     ("sum(max(0, 1 - (2*[k < y] - 1)*s[k]) for k)", 3, "1/4", COUNTING),
 ]
+THRESHOLDS = "sum(softplus((1 - 2*[k < y])*s[k]) for k)"
+SMOOTH = [("ww(logistic)", 4, "1/4", {}), (THRESHOLDS, 3, "1", COUNTING)]
 
 
 @pytest.mark.parametrize("name", STORED)
@@ -82,6 +89,29 @@ def test_exact_value_stays_exact(loss, classes, eps, options, tmp_path):
     text = exported(result, tmp_path)
     assert result.lower == result.upper > 0 and theorem(text).count(f"({result.lower})") >= 2
     require_accepted(text, tmp_path)
+
+
+@pytest.mark.parametrize(("loss", "classes", "eps", "options"), SMOOTH)
+def test_enclosure_by_exact_rules(loss, classes, eps, options, tmp_path):
+    result = rc.delta_max(loss, classes, eps, **options)
+    assert "cover" not in rc.verify(result).rules
+    require_accepted(exported(result, tmp_path), tmp_path)
+
+
+def test_concave_term_on_a_box(tmp_path):
+    loss = "sum(s[k]^2 for k) - 2*s[y] - logsumexp(s)"
+    result = rc.prove("delta_max >= eps", loss, 3, scores="[-1, 1]")
+    text = exported(result, tmp_path)
+    assert "Lemma at_corners" in text
+    require_accepted(text, tmp_path)
+
+
+def test_a_thousand_classes_rest_on_standard_axioms(tmp_path):
+    """The loss is respelled first, and its risk pooled. Other counts must not pass."""
+    text = exported(rc.prove("calibrated", "ww(0 if t < -1 else 1 + t)", 1000), tmp_path)
+    require_standard_axioms(text, tmp_path)
+    forged = text.replace("[1; 1; 998]", "[1; 1; 997]")
+    assert forged != text and "Error" in coqc(forged, tmp_path).stderr
 
 
 def test_each_identity(tmp_path):
