@@ -90,6 +90,8 @@ def run(items: list[pytest.Item], store: shelve.Shelf, options: argparse.Namespa
         verdict = verdict_on(mutant, tests, killers[mutant.function], store, seconds)
         killers[mutant.function][verdict] += 1
         verdicts[mutant.name] = verdict
+        if len(verdicts) % 100 == 0:
+            store.sync()
     report(chosen, verdicts)
 
 

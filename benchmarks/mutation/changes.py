@@ -112,10 +112,11 @@ def _codes(code: CodeType) -> Iterator[CodeType]:
             yield from _codes(constant)
 
 
-def compiled(mutant: Mutant) -> CodeType:
-    """The code of the changed function."""
+def compiled(mutant: Mutant) -> list[CodeType]:
+    """The code of the changed function, and of the named functions inside it."""
     file = mutant.function.file
     tree = ast.parse(file.read_text("utf-8"))
     change(list(ast.walk(tree))[mutant.position])
     module = compile(ast.fix_missing_locations(tree), str(file), "exec")
-    return next(code for code in _codes(module) if code.co_qualname == mutant.function.name)
+    outer = next(code for code in _codes(module) if code.co_qualname == mutant.function.name)
+    return [code for code in _codes(outer) if code.co_name.isidentifier()]

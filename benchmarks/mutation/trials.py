@@ -32,7 +32,7 @@ BUILD = ROOT / "build/mutants"
 SLOW, SEARCHING, TICK = 1.5, 0.25, 0.05
 ENDLESS = 4  # a mutant that keeps one test busy for so long does not end
 _CACHE = functools.cache
-_FUNCTIONS: dict[tuple[str, str], FunctionType] = {}
+_FUNCTIONS: dict[tuple[str, str], list[FunctionType]] = defaultdict(list)
 
 
 class Reach(NamedTuple):
@@ -81,7 +81,7 @@ def prepare() -> None:
     given(integers())(lambda _: None)()  # the first use takes a second
     for value in gc.get_objects():
         if isinstance(value, FunctionType):
-            _FUNCTIONS[value.__code__.co_filename, value.__code__.co_qualname] = value
+            _FUNCTIONS[value.__code__.co_filename, value.__code__.co_qualname].append(value)
         elif type(value) is type(_CACHE(id)) and "._language." not in value.__module__:
             value.cache_clear()
     METER.set(Meter(METER.get().most))
@@ -169,7 +169,9 @@ def killer(mutant: Mutant, items: Iterable[pytest.Item], share: float) -> str:
     """The first test to fail, 'endless', or '' if none fails within the share of CPU seconds."""
 
     def work() -> str:
-        _FUNCTIONS[str(mutant.function.file), mutant.function.name].__code__ = code
+        for code in codes:  # a decorator has made its inner functions already
+            for function in _FUNCTIONS[code.co_filename, code.co_qualname]:
+                function.__code__ = code
         for item in items:
             signal.setitimer(signal.ITIMER_PROF, ENDLESS)
             if not _passes(item):
@@ -178,7 +180,7 @@ def killer(mutant: Mutant, items: Iterable[pytest.Item], share: float) -> str:
                 break
         return ""
 
-    code = compiled(mutant)
+    codes = compiled(mutant)
     if (str(mutant.function.file), mutant.function.name) not in _FUNCTIONS:
         raise LookupError(f"{mutant.function.place} is not loaded")
     found = _forked(work)

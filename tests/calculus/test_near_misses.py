@@ -80,3 +80,7 @@ def test_arc_of_unknown_bend_is_neither_convex_nor_concave(text, least):
 def test_gradient_at_a_kink_that_is_lost_in_rounding(rough, reason, node):
     with pytest.raises(Rejected, match=reason):
         limit_gradient(node, [ZERO], [ONE])
+
+
+def test_floor_of_a_tilted_parabola_is_exact():
+    assert Curve(function("T^2"), REALS).floor(ONE, mpq(2), REALS, [ONE]) == -1

@@ -7,6 +7,7 @@ from proofs import SMALL, bound, ceiling, concluded, facts, refused
 from rigorous_calib._trusted.checker.facts import Bound, Floor
 from rigorous_calib._trusted.claims.bound import expand, read_bound
 from rigorous_calib._trusted.claims.comparison import Comparison
+from rigorous_calib._trusted.claims.definition import require_signs
 from rigorous_calib._trusted.claims.facts import Property, Roof, properties
 from rigorous_calib._trusted.claims.roofs import Above, require_roof
 from rigorous_calib._trusted.claims.statements.risk import follows
@@ -47,6 +48,12 @@ def test_pole_is_found_wherever_it_lies(text):
     step = {"rule": "compare", "bound": bound(text), "eps": ["1/8", "1"], "cuts": []}
     refused("defined near", "mae", "all", step)
     refused("defined near", "mae", "all", step | {"eps": WHOLE})
+
+
+def test_bisection_stays_inside_the_range():
+    """The divisor has a root at -0.38, and comes near to 0 at 2/3."""
+    formula = read_bound(bound("1/(eps^3 - eps^2 + 1/6)"))
+    assert require_signs(pinned(), formula, 3, ZERO, ONE)
 
 
 def test_only_calibration_that_holds_counts():

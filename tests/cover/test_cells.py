@@ -171,3 +171,12 @@ def test_limit(monkeypatch, limit, value, reason):
 @pytest.mark.parametrize("eps", ["0", "-1", "2"])
 def test_eps_of_an_enclosure_lies_in_its_range(eps):
     rejected(upgraded("cover", eps=eps, lower="0", upper=None), "not in")
+
+
+def test_repeated_cut_makes_no_edge_of_a_diagonal():
+    cuts = [([1, 1, -1, -1], 0)] * 2 + [([3, 0, 1, -2], 0)]
+    units = tuple(tuple(mpq(int(i == k)) for i in range(4)) for k in range(4))
+    cell = Polytope(units, tuple(15 - 2**k for k in range(4)), 4)
+    for normal, level in cuts:
+        cell = cell.split(HalfSpace(normal, mpq(level)))[1]
+    assert sorted(cell.vertices) == sorted(set(corners(4, cuts)))

@@ -2,7 +2,7 @@
 
 import pytest
 from gmpy2 import mpq
-from proofs import concluded, extend, facts
+from proofs import concluded, extend, facts, problem
 
 from rigorous_calib._trusted.claims.facts import Property
 from rigorous_calib._trusted.errors import Rejected
@@ -10,6 +10,10 @@ from rigorous_calib._trusted.families.parts import Part, fill
 from rigorous_calib._trusted.families.ranges import from_json, is_inside, read_ranges
 from rigorous_calib._trusted.families.rules import share
 from rigorous_calib._trusted.families.rules.rescaled import without_parameters
+from rigorous_calib._trusted.families.sharing import _is_linear_in, own_term
+from rigorous_calib._trusted.formulas.graph import variable
+from rigorous_calib._trusted.rewrites.standard import STANDARD
+from rigorous_calib._trusted.theorems.move.coupled import coupled
 
 from .helpers import family, granted
 
@@ -79,3 +83,9 @@ def test_part_says_nothing_of_other_values(reason, statement):
     assert concluded(known, **CLAIM, holds_on=[{"a": ["1", "2"]}]) and concluded(known, **RATE)
     with pytest.raises(Rejected, match=reason):
         concluded(known, **statement)
+
+
+def test_sharing_needs_the_whole_simplex_and_a_loss_that_is_linear_in_its_sums():
+    with pytest.raises(Rejected, match="corners"):
+        own_term(coupled(problem('-s[y] on {"min": "0", "max": "1/2", "sum": "1"}'), {}))
+    assert not _is_linear_in(STANDARD.exp(variable(4)), frozenset([4]))

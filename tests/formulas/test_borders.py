@@ -30,6 +30,17 @@ def test_maximum_has_no_negative_slope():
     assert conjugate(node, ONE, [mpq(2), -ONE], Ranges([REALS] * 2)) is NEG_INF
 
 
+def test_maximum_with_a_negative_weight_takes_its_worst_argument():
+    """-max(x, y) - x is least at (1, 3)."""
+    node, box = make(Max(), map(variable, (0, 1))), [Interval(ZERO, ONE), Interval(ZERO, mpq(3))]
+    assert conjugate(node, -ONE, [ONE, ZERO], Ranges(box)) == -4
+
+
+def test_concave_term_pays_from_the_upper_end(rough):
+    paid = conjugate(make(Log(), [variable(0)]), -ONE, [mpq(-3)], Ranges([Interval(ZERO, ONE)]))
+    assert real(paid) <= 1 + mp.log(3)
+
+
 class Blurred(Sigmoid):
     """Knows its stationary points only to within 1, and lists them in either order."""
 

@@ -48,6 +48,23 @@ def test_generator_with_an_infinite_end_need_not_escape(known):
     assert found.lo < found.hi
 
 
+def test_zero_over_a_rounded_zero_may_be_anything():
+    f = exact("T/log(1 + T)")
+    box = Box(f.field, ZERO, ZERO)
+    box.update(dict.fromkeys(f.field.generators, Interval(ZERO, HALF)))
+    assert f.values(box).hi >= 1
+
+
+def test_root_squared_is_its_argument():
+    f = exact("sqrt(1 + T)")
+    assert (f * f - f.field.t - 1).is_zero
+
+
+def test_one_factor_with_a_root_spoils_the_sign():
+    assert is_positive(exact("(1 + T^2) (T - 1/2)^2", ZERO, TWO), strict=False)
+    assert not is_positive(exact("(1 + T^2) (T - 1/2)", ZERO, TWO), strict=False)
+
+
 def test_quotient_is_enclosed_on_a_part():
     f = exact("1/T")
     found = f.values(Box(f.field, ONE, TWO))

@@ -3,7 +3,7 @@
 import pytest
 from gmpy2 import mpq
 from mpmath import mp
-from proofs import SMALL, extend, facts, holds, refused
+from proofs import SMALL, extend, facts, holds, real, refused
 
 from rigorous_calib._trusted.claims.facts import (
     BinaryLine,
@@ -70,6 +70,15 @@ def test_zeta_with_poor_witnesses(given, guess, eps, means):
 def test_zeta_with_a_poorly_known_loss(rough):
     found = zeta(FOGGY, "1", ["1/2"], lambda q, u: q * mpq(3, 5), Property("condition8"))
     assert holds(found, 1 / (4 * CURVATURE))
+
+
+def test_zeta_takes_the_upper_end_of_the_risk_of_a_witness(rough):
+    """Only the best score for the probability 1 lies where the loss is poorly known."""
+    loss = f"zhang(-t, t^2/2 + max(0, t - 3/4)^2 + 1000*{SMALL}*max(0, t - 3/4)^2)"
+    best = mpq("0.8087")
+    found = zeta(loss, "1", ["1/2"], lambda q, u: min(q, best), Property("condition8"))
+    t = real(best)
+    assert real(found.lo) <= -1 / 4 + t - t * t / 2 - (CURVATURE - 1) * (t - 3 / 4) ** 2
 
 
 def test_means_that_leave_a_part_out_give_no_lower_end():

@@ -94,6 +94,12 @@ def test_forgotten_leaf_still_holds_the_floor_down_and_cannot_be_refined():
         checker.after(json.dumps(refine([1], ROOT["cells"][3:4])))
 
 
+def test_weakest_of_the_forgotten_leaves_counts():
+    weak = COVER | {"roots": [ROOT | {"cells": [*ROOT["cells"][:-1], {}]}]}
+    (cover,) = forgetting(checker_after(weak), [0, 1, 2]).facts.every(Cover)
+    assert cover.proved().knots[0][1] == 0
+
+
 def test_checker_without_texts_concludes_but_writes_no_file():
     document = example()
     checker = checker_after(COVER).without_texts().after(json.dumps(step(document, "witness")))

@@ -58,7 +58,7 @@ def test_risk_of_a_witness_in_a_strip_is_rounded_up(rough, psi, phi, scores):
 
 @pytest.mark.parametrize(
     "term",
-    ["T^2 - 9 max(0, T - 1)", f"{SMALL} max(0, 1 - abs(T))"],
+    ["T^2 - 9 max(0, T - 1)", "log(6) - log(2) - log(3) - min(1, abs(T))/10000"],
 )
 def test_term_that_is_lower_elsewhere(rough, term):
     assert not _is_least(function(term), NEG_INF, ZERO, INF)
@@ -88,10 +88,15 @@ def test_exponential_of_a_product_does_not_split():
 
 @pytest.mark.parametrize(("way", "convex"), [("+", True), ("-", False)])
 def test_kink_of_a_norm_is_judged_exactly(way, convex):
-    assert terms("-T", f"T^2 {way} sqrt(T^2 + (T sqrt(2))^2)").convex == convex
+    assert terms("-T", f"T^2 {way} sqrt((T - 1)^2 + (T*sqrt(2) - sqrt(2))^2)").convex == convex
 
 
 @pytest.mark.parametrize(("reason", "t"), [("not inside", 0), ("not inside", 2), ("enclosed", 1)])
 def test_score_at_which_a_term_has_no_value(reason, t):
     with pytest.raises(Rejected, match=reason):
         terms("-T", "exp(9000 T)", Interval(ZERO, mpq(2))).values(mpq(t))
+
+
+def test_terms_on_another_interval_are_other_terms():
+    each = [terms("-T", "T^2", Interval(lo, hi)) for lo in (-ONE, ZERO) for hi in (ONE, INF)]
+    assert [each.count(x) for x in each] == [1] * 4

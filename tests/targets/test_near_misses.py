@@ -8,6 +8,7 @@ from mpmath import mp
 from proofs import SMALL, function, real
 
 from rigorous_calib._search.pointwise.models import model_of
+from rigorous_calib._trusted.calculus.rules.subgradient import _excess
 from rigorous_calib._trusted.checker.facts import Witness
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.graph import variable
@@ -58,6 +59,13 @@ def test_no_outcome_may_see_a_common_shift():
 
 def test_scores_decrease_at_every_place():
     assert not Decreasing().contains([ONE, ZERO, ONE], [1] * 3)
+
+
+def test_multiplier_of_an_order_pays_for_the_distance_of_its_scores():
+    ordered = model(problem("s[1] - s[2]", target=ABSOLUTE, scores="decreasing"))
+    assert ordered.box().pairs == ((1, 0), (2, 1))
+    witness = Witness((mpq(5), mpq(2), ONE))
+    assert _excess(ordered, witness, (ONE, ZERO, ZERO), ZERO, {"pairs": ["0", "-1"]}) == 1
 
 
 def test_tree_gives_its_least_leaf():
