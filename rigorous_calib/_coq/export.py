@@ -18,6 +18,7 @@ from .formulas import definitions, is_decreasing, parameter
 from .script import Blocks, Script
 from .statements import KINDS, bound_of
 from .steps import Proof, replayed
+from .theorems.harmonic import condition7
 
 RULES = (
     *("graph", "rewrite", "simplex", "probabilities", "curves", "admissible"),
@@ -81,6 +82,11 @@ def _against_condition7(checked: Checked, problem: Problem, step: Json, script: 
     return _file(checked, script, meaning, condition.refuted(script, phi, step))
 
 
+def _condition7(checked: Checked, problem: Problem) -> str:
+    script, phi = Script(_BITS[0]), condition.margin(problem)
+    return _file(checked, script, definitions(problem, False, phi=phi), [condition7(script, phi)])
+
+
 def _require_known(statement: Json) -> None:
     """A key that the theorem left out would make it say less than the statement."""
     kind = kind_of(statement)
@@ -125,6 +131,8 @@ def coq_text(checked: Checked, checker: Checker) -> str:
     try:
         if claim == ("condition7", "refuted") and ties:
             return _precise_enough(partial(_against_condition7, checked, problem, ties[0]))
+        if claim == ("condition7", "proved"):
+            return _condition7(checked, problem)
         if (
             kind_of(checked.statement) in ("delta_max", "claim", "rate", "family")
             and claim[1] == "proved"

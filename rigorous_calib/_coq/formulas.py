@@ -185,6 +185,9 @@ class Printer:
         body = operands(formula)[-1]
         if op == "logsumexp":
             return f"ln (sum {over} ({fun} exp {self.argument(body)}))"
+        if op in ("sparsemax", "entmax"):
+            term, *order = operands(formula)
+            return f"entmax {over} {self.argument([*order, mpq(2)][0])} ({fun} {self.text(term)})"
         if op not in ("sum", "largest"):
             raise Unexportable(f"the function {op} has no Coq proof")
         return f"{op} {over} ({fun} {self.text(body)})"

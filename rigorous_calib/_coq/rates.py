@@ -1,5 +1,7 @@
 """The upper end of a best constant: no larger c has c * shape <= delta_max."""
 
+from contextlib import suppress
+
 from gmpy2 import mpq
 
 from .._trusted import reading
@@ -13,8 +15,9 @@ from .ceilings import upper
 from .errors import Unexportable
 from .script import real
 from .steps import Proof
-from .theorems import members, shapes
+from .theorems import shapes, ties
 from .theorems.context import premises, text
+from .theorems.form import entmax_order
 
 
 def _value(shape: Formula, values: dict[str, mpq]) -> mpq:
@@ -27,8 +30,16 @@ def _value(shape: Formula, values: dict[str, mpq]) -> mpq:
 
 
 def _ceiling(proof: Proof, size: int, eps: mpq, stated: mpq) -> str:
+    if size == 2 and (order := entmax_order(proof.problem.loss)):
+        return ties.of_entmax(proof.theorems, order, eps, stated)
     zero = zeros.zero(proof, size, eps) if stated == ZERO else None
-    return zero or upper(proof, eps, stated, size).lemma
+    try:
+        return zero or upper(proof, eps, stated, size).lemma
+    except Unexportable:
+        if size == 2:
+            with suppress(Unexportable):
+                return ties.by_sign(proof.theorems, eps, stated)
+        raise
 
 
 def upper_end(proof: Proof, statement: Json) -> tuple[str, list[str]]:
@@ -44,7 +55,7 @@ def upper_end(proof: Proof, statement: Json) -> tuple[str, list[str]]:
     values = {name: reading.rational(x) for name, x in worst.get("values", {}).items()}
     stated = top * _value(shape, values | {"eps": eps, "K": mpq(size)})
     if values:
-        start, allowed, under = members.upper(proof.theorems, values, size, eps, stated)
+        start, allowed, under = ties.of_member(proof.theorems, values, size, eps, stated)
     else:
         start, allowed, under = "", proof.admissible(size), _ceiling(proof, size, eps, stated)
     count = "K" if problem.classes == "all" else str(size)
@@ -56,6 +67,6 @@ def upper_end(proof: Proof, statement: Json) -> tuple[str, list[str]]:
     steps = [
         "intros B. " * bool(values) + f"split; [exact {allowed}|]. intros c C.",
         f"generalize (Rbar_le_trans _ _ _ (C {given}{real(eps)} ltac:(lra)) {under}).",
-        f"change (number {size}) with {size}. " + members.rewriting(values) + "cbv [Rbar_le]. lra.",
+        f"change (number {size}) with {size}. " + ties.rewriting(values) + "cbv [Rbar_le]. lra.",
     ]
     return f"({start}admissible {size} /\\ forall c, ({holds}) -> c <= {top})", steps

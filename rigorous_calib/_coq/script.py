@@ -22,6 +22,7 @@ _LIBRARY = (
     *("infima", "atoms", "identities", "cells", "symmetry", "move", "limits", "condition"),
     *("shifts", "groups", "pooling", "sharp", "termwise", "corners"),
     *("calculus", "separable", "decoupled", "harmonic", "gain", "witnesses"),
+    *("entmax", "differences"),
 )
 _NAME = re.compile(r"^(?:Definition|Fixpoint|Inductive|Lemma|Theorem|Ltac) (\w+)", re.M)
 _COMMENT = re.compile(r"\(\*.*?\*\)", re.S)

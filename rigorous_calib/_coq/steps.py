@@ -69,9 +69,15 @@ class Proof:
     def _admissible(self, classes: int) -> str:
         """The lemma `admissible K`."""
         for step in self.each("admissible"):
-            if step.entries["classes"] == classes:
+            if step.entries["classes"] != classes:
+                continue
+            try:
                 views = self.view(step, classes, "scores"), self.view(step, classes)
                 return admissible(*views, step.entries)
+            except Unexportable:
+                with suppress(Unexportable):
+                    return self.theorems.admissible(classes)
+                raise
         with suppress(Unexportable):
             return self.theorems.admissible(classes)
         return termwise.admissible(self.script, self.problem.with_classes(classes), self.is_open)

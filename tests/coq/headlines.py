@@ -32,6 +32,10 @@ STORED = [
     "table-2-exp-at-half",
     "ww-hinge-bound",
     "ww-sigmoid",
+    "theorem-5-11",
+    "theorem-5-19-corrected-exp",
+    "atlas-sparsemax-rate-all",
+    "atlas-ww-squared-hinge-calibrated-all",
     "atlas-costs-softmax-bayes",
     "atlas-costs-llw-exp",
 ]
@@ -69,6 +73,17 @@ def test_claim(claim, loss, classes, verdict, tmp_path):
     result = rc.prove(claim, loss, classes)
     assert result.verdict == verdict
     require_accepted(exported(result, tmp_path), tmp_path)
+
+
+def test_family_rests_on_standard_axioms(tmp_path):
+    require_standard_axioms(exported("atlas-focal-calibrated-all", tmp_path), tmp_path)
+
+
+def test_best_constant_cannot_be_overstated(tmp_path):
+    text = exported("atlas-focal-2-rate-all", tmp_path)
+    require_accepted(text, tmp_path)
+    assert "101/1000" in text
+    assert "Numerical evaluation failed" in coqc(text.replace("101/1000", "3/25"), tmp_path).stderr
 
 
 def test_conjecture_5_15_is_false(tmp_path):

@@ -105,14 +105,15 @@ Qed.
 (* Low ties, whose mean is no more than the tie. *)
 Lemma low_ties {psi dpsi ddpsi phi dphi ddphi} c x1 (t1 : R) h k a b : curved psi dpsi ddpsi phi dphi ddphi -> levered dpsi phi ->
   0 < h < 1 /\ 1 + h <= k * (1 - h) /\ x1 * (1 + h) < t1 <= 1 / 2 /\ 0 <= b /\ h * b * k <= 1 -> 2 * c <= h * a * (1 - h * b * k) ->
-  (forall t, between 0 t1 t -> 0 <= - dpsi t - a) -> (forall t, between 0 t1 t -> 0 <= - (b * dpsi t) - t * ddpsi t) ->
+  0 <= - dpsi t1 - a -> (forall t, between 0 t1 t -> 0 <= - (b * dpsi t) - t * ddpsi t) ->
   answered psi phi c (fun x => x) 0 x1 0 1.
 Proof.
   intros C [Flat Lever] (H & Kk & T1 & B & Room) Enough Falls Bends x r X R. pose proof (proj1 (curved_supports C)) as S. destruct C as (_ & F & _ & _ & Signs).
   set (g := 2 * x * r). assert (G : 0 < g <= 2 * x) by (unfold g; nra). clearbody g. set (v := h * g / 2).
-  assert (V : 0 < v <= h * x /\ v <= g / 2 /\ v < x /\ x + v < t1) by (unfold v; nra). exists v. split; [lra|].
+  assert (V : 0 < v <= h * x /\ v <= g / 2 /\ v < x /\ x + v < t1) by (unfold v; clear - G H X T1; nra). exists v. split; [lra|].
   destruct (mean_between (x - v) (x + v) F) as (t & T & I & E); try ranges. destruct (Signs t I) as (Neg & Pos & _).
-  specialize (Lever t (x + v) ltac:(ranges) ltac:(ranges) ltac:(lra)). specialize (Bends t ltac:(ranges)). specialize (Falls (x + v) ltac:(ranges)).
+  specialize (Lever t (x + v) ltac:(ranges) ltac:(ranges) ltac:(lra)). specialize (Bends t ltac:(ranges)).
+  pose proof (supports_rises S (x + v) t1 ltac:(ranges) ltac:(ranges) ltac:(lra)) as Flatter.
   pose proof (proj1 (Signs (x + v) ltac:(ranges))) as Neg2. cbv beta in Lever.
   pose proof (Rmult_le_compat_l (x + g / 2) _ _ ltac:(lra) (S (x + v) x ltac:(ranges) ltac:(ranges))) as Up.
   pose proof (Rmult_le_compat_l (x - g / 2) _ _ ltac:(lra) (S (x - v) x ltac:(ranges) ltac:(ranges))) as Down.
@@ -121,7 +122,7 @@ Proof.
   assert (K2 : - dpsi t <= k * - dpsi (x + v)) by (apply Rmult_le_reg_l with t; [lra | clear - K1 Lever Neg2; nra]).
   assert (K3 : (x - g / 2) * ddpsi t <= b * k * - dpsi (x + v)) by (clear - K2 Bends Pos B T V; nra).
   apply (Rmult_le_compat_l (2 * v ^ 2)) in K3; [|clear; nra].
-  assert (K4 : 2 * c <= h * (1 - h * b * k) * - dpsi (x + v)) by (assert (0 <= h * (1 - h * b * k)) by (apply Rmult_le_pos; lra); clear - H0 Enough Falls; nra).
+  assert (K4 : 2 * c <= h * (1 - h * b * k) * - dpsi (x + v)) by (assert (0 <= h * (1 - h * b * k)) by (apply Rmult_le_pos; lra); clear - H0 Enough Falls Flatter; nra).
   apply (Rmult_le_compat_l (g ^ 2)) in K4; [|clear; nra]. clear - Up Down K3 K4. unfold v in *. lra.
 Qed.
 
@@ -211,33 +212,37 @@ Qed.
 
 Definition pair_risk (f g : R -> R) eps u sign := (1 + eps) / 2 * f (1 - u) + g (1 - u) + sign * ((1 - eps) / 2 * f u + g u).
 
-(* At two classes, scores whose coordinates are near a tie are wrong. H lies over its tangent at (1 - u, u). *)
+(* H lies over its tangent at (1 - u, u). *)
 Lemma two_class_ceiling {psi dpsi ddpsi phi dphi ddphi} eps u (top : R) : separable 2 (between 0 1) (Some 1) psi phi -> admissible 2 ->
   curved psi dpsi ddpsi phi dphi ddphi -> 0 < eps <= 1 /\ 0 < u < 1 ->
   psi (1 / 2) + 2 * phi (1 / 2) - pair_risk psi phi eps u 1 - pair_risk dpsi dphi eps u (-1) * u <= top ->
   psi (1 / 2) + 2 * phi (1 / 2) - pair_risk psi phi eps u 1 + pair_risk dpsi dphi eps u (-1) * (1 - u) <= top ->
   Rbar_le (delta_max 2 eps) top.
 Proof.
-  intros Sep Adm C [E U] Left Right. destruct (curved_supports C) as [S1 S2]. set (tie := psi (1 / 2) + 2 * phi (1 / 2)) in *.
-  assert (Least : forall p (a b : nat), distribution 2 p -> (a = 0 /\ b = 1 \/ a = 1 /\ b = 0)%nat -> p a = (1 - eps) / 2 -> p b = (1 + eps) / 2 -> tie - top <= least_risk 2 p).
-  { intros p a b P AB Pa Pb. apply le_least_risk; trivial. intros s S. destruct (terms_le_risk p s Sep P S) as (x & [X T] & _ & L).
-    refine (Rle_trans _ _ _ _ L). specialize (T 1 eq_refl). pose proof (X a ltac:(lia)) as Xa. pose proof (X b ltac:(lia)) as Xb.
-    assert (Z : x b = 1 - x a /\ terms 2 psi phi p x = p a * psi (x a) + phi (x a) + p b * psi (x b) + phi (x b)).
-    { spell_in T. unfold terms. spell. destruct AB as [[-> ->] | [-> ->]]; lra. }
-    destruct Z as [Eb ->]. rewrite Pa, Pb. pose proof (S2 u _ ltac:(ranges) Xa) as A2. pose proof (S2 (1 - u) _ ltac:(ranges) Xb) as B2.
-    pose proof (Rmult_le_compat_l ((1 - eps) / 2) _ _ ltac:(lra) (S1 u _ ltac:(ranges) Xa)) as A1.
-    pose proof (Rmult_le_compat_l ((1 + eps) / 2) _ _ ltac:(lra) (S1 (1 - u) _ ltac:(ranges) Xb)) as B1.
-    assert (Z : tie - pair_risk psi phi eps u 1 + pair_risk dpsi dphi eps u (-1) * (x a - u) <= top).
-    { destruct Xa as [X0 X1]. simpl in X0, X1. clear - Left Right X0 X1. destruct (Rle_dec 0 (pair_risk dpsi dphi eps u (-1))); nra. }
-    unfold pair_risk in Z. rewrite Eb in *. clear - A1 A2 B1 B2 Z. lra. }
-  destruct (proj2 Sep (fun _ => 1 / 2)) as (s & S & L); [split; [intros; ranges | intros ? [= <-]; spell; lra]|].
-  assert (Near : forall a b : nat, (a = 0 /\ b = 1 \/ a = 1 /\ b = 0)%nat -> s b <= s a -> Rbar_le (delta_max 2 eps) top).
-  { intros a b AB O. set (p k := if a =? k then (1 - eps) / 2 else (1 + eps) / 2).
-    assert (P : distribution 2 p) by (unfold p; destruct AB as [[-> ->] | [-> ->]]; spell; lra).
-    specialize (Least p a b P AB). apply Rbar_le_trans with (risk 2 s p - least_risk 2 p).
-    - apply inf_le. exists p, s. parts; trivial. exists a, b. unfold p. destruct AB as [[-> ->] | [-> ->]]; parts; try listed; cbv [predicts decoder]; spell; lra.
-    - assert (Z : risk 2 s p <= tie).
-      { generalize (L 0%nat ltac:(lia)) (L 1%nat ltac:(lia)). unfold p, tie. destruct AB as [[-> ->] | [-> ->]]; spell; clear - E; nra. }
-      enough (tie - top <= least_risk 2 p) by (simpl; lra). apply Least; now destruct AB as [[-> ->] | [-> ->]]. }
-  destruct (Rle_dec (s 1%nat) (s 0%nat)); [apply (Near 0 1)%nat | apply (Near 1 0)%nat]; auto; lra.
+  intros Sep Adm C [E U] Left Right. destruct (curved_supports C) as [S1 S2].
+  apply (tie_ceiling eps (1 / 2) top Sep Adm E); [split; [intros; ranges | intros ? [= <-]; spell; lra]|]. intros x y X Y T.
+  replace y with (1 - x) in * by (specialize (T 1 eq_refl); lra). pose proof (S2 u _ ltac:(ranges) X) as A2. pose proof (S2 (1 - u) _ ltac:(ranges) Y) as B2.
+  pose proof (Rmult_le_compat_l ((1 - eps) / 2) _ _ ltac:(lra) (S1 u _ ltac:(ranges) X)) as A1.
+  pose proof (Rmult_le_compat_l ((1 + eps) / 2) _ _ ltac:(lra) (S1 (1 - u) _ ltac:(ranges) Y)) as B1.
+  assert (Z : psi (1 / 2) + 2 * phi (1 / 2) - pair_risk psi phi eps u 1 + pair_risk dpsi dphi eps u (-1) * (x - u) <= top).
+  { destruct X as [X0 X1]. simpl in X0, X1. clear - Left Right X0 X1. destruct (Rle_dec 0 (pair_risk dpsi dphi eps u (-1))); nra. }
+  unfold pair_risk in Z. clear - A1 A2 B1 B2 Z. lra.
+Qed.
+
+(* If psi is a power, a lower tie is a smaller copy of the tie at 1 / 2. *)
+Lemma answered_by_scale {psi phi c x0} w r : answered psi phi c (fun x => x) x0 (1 / 2) 0 1 -> 0 <= c /\ x0 < 1 / 2 /\ r <= 1 ->
+  (forall t, psi t = psi 0 + w * power t r) -> (forall t z, phi t = phi z) -> answered psi phi c (fun x => x) 0 (1 / 2) 0 1.
+Proof.
+  intros Top (C & X0 & R1) Psi Flat x g X G. destruct (Top (1 / 2) g ltac:(lra) G) as (v & V & Gain). exists (2 * x * v). split; [nra|].
+  assert (Scale : forall t, 0 < t -> power (2 * x * t) r = power (2 * x) r * power t r).
+  { intros t T. rewrite !power_pos, <- exp_plus, ln_mult by nra. f_equal. lra. }
+  assert (Large : 2 * x <= power (2 * x) r).
+  { rewrite power_pos by lra. rewrite <- (exp_ln (2 * x)) at 1 by lra. apply exp_le. pose proof (ln_le (2 * x) 1 ltac:(lra) ltac:(lra)) as L. rewrite ln_1 in L. nra. }
+  assert (E : step_gain psi phi x x (2 * x * g) (2 * x * v) = 2 * x * power (2 * x) r * step_gain psi phi (1 / 2) (1 / 2) (2 * (1 / 2) * g) v).
+  { unfold step_gain. rewrite !(Flat (_ + _) 0), !(Flat (_ - _) 0), (Flat x 0), (Flat (1 / 2) 0).
+    rewrite (Psi (x - _)), (Psi (x + _)), (Psi x), (Psi (1 / 2 - v)), (Psi (1 / 2 + v)), (Psi (1 / 2)).
+    replace (x - 2 * x * v) with (2 * x * (1 / 2 - v)) by lra. replace (x + 2 * x * v) with (2 * x * (1 / 2 + v)) by lra.
+    replace (power x r) with (power (2 * x * (1 / 2)) r) by (f_equal; lra). rewrite !Scale by lra. lra. }
+  rewrite E. replace (c * (2 * x * g) ^ 2) with (2 * x * (2 * x) * (c * (2 * (1 / 2) * g) ^ 2)) by lra.
+  apply Rmult_le_compat; trivial; [clear - X | clear - C | clear - X Large]; nra.
 Qed.

@@ -30,3 +30,7 @@ Definition softplus (t : R) := ln (1 + exp t).
 Definition sigmoid (t : R) := / (1 + exp (- t)).
 
 Definition step (t : R) := if Rle_dec 0 t then 1 else 0.
+
+(* The largest, over distributions d, of d.f + (1 - the sum of d^a) / (a (a - 1)). sparsemax has a = 2. *)
+Definition entmax (l : list nat) (a : R) (f : nat -> R) := real (Lub_Rbar (fun v => exists d, each l (fun k => 0 <= d k) /\
+  sum l d = 1 /\ v = sum l (fun k => d k * f k) + (1 - sum l (fun k => power (d k) a)) / (a * (a - 1)))).

@@ -154,6 +154,10 @@ Proof.
   apply (gains_weaker G). intros g _. pose proof (Rmult_le_pos _ _ C (pow2_ge_0 (g - eps))). lra.
 Qed.
 
+Lemma parabola_calibrated {K} c eps : (2 <= K)%nat -> admissible K -> gains K (fun g => c * g ^ 2) -> 0 < c -> 0 < eps ->
+  Rbar_lt 0 (delta_max K eps).
+Proof. intros N A G C E. refine (Rbar_lt_le_trans _ _ _ _ (gains_parabola c eps N A G (Rlt_le _ _ C) E)). apply Rmult_lt_0_compat; nra. Qed.
+
 Lemma gains_slope {K} c eps : (2 <= K)%nat -> admissible K -> gains K (fun g => c * g) -> 0 <= c -> 0 < eps ->
   Rbar_le (c * eps) (delta_max K eps).
 Proof. intros N A G C E. rewrite <- (Rplus_0_l (c * eps)). apply gains_line; trivial. apply (gains_weaker G). intros. lra. Qed.
@@ -339,4 +343,23 @@ Proof.
   assert (Y : h * (p b * dpsi t2 - p a * dpsi t1 + dphi t4 - dphi t3) <= h * - k) by (apply Rmult_le_compat_l; lra).
   replace (psi (z - h)) with (psi z - dpsi t1 * h) in Least by lra. replace (psi (z + h)) with (psi z + dpsi t2 * h) in Least by lra.
   clear - Least Y F3 F4 Tie L. unfold m in *. lra.
+Qed.
+
+(* At two classes, some scores cost no more than the tie at z, and are wrong for one order of the classes. *)
+Lemma tie_ceiling {D : R -> Prop} {total psi phi} eps z (top : R) : separable 2 D total psi phi -> admissible 2 -> 0 < eps <= 1 -> fits 2 D total (fun _ => z) ->
+  (forall u v, D u -> D v -> (forall c, total = Some c -> u + v = c) -> psi z + 2 * phi z - top <= (1 - eps) / 2 * psi u + phi u + (1 + eps) / 2 * psi v + phi v) ->
+  Rbar_le (delta_max 2 eps) top.
+Proof.
+  intros Sep Adm E Z Least. destruct (proj2 Sep _ Z) as (s & S & L). set (tie := psi z + 2 * phi z) in *.
+  assert (Near : forall a b : nat, (a = 0 /\ b = 1 \/ a = 1 /\ b = 0)%nat -> s b <= s a -> Rbar_le (delta_max 2 eps) top).
+  { intros a b AB O. set (p k := if a =? k then (1 - eps) / 2 else (1 + eps) / 2).
+    assert (P : distribution 2 p) by (unfold p; destruct AB as [[-> ->] | [-> ->]]; spell; lra). apply Rbar_le_trans with (risk 2 s p - least_risk 2 p).
+    - apply inf_le. exists p, s. parts; trivial. exists a, b. unfold p. destruct AB as [[-> ->] | [-> ->]]; parts; try listed; cbv [predicts decoder]; spell; lra.
+    - assert (Y : risk 2 s p <= tie).
+      { generalize (L 0%nat ltac:(lia)) (L 1%nat ltac:(lia)). unfold p, tie. destruct AB as [[-> ->] | [-> ->]]; spell; clear - E; nra. }
+      enough (tie - top <= least_risk 2 p) by (simpl; lra). apply le_least_risk; trivial. intros r R.
+      destruct (terms_le_risk p r Sep P R) as (x & [X T] & _ & M). refine (Rle_trans _ _ _ (Least (x a) (x b) (X a ltac:(lia)) (X b ltac:(lia)) _) (Rle_trans _ _ _ _ M)).
+      + intros c C. generalize (T c C). destruct AB as [[-> ->] | [-> ->]]; spell; lra.
+      + unfold terms, p. destruct AB as [[-> ->] | [-> ->]]; spell; lra. }
+  destruct (Rle_dec (s 1%nat) (s 0%nat)); [apply (Near 0 1)%nat | apply (Near 1 0)%nat]; auto; lra.
 Qed.

@@ -1,7 +1,7 @@
 """What each lemma may assume: the class count, and the ranges of the parameters."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from gmpy2 import mpq
@@ -10,7 +10,7 @@ from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, unpacked
 from ..._trusted.problem.problem import Parameter
 from ..formulas import Printer, parameter
-from ..script import Script, conjunction
+from ..script import Script, conjunction, real
 
 _PRINTER = Printer("K")
 
@@ -40,6 +40,7 @@ class Context:
     script: Script
     classes: int | Literal["all"]
     box: tuple[Parameter, ...] = ()
+    part: tuple[Parameter, ...] = ()  # of the box, if Part says that the parameters lie in it
 
     @property
     def size(self) -> str:
@@ -54,9 +55,26 @@ class Context:
         """A proof term. `statement` is what follows the name, and `args` fill its own binders."""
         premises = {"K": "nat", "N": "(2 <= K)%nat"} if self.classes == "all" else {}
         premises |= {"B": ranges_text(self.box)} if self.box else {}
+        premises |= {"Part": ranges_text(self.part)} if self.part else {}
         binders = "".join(f"({name} : {meaning}) " for name, meaning in premises.items())
         name = self.script.lemma(kind, binders + statement, proof)
         return f"({' '.join([name, *premises, *args])})"
+
+    def halves(self) -> tuple[str, "Context", "Context"]:
+        """A tactic that cuts the range which has been cut least, and the two parts."""
+        part = self.part or self.box
+        shares = [(x.hi - x.lo) / (y.hi - y.lo) for x, y in zip(part, self.box, strict=True)]
+        i = shares.index(max(shares))
+        cut = (part[i].lo + part[i].hi) / 2
+        below, above = (
+            replace(self, part=(*part[:i], x, *part[i + 1 :]))
+            for x in (part[i]._replace(hi=cut), part[i]._replace(lo=cut))
+        )
+        return f"destruct (Rle_dec {parameter(part[i].name)} {real(cut)}).", below, above
+
+    def entered(self, proof: str) -> str:
+        """A proof term of this part, where lra knows that the parameters lie in it."""
+        return f"((fun Part : {ranges_text(self.part)} => {proof}) ltac:(lra))"
 
     def narrowed(self, formula: Formula) -> Formula:
         """With this class count, and these ranges."""
@@ -64,5 +82,9 @@ class Context:
             return mpq(self.classes)
         op, *rest = unpacked(formula)
         if op == "parameter":
-            return next((op, x.name, rest[1], x.lo, x.hi) for x in self.box if x.name == rest[0])
+            return next(
+                (op, x.name, rest[1], x.lo, x.hi)
+                for x in self.part or self.box
+                if x.name == rest[0]
+            )
         return tree.map_operands(formula, self.narrowed)

@@ -1,22 +1,21 @@
 """A separable loss, with the proofs that it is one and that it is admissible."""
 
 from dataclasses import dataclass, replace
-from functools import reduce
 
 from gmpy2 import mpq
 
 from ..._trusted.formulas import tree
-from ..._trusted.formulas.tree import Formula, operands, unpacked
+from ..._trusted.formulas.tree import Formula, unpacked
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
-from .. import formulas
 from ..errors import Unexportable
 from ..formulas import Printer
 from ..script import real
 from .calculus import Calculus
 from .context import Context, function, text
-from .shapes import PROPER, Span, minus, plus, replaced, times
-from .splitting import NOT_SEPARABLE, in_softmax, is_odds, sees_classes, split
+from .domains import defined
+from .shapes import PROPER, REALS, Span, minus, negative, over, plus, raised, times
+from .splitting import NOT_SEPARABLE, in_softmax, split
 
 
 @dataclass(frozen=True)
@@ -76,11 +75,42 @@ def _separable(
     return Form(calculus, x, domain, total, psi, phi, named)
 
 
+def entmax_order(loss: Formula) -> mpq | None:
+    """a, if the loss is entmax(a, s) - s[y]."""
+    op, *terms = unpacked(loss)
+    if op != "+" or terms[1:] != [negative(("s", "y"))]:
+        return None
+    name, *rest = unpacked(terms[0])
+    is_plain = name in ("sparsemax", "entmax") and rest[1:3] == [None, ("s", rest[0])]
+    return (rest[3] if name == "entmax" else mpq(2)) if is_plain else None
+
+
+def as_power(b: mpq) -> str:
+    """A tactic that shows max(0, t)^b to be `power t b`."""
+    return f"intros; now rewrite {'power_as_whole' if b.denominator == 1 else 'power_of_part'}"
+
+
+def _entmax(calculus: Calculus, problem: Problem) -> Form:
+    """The least, over a common shift, of a loss in the coordinates (a - 1) s."""
+    context, a = calculus.context, entmax_order(problem.loss)
+    if a is None or problem.scores.to_json():
+        raise Unexportable("only entmax(s) - s[y] on all real scores has a Coq proof")
+    b = a / (a - 1)
+    psi = minus(raised(times(a, minus(a, ONE)), -1), over("t", minus(a, ONE)))
+    phi = over(raised(("max", ZERO, "t"), b), a)
+    claim = f": separable {context.size} {REALS.text} None {function(psi)} {function(phi)}"
+    proof = f"apply (separable_entmax {real(a)} {real(b)} _ {context.two}); "
+    proof += f"[lra | {as_power(b)} | easy | easy]."
+    return Form(calculus, "s", REALS, None, psi, phi, context.lemma("separable", claim, proof))
+
+
 def separable(context: Context, problem: Problem, is_open: bool) -> Form:
     """With `is_open`, the score set has no border."""
     scores, calculus = problem.scores, Calculus(context)
     if not problem.is_zero_one or problem.setting or "decreasing" in scores.to_json():
         raise Unexportable(NOT_SEPARABLE)
+    if any(tree.mentions(problem.loss, name) for name in ("sparsemax", "entmax")):
+        return _entmax(calculus, problem)
     written = in_softmax(problem.loss)
     if not tree.mentions(written, "q"):
         domain = Span(scores.lo, scores.hi, not is_open and not scores.ignores_shifts)
@@ -93,37 +123,6 @@ def separable(context: Context, problem: Problem, is_open: bool) -> Form:
         "now unfold scores.",
     ]
     return _separable(calculus, "q", written, PROPER, ONE, proof)
-
-
-def _argument_sign(form: Form, formula: Formula, need: str) -> str:
-    """A tactic for the sign that the operation at the top needs."""
-    context, argument = form.context, operands(formula)[0]
-    start = ""
-    if form.coordinate == "q" and any(map(is_odds, tree.subformulas(argument))):
-        start, argument = f"rewrite (odds_against _ s y {context.two} Iy); ", in_softmax(argument)
-    op, *rest = unpacked(argument)
-    if op == "sum" and rest[1:] == [None, ("exp", ("s", rest[0]))] and need == "positive":
-        return f"exact (total_positive _ s {context.two})"
-    seen = {x for x in tree.subformulas(argument) if unpacked(x)[0] == form.coordinate}
-    argument = context.narrowed(replaced(argument, dict.fromkeys(seen, "t")))
-    if len(seen) > 1 or sees_classes(argument):
-        raise Unexportable(NOT_SEPARABLE)
-    k = unpacked(seen.pop())[1] if seen else "y"
-    return f"{start}exact ({form.calculus.defined(argument, need, form.domain)} _ (X _ I{k}))"
-
-
-def _defined(form: Form, formula: Formula) -> str:
-    """A tactic for what Printer.needs writes. X says that each coordinate is in the domain."""
-    if not formulas.may_be_undefined(formula):
-        return "exact I"
-    if unpacked(formula)[0] in tree.REDUCTIONS:
-        _, k, skip, body = unpacked(formula)[:4]
-        below = "in_classes" if skip is None else "in_others"
-        return f"apply each_iff; intros {k}_ I{k}; apply {below} in I{k}; {_defined(form, body)}"
-    parts = [_defined(form, x) for x in operands(formula) if formulas.may_be_undefined(x)]
-    if need := formulas.need(formula):
-        parts.append(_argument_sign(form, formula, need))
-    return reduce(lambda rest, x: f"split; [{x} | {rest}]", reversed(parts))
 
 
 def admissible(form: Form, loss: Formula) -> str:
@@ -146,7 +145,8 @@ def admissible(form: Form, loss: Formula) -> str:
         inside = f"proj1 (proj1 ({context.lemma('scores', f': {same}', 'same_scores.')} s) S)"
     proof = [
         f"apply (separable_admissible {inner} {two} {form.proof}); {room}.",
-        f"- intros s y S Iy. pose proof ({inside}) as X. unfold defined. {_defined(form, loss)}.",
+        f"- intros s y S Iy. pose proof ({inside}) as X. unfold defined.",
+        f"  {defined(calculus, form.coordinate, domain, loss)}.",
         f"- exact {calculus.floored(form.phi, domain)}.",
         f"- exact {calculus.floored(plus(form.psi, form.phi), domain)}.",
     ]

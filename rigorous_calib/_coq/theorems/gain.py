@@ -9,16 +9,26 @@ from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import HALF, ONE, ZERO
 from ..errors import Unexportable
-from ..formulas import parameter
+from ..formulas import parameter, rational_exponent
 from ..script import real
 from . import shapes
-from .context import function, text
+from .calculus import Calculus
+from .context import Context, function, text
 from .form import Form
 from .shapes import PROPER, Span, minus, negative, over, plus, raised, times
 from .strips import Search, Strip, Tail
 
-_MOST_STRIPS = 60
+_THIN = mpq(1, 2**20)  # a strip that is not worth cutting
+_MOST_STRIPS, _MOST_CUTS = 40, 7
 _NO_STEPS = "no steps were found that gain this constant from each tie"
+
+
+def _gains(context: Context, bound: str, proof: list[str]) -> str:
+    return context.lemma("gains", f": gains {context.size} {bound}", proof)
+
+
+def _parabola(c: Formula) -> str:
+    return f"(fun g => {text(c)} * g ^ 2)"
 
 
 class Gain:
@@ -42,9 +52,6 @@ class Gain:
         proof = reduce(lambda rest, x: f"(conj {x} {rest})", reversed(proofs))
         self.curved = self.context.lemma("curved", claim, f"exact {proof}.")
 
-    def _gains(self, bound: str, proof: list[str]) -> str:
-        return self.context.lemma("gains", f": gains {self.context.size} {bound}", proof)
-
     def slope(self, c: Formula) -> str:
         if self.psi[2] != ZERO or self.phi[1] != ZERO:
             raise Unexportable("psi is not a line")
@@ -55,7 +62,7 @@ class Gain:
         given = f"{text(k)} {text(c)} {self.form.proof} {self.allowed} {self.curved}"
         signs = f"exact {self.calculus.constant(c, 'non-negative')} | exact {enough}"
         proof = [f"apply (gains_by_line {given}); [intros t; split; unfold Rdiv; field | {signs}]."]
-        return self._gains(f"(fun g => {text(c)} * g)", proof)
+        return _gains(self.context, f"(fun g => {text(c)} * g)", proof)
 
     def _levered(self) -> str:
         if tree.mentions(self.form.phi, "t"):
@@ -69,45 +76,58 @@ class Gain:
 
     def parabola(self, c: Formula) -> str:
         """Every mean is tried first. Then low ties are raised to their mean."""
-        ways = [
-            lambda: ("now left", _Steps(self, c, None).at_once()),
-            lambda: ("now left", _Steps(self, c, None).by_strips()),
-            lambda: (
-                f"right; split; [reflexivity | exact {self._levered()}]",
-                _Steps(self, c, self._levered()).by_strips(),
-            ),
-        ]
-        for way in ways:
+        with suppress(Unexportable):
+            steps = _Steps(self, self.context, c, None)
+            return steps.gains(steps.at_once())
+        levers: list[str | None] = [None]
+        with suppress(Unexportable):
+            levers.insert(0, self._levered())
+        return self._by_strips(self.context, c, levers, 0)
+
+    def _by_strips(self, context: Context, c: Formula, levers: list[str | None], cuts: int) -> str:
+        for levered in levers:
             with suppress(Unexportable):
-                mean, steps = way()
-                given = f"{self.form.proof} {self.allowed} {self.curved}"
-                start = f"refine (gains_by_steps {given} _ {steps})."
-                return self._gains(f"(fun g => {text(c)} * g ^ 2)", [start, f"{mean}."])
-        raise Unexportable(_NO_STEPS)
+                steps = _Steps(self, context, c, levered)
+                return steps.gains(steps.by_strips())
+        if not context.box or cuts == _MOST_CUTS:
+            raise Unexportable(_NO_STEPS)
+        cut, *parts = context.halves()
+        proofs = [x.entered(self._by_strips(x, c, levers, cuts + 1)) for x in parts]
+        return _gains(context, _parabola(c), [cut, *(f"- exact {x}." for x in proofs)])
 
 
 class _Steps:
     """Lemmas about `answered`. With the lemma `levered`, the mean is the tie, and otherwise 1/2."""
 
-    def __init__(self, gain: Gain, c: Formula, levered: str | None) -> None:
+    def __init__(self, gain: Gain, context: Context, c: Formula, levered: str | None) -> None:
         self.gain, self.c, self.levered = gain, c, levered
-        self.calculus, self.context = gain.calculus, gain.context
+        self.calculus, self.context = Calculus(context), context
+        self.psi, self.phi = (tuple(map(context.narrowed, x)) for x in (gain.psi, gain.phi))
         self.mean = "(fun x : R => x)" if levered else "(fun _ : R => 1 / 2)"
 
+    def gains(self, answered: str) -> str:
+        gain = self.gain
+        given = f"{gain.form.proof} {gain.allowed} {gain.curved} _ {answered}"
+        mean = f"right. exact (conj eq_refl {self.levered})." if self.levered else "now left."
+        return _gains(self.context, _parabola(self.c), [f"refine (gains_by_steps {given}).", mean])
+
     def _answered(self, ties: tuple[mpq, mpq], gaps: tuple[mpq, mpq], proof: list[str]) -> str:
-        terms = f"{function(self.gain.psi[0])} {function(self.gain.phi[0])}"
+        terms = f"{function(self.psi[0])} {function(self.phi[0])}"
         claim = (
             f": answered {terms} {text(self.c)} {self.mean} {' '.join(map(real, (*ties, *gaps)))}"
         )
         return self.context.lemma("answered", claim, proof)
 
-    def _numeric(self, name: str) -> str:
+    def _numeric(self, name: str, is_thin: bool = False) -> str:
         """A tactic for an inequality in one variable and the parameters."""
         names = [name, *(parameter(x.name) for x in self.context.box)]
+        names = (names[1:] or names) if is_thin else names
         options = ", ".join(f"i_bisect {x}" for x in names)
         return (
-            "rewrite ?power_pos by lra. cbv [softplus sigmoid]. "
-            f"interval with ({options}, i_autodiff {name}, i_depth 30)."
+            "try clear B. "
+            * bool(self.context.part)
+            + "rewrite ?power_pos by lra. cbv [softplus sigmoid]. "
+            f"interval with ({options}, i_autodiff {names[0]}, i_depth 30)."
         )
 
     def _stretch(self, ties: tuple[mpq, mpq], reach: mpq, pull: Formula, gap: mpq) -> str:
@@ -115,8 +135,8 @@ class _Steps:
         window, top = Span(lo * (1 - reach), hi * (1 + reach)), hi if self.levered else HALF
         bend = over(raised(pull, 2), times(mpq(4), self.c))
         goals = [
-            minus(negative(times("t", gain.psi[1])), pull),
-            minus(bend, times(raised("t", 2), plus(times(top, gain.psi[2]), gain.phi[2]))),
+            minus(negative(times("t", self.psi[1])), pull),
+            minus(bend, times(raised("t", 2), plus(times(top, self.psi[2]), self.phi[2]))),
         ]
         numbers = [(pull, "positive"), (bend, "positive")]
         spare = self.calculus.constant(
@@ -140,7 +160,7 @@ class _Steps:
 
     def at_once(self) -> str:
         """If the loss falls at least as a multiple of the cross-entropy does."""
-        pull = self.calculus.simplified(negative(times("t", self.gain.psi[1])), PROPER)
+        pull = self.calculus.simplified(negative(times("t", self.psi[1])), PROPER)
         if tree.mentions(pull, "log"):
             raise Unexportable(_NO_STEPS)
         return self._stretch((ZERO, HALF), ONE, shapes.at(pull, ZERO), ONE)
@@ -149,7 +169,8 @@ class _Steps:
         h = real(step)
         ends = f"replace (x - {h} * x) with ({real(1 - step)} * x) by lra. "
         ends += f"replace (x + {h} * x) with ({real(1 + step)} * x) by lra."
-        goal = f"- intros x X. unfold step_gain. {ends} {self._numeric('x')}"
+        numeric = self._numeric("x", ties[1] - ties[0] < _THIN)
+        goal = f"- intros x X. unfold step_gain. {ends} {numeric}"
         return self._answered(
             ties, gaps, [f"apply (leap _ _ _ _ _ _ _ _ {h}); [lra | lra | |].", goal, goal]
         )
@@ -164,11 +185,11 @@ class _Steps:
 
     def _low_ties(self, hi: mpq, tail: Tail) -> str:
         gain, window = self.gain, Span(ZERO, tail.end)
-        falls = self.calculus.nonnegative(minus(negative(gain.psi[1]), tail.pull), window)
-        drag = minus(negative(times(tail.bend, gain.psi[1])), times("t", gain.psi[2]))
+        falls = "try clear B; " * bool(self.context.part) + "cbv beta; numeric 50%positive"
+        drag = minus(negative(times(tail.bend, self.psi[1])), times("t", self.psi[2]))
         numbers = tail.end, tail.step, (1 + tail.step) / (1 - tail.step), tail.pull, tail.bend
         given = f"{' '.join(map(real, numbers))} {gain.curved} {self.levered}"
-        signs = f"exact {falls} | exact {self.calculus.nonnegative(drag, window)}"
+        signs = f"{falls} | exact {self.calculus.nonnegative(drag, window)}"
         return self._answered(
             (ZERO, hi), (ZERO, ONE), [f"apply (low_ties _ _ {given}); [lra | lra | {signs}]."]
         )
@@ -181,13 +202,36 @@ class _Steps:
                 return self._stretch((ZERO, hi), *stretch)
         return None
 
+    def _power(self) -> tuple[Formula, Formula] | None:
+        """w and r, if psi is a constant plus w t^r, and r < 1 is no integer."""
+        powers = {x for x in tree.subformulas(self.psi[0]) if tree.unpacked(x)[:2] == ("^", "t")}
+        if len(powers) != 1 or tree.mentions(
+            shapes.replaced(self.psi[0], dict.fromkeys(powers, ONE)), "t"
+        ):
+            return None
+        power = powers.pop()
+        r = rational_exponent(power) or tree.operands(power)[1]
+        w = self.calculus.simplified(over(times("t", self.psi[1]), times(r, power)), PROPER)
+        is_root = all(0 < shapes.value(r, 0, share) < 1 for share in (0, 1))
+        return (w, r) if is_root and not tree.mentions(w, "t") else None
+
+    def _by_scale(self, last: Strip, w: Formula, r: Formula) -> str:
+        proof = [
+            f"apply (answered_by_scale {text(w)} {text(r)} {self._strip(last)}); [lra | | easy].",
+            "intros t. rewrite (power_zero 0) by lra. field; lra.",
+        ]
+        return self._answered((ZERO, HALF), (ZERO, ONE), proof)
+
     def by_strips(self) -> str:
-        gain = self.gain
         if not shapes.is_number(self.c) or any(
-            tree.mentions(x[0], "K") for x in (gain.psi, gain.phi)
+            tree.mentions(x[0], "K") for x in (self.psi, self.phi)
         ):
             raise Unexportable(_NO_STEPS)
-        search = Search(gain.psi, gain.phi, shapes.value(self.c, 0), bool(self.levered))
+        search = Search(self.psi, self.phi, shapes.value(self.c, 0), bool(self.levered))
+        if (last := search.last_strip()) is None:
+            raise Unexportable(_NO_STEPS)
+        if self.levered and (power := self._power()):
+            return self._by_scale(last, *power)
         hi, strips = HALF, list[Strip]()
         while (proof := self._tail(search, hi)) is None:
             if len(strips) == _MOST_STRIPS or (strip := search.next_strip(hi)) is None:

@@ -5,10 +5,10 @@ from gmpy2 import mpq
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import INF, NEG_INF, ZERO, End, finite, is_finite
 from ..errors import Unexportable
-from ..script import real
+from ..script import Script, real
 from . import shapes
 from .calculus import Calculus
-from .context import function, text
+from .context import Context, function, text
 from .form import Form
 from .shapes import REALS, Span, at, minus, negative, plus, raised, times
 
@@ -50,6 +50,13 @@ def harmonic(calculus: Calculus, phi: Formula) -> tuple[End, str]:
     ]
     claim = f": harmonic {right.ends.removesuffix(' p_infty')} {function(phi)} {function(slope.d)}"
     return start, calculus.context.lemma("harmonic", claim, proof)
+
+
+def condition7(script: Script, phi: Formula) -> tuple[str, list[str]]:
+    """The theorem and its proof."""
+    return "condition7", [
+        f"exact (harmonic_condition {harmonic(Calculus(Context(script, 2)), phi)[1]})."
+    ]
 
 
 def _plain(form: Form, phi: Formula) -> str:

@@ -18,10 +18,11 @@ from ..script import Script
 from . import move
 from .context import Context, premises, text
 from .decoupled import Decoupled
+from .differences import Differences
 from .form import Form, admissible, separable
 from .gain import Gain
 from .harmonic import Harmonic
-from .shapes import Span, minus, raised, times
+from .shapes import Span, minus, over, raised, times
 
 _BINARY: Formula = ("delta_binary", "eps")
 _WIDTH = minus(mpq(2), "eps")
@@ -29,11 +30,13 @@ _CORRECTED: Formula = ("*", _WIDTH, ("delta_binary", ("*", "eps", raised(_WIDTH,
 
 
 def _first(*ways: Callable[[], str]) -> str:
-    """The reason for a failure is that of the last way."""
-    for way in ways[:-1]:
-        with suppress(Unexportable):
+    reasons = []
+    for way in ways:
+        try:
             return way()
-    return ways[-1]()
+        except Unexportable as reason:
+            reasons.append(str(reason))
+    raise Unexportable("; ".join(dict.fromkeys(reasons)))
 
 
 class Theorems:
@@ -58,7 +61,10 @@ class Theorems:
             return termwise.admissible(
                 self.script, self.problem.with_classes(classes), self.is_open
             )
-        return admissible(self.form(classes), self.problem.loss)
+        return _first(
+            lambda: admissible(self.form(classes), self.problem.loss),
+            lambda: self._differences(classes).admissible,
+        )
 
     def stated(self, claim: str, steps: list[str]) -> tuple[str, list[str]]:
         """A conjunct of the theorem: the loss is admissible, and the claim holds."""
@@ -80,15 +86,30 @@ class Theorems:
     def _own(self) -> tuple[Form, str]:
         return self.form(self.problem.classes), self.admissible(self.problem.classes)
 
-    def calibrated(self) -> str:
-        """Of: forall eps, 0 < eps <= 1 -> 0 < delta_max K eps."""
+    def _differences(self, classes: int | Literal["all"]) -> Differences:
+        return Differences(Context(self.script, classes, self.problem.parameters), self.problem)
+
+    def _separable_move(self) -> str:
         form, allowed = self._own()
         if form.is_on_simplex:
-            proof = move.on_simplex(form, allowed)
-        elif form.total is None:
-            proof = move.on_line(form, allowed)
-        else:
-            proof = Harmonic(form, allowed).calibrated()
+            return move.on_simplex(form, allowed)
+        if form.total is not None:
+            return Harmonic(form, allowed).calibrated()
+        return _first(
+            lambda: self._gentle_parabola(form, allowed), lambda: move.on_line(form, allowed)
+        )
+
+    def _gentle_parabola(self, form: Form, allowed: str) -> str:
+        """Any constant gives calibration."""
+        c = over(mpq(1, 2**20), self.context.narrowed("K"))
+        given = f"{text(c)} eps {self.context.two} {allowed} {Decoupled(form).parabola(c, allowed)}"
+        return f"(parabola_calibrated {given} {form.calculus.constant(c, 'positive')} (proj1 E))"
+
+    def calibrated(self) -> str:
+        """Of: forall eps, 0 < eps <= 1 -> 0 < delta_max K eps."""
+        proof = _first(
+            lambda: self._differences(self.problem.classes).calibrated(), self._separable_move
+        )
         return self._lemma(f"Rbar_lt 0 (delta_max {self.context.size} eps)", f"exact {proof}.")
 
     def _parabola(self, c: Formula) -> str:
@@ -114,8 +135,12 @@ class Theorems:
             c = calculus.simplified(times(shape, raised(power, -1)), span)
             if not tree.mentions(c, "t"):
                 same = f"({calculus.equal(shape, times(c, power), span)} eps ltac:(ranges))"
+                if c == 0:
+                    trivial = f"(delta_max_nonneg _ _ _ {self._own()[1]})"
+                    return f"apply (bound_equal {same}), {trivial}. lra."
+                sign = calculus.constant(c, "non-negative")
                 given = f"{text(c)} eps {context.two} {self._own()[1]} {way(c)}"
-                lemma = f"(gains_{name} {given} {calculus.constant(c, 'non-negative')} (proj1 E))"
+                lemma = f"(gains_{name} {given} {sign} (proj1 E))"
                 return f"exact (bound_equal {same} {lemma})."
         raise Unexportable("only multiples of eps and eps^2, and delta_binary, have a Coq proof")
 

@@ -13,7 +13,7 @@ from gmpy2 import mpq
 
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, operands, unpacked
-from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO
+from ..._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO, finite, is_finite
 from ..errors import Unexportable
 from ..formulas import exponent, negated, rational_exponent
 from ..script import real
@@ -288,9 +288,33 @@ class Quotients:
             )
         return self._respelled(name, shown, u, lambda v: self._own_power(v, written))
 
+    def _enclosed(self, power: Formula) -> Ratio | None:
+        """A power of a line that stays positive on a bounded span is extreme at the corners."""
+        line, (lo, hi, _) = shapes.line(operands(power)[0], self.span.middle), self.span
+        if not (line and line[1] and is_finite(lo) and is_finite(hi)) or tree.mentions(power, "K"):
+            return None
+        has_kinks = any(tree.mentions(power, op) for op in ("max", "min", "abs"))
+        is_plain = unpacked(operands(power)[1])[0] == "parameter" or shapes.is_number(
+            operands(power)[1]
+        )
+        if has_kinks or not is_plain or min(line[0] + line[1] * finite(t) for t in (lo, hi)) <= 0:
+            return None
+        corners = [
+            shapes.value(power, float(finite(t)), share) for t in (lo, hi) for share in (0, 1)
+        ]
+        span = Span(
+            shapes.short(min(corners) * 0.9999, 20), shapes.short(max(corners) * 1.0001, 20)
+        )
+        proof = "destruct T as [T U]. apply Rlt_le in T, U. "
+        proof += "clear B. " * bool(self.context.part) + "split; numeric 50%positive."
+        claim = f"{span.lo} < {text(power)} < {span.hi}"
+        return self._generator(power, span, self.lemma("range", claim, proof))
+
     def _own_power(self, u: Formula, p: Formula) -> Ratio:
         positive, formula = self._shown(u), ("^", u, p)
         span, proofs = _POSITIVE, [f"(power_positive _ {text(p)} {positive})"]
+        if (tight := self._enclosed(formula)) is not None:
+            return tight
         ends = (
             unpacked(p)[3:] if unpacked(p)[0] == "parameter" else [rational_exponent(formula)] * 2
         )

@@ -4,7 +4,9 @@ A gap is a share of the largest, which is twice the mean. The mean is 1/2, or el
 """
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,17 +65,22 @@ class Search:
     c: float
     is_levered: bool
 
+    def _stretch(self, lo: mpq, hi: mpq, reach: mpq) -> Stretch | None:
+        top = float(hi if self.is_levered else HALF)
+        t = _points(float(lo * (1 - reach)), float(hi * (1 + reach)))
+        pull = np.min(-t * value(self.psi[1], t, _SHARES)) / _SPARE
+        bend = t**2 * (top * value(self.psi[2], t, _SHARES) + value(self.phi[2], t, _SHARES))
+        if not (pull > 0 and 4 * self.c * np.max(bend) * _SPARE <= pull**2):
+            return None
+        gap = pull * float(reach) / (4 * self.c * top) / _SPARE
+        return Stretch(reach, short(pull), short(min(1, gap)))
+
     def stretch(self, lo: mpq, hi: mpq) -> Stretch | None:
         """The longest."""
-        top = float(hi if self.is_levered else HALF)
-        for reach in _REACHES:
-            t = _points(float(lo * (1 - reach)), float(hi * (1 + reach)))
-            pull = np.min(-t * value(self.psi[1], t, _SHARES)) / _SPARE
-            bend = t**2 * (top * value(self.psi[2], t, _SHARES) + value(self.phi[2], t, _SHARES))
-            if pull > 0 and 4 * self.c * np.max(bend) * _SPARE <= pull**2:
-                gap = pull * float(reach) / (4 * self.c * top) / _SPARE
-                return Stretch(reach, short(pull), min(ONE, short(gap)))
-        return None
+        if self._stretch(lo, hi, _REACHES[-1]) is None:
+            return None
+        i = bisect_left(_REACHES, True, key=lambda x: self._stretch(lo, hi, x) is not None)
+        return self._stretch(lo, hi, _REACHES[i])
 
     def _served(self, lo: mpq, hi: mpq, spare: float) -> tuple[Any, Any]:
         """The least and the largest gap that each step serves."""
@@ -105,12 +112,17 @@ class Search:
 
     def next_strip(self, hi: mpq) -> Strip | None:
         """The one that goes furthest for each inequality that Coq must check."""
-        starts = [short(float(hi) * math.exp(-2 * 0.7**k), 16) for k in range(24)]
+        starts = [short(float(hi) * math.exp(-2 * 0.6**k), 16) for k in range(15)]
         for spare in (1.02, 1.0005):
-            found = [x for lo in starts if (x := self.strip(lo, hi, spare))]
-            if found:
+            if self.strip(starts[-1], hi, spare):
+                found = islice((x for lo in starts if (x := self.strip(lo, hi, spare))), 3)
                 return max(found, key=lambda x: math.log(x.hi / x.lo) / (1 + len(x.leaps)))
         return None
+
+    def last_strip(self) -> Strip | None:
+        """A thin one, for the tie at 1/2."""
+        lo = HALF - mpq(1, 2**24)
+        return self.strip(lo, HALF, 1.02) or self.strip(lo, HALF, 1.0005)
 
     def tail(self, hi: mpq) -> Tail | None:
         for step in _REACHES[:16]:

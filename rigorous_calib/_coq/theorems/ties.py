@@ -1,17 +1,20 @@
-"""An upper bound for one member of a family, from a tie between two classes on the simplex."""
+"""Upper bounds at two classes, from a tie, where no witness of the certificate has a Coq proof."""
 
 import numpy as np
 from gmpy2 import mpq
 
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.intervals.ends import HALF, ONE
 from ..._trusted.problem.problem import Parameter
 from ..errors import Unexportable
 from ..formulas import parameter
 from ..script import real
 from . import shapes
 from .context import Context, ranges_text
-from .form import admissible, separable
+from .form import admissible, as_power, separable
 from .gain import Gain
 from .lower import Theorems
+from .shapes import at, minus, plus, times
 
 
 def rewriting(values: dict[str, mpq]) -> str:
@@ -19,7 +22,7 @@ def rewriting(values: dict[str, mpq]) -> str:
     return "".join(f"try replace {parameter(k)} with {real(x)} by lra. " for k, x in values.items())
 
 
-def upper(
+def of_member(
     theorems: Theorems, values: dict[str, mpq], size: int, eps: mpq, stated: mpq
 ) -> tuple[str, str, str]:
     """The premise that fixes the values, `admissible 2`, and delta_max 2 eps <= stated."""
@@ -59,3 +62,43 @@ def upper(
     ]
     lemma = point.lemma("ceiling", f": Rbar_le (delta_max 2 {real(eps)}) {real(stated)}", proof)
     return f"{ranges_text(box)} -> ", inner.format(gain.allowed), lemma
+
+
+def of_entmax(theorems: Theorems, a: mpq, eps: mpq, stated: mpq) -> str:
+    """The lemma delta_max 2 eps <= stated."""
+    b, tie = a / (a - 1), shapes.short(2.0 ** float(1 - a), 50)
+    masses = sum(float(p) ** float(a) for p in ((1 + eps) / 2, (1 - eps) / 2))
+    excess = eps**2 / 4 if a == 2 else (masses - float(tie)) / float(a * (a - 1)) + 1e-14
+    if excess > stated:
+        raise Unexportable("the Coq proof of the rule separable_witness misses this upper bound")
+    exact = "change (power ?t 2) with (power t (number 2)); rewrite <- !power_as_whole; kinks; lra"
+    numeric = f"rewrite ?(power_zero ((1 - {real(eps)}) / 2)) by lra; numeric 80%positive"
+    given = f"{' '.join(map(real, (a, b, eps, tie, stated)))} {theorems.form(2).proof}"
+    proof = [
+        f"apply (entmax_ceiling {given} {theorems.admissible(2)});",
+        f"[lra | {as_power(b)} | {exact if a == 2 else numeric}].",
+    ]
+    claim = f": Rbar_le (delta_max 2 {real(eps)}) {real(stated)}"
+    return theorems.script.lemma("ceiling", claim, proof)
+
+
+def by_sign(theorems: Theorems, eps: mpq, stated: mpq) -> str:
+    """The same on the simplex, by the sign of a function of one variable. It may be exact."""
+    form = theorems.form(2)
+    if not form.is_on_simplex:
+        raise Unexportable("the coordinates of the loss do not fill the simplex")
+
+    def term(p: mpq, t: Formula) -> Formula:
+        return plus(times(p, at(form.psi, t)), at(form.phi, t))
+
+    risk = plus(term((1 - eps) / 2, "t"), term((1 + eps) / 2, minus(ONE, "t")))
+    spare = plus(minus(risk, times(mpq(2), term(HALF, HALF))), stated)
+    given = f"{real(eps)} (1 / 2) {real(stated)} {form.proof} {theorems.admissible(2)}"
+    proof = [
+        f"apply (tie_ceiling {given});",
+        "[lra | split; [intros; ranges | intros ? [= <-]; spell; lra] |].",
+        "intros u v U _ T. replace v with (1 - u) by (specialize (T 1 eq_refl); lra).",
+        f"generalize ({form.calculus.nonnegative(spare, shapes.PROPER)} u U). lra.",
+    ]
+    claim = f": Rbar_le (delta_max 2 {real(eps)}) {real(stated)}"
+    return theorems.script.lemma("ceiling", claim, proof)
