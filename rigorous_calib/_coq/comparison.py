@@ -18,6 +18,7 @@ from .nodes import Nodes
 from .script import Script, lines, real
 from .terms import NOTHING, Known, total
 
+_DEEPEST = 100  # cuts of a range of eps, one inside another
 _MOST_PIECES = 2000
 EPS = variable(0)
 
@@ -90,10 +91,12 @@ class Comparison:
         claim = f"eps : {line.lo} <= eps <= {line.hi} -> {' <= '.join(sides)}"
         return self.script.lemma("piece", claim, proof)
 
-    def under(self, lines: Sequence[Line], lo: mpq, hi: mpq, cuts: Sequence[mpq]) -> list[str]:
+    def under(
+        self, lines: Sequence[Line], lo: mpq, hi: mpq, cuts: Sequence[mpq], depth: int = 0
+    ) -> list[str]:
         """Lines of a proof that the bound is at most an excess risk, which is over each line."""
         self._pieces += 1
-        if self._pieces > _MOST_PIECES:
+        if self._pieces > _MOST_PIECES or depth > _DEEPEST:
             raise Shortfall("the rule compare has no Coq proof for this bound")
         for line in lines:
             fits = line.lo <= lo and hi <= line.hi
@@ -102,5 +105,5 @@ class Comparison:
         ends = sorted({x for line in lines for x in line[:2] if lo < x < hi})
         inner = ends or [x for x in cuts if lo < x < hi] or [(lo + hi) / 2]
         cut = inner[len(inner) // 2]
-        below, above = self.under(lines, lo, cut, cuts), self.under(lines, cut, hi, cuts)
+        below, above = (self.under(lines, a, b, cuts, depth + 1) for a, b in ((lo, cut), (cut, hi)))
         return [f"destruct (Rle_lt_dec eps {real(cut)}).", "{", *below, "}", "{", *above, "}"]
