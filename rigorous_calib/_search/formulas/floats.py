@@ -88,6 +88,10 @@ class SoftMaximumFloats(Floats[A]):
     is_unary = False
     rounds_safely = slopes_sum_to_one = True
 
+    def trial_slopes(self, places: Array, lo: Array, hi: Array) -> list[Array]:
+        """With each argument alone, the planes mix to any slopes, as an unbounded box may need."""
+        return [*super().trial_slopes(places, lo, hi), *np.eye(len(lo))]
+
     def rounded(self, jet: Jet, weight: Array, bits: int, snap: float) -> Slopes:
         return rounded_shares(jet[1], weight, bits, snap)
 

@@ -1,15 +1,17 @@
 """Planes that bound each node on a box of scores. Their levels may be off by rounding."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
 
 from ..._trusted.formulas.atoms.max import Max
+from ..._trusted.formulas.atoms.product import Product
 from ..._trusted.formulas.graph import Node, walk
 from ..._trusted.intervals.ends import ZERO, End, is_finite
-from ..._trusted.intervals.interval import Interval
+from ..._trusted.intervals.interval import REALS, Interval
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.model import Model
 from ..._trusted.pointwise.slopes import Risk
@@ -20,6 +22,7 @@ from ..fractions import short
 _FAR = 1e6
 _STEEPEST = 1e9
 _HIGHEST = 1e15
+_MOST_CORNER_ARGUMENTS = 8  # as in the checker
 
 
 class Plane(NamedTuple):
@@ -78,9 +81,14 @@ def planes(risk: Risk, node: Node, sign: int, box: Box, focus: Array) -> list[Pl
     lo, hi = np.array([(clipped(u.lo, _FAR), clipped(u.hi, _FAR)) for u in ranges]).T
     trials = [x.tolist() for x in floats_of(node.atom).trial_slopes(places, lo, hi)]
     usable = [x for x in trials if all(abs(a) < _STEEPEST for a in x)]
-    for slopes in filter(any, dict.fromkeys(_exact(node, x) for x in usable)):
-        found += _checked(risk, node, sign, box, [sign * a for a in slopes])
-    return found
+    rows = [[sign * a for a in x] for x in dict.fromkeys(_exact(node, x) for x in usable) if any(x)]
+    is_concave = isinstance(node.atom, Product) or sign * node.atom.curvature(REALS) < 0
+    if rows and is_concave and len(lo) <= _MOST_CORNER_ARGUMENTS and np.abs([lo, hi]).max() < _FAR:
+        corners = np.array(list(product(*zip(lo, hi, strict=True))))
+        heights = sign * floats_of(node.atom).values(corners) - np.array(rows, float) @ corners.T
+        levels = zip(rows, heights.min(1).tolist(), strict=True)
+        return found + [Plane(node, sign, x, mpq(y)) for x, y in levels if abs(y) < _HIGHEST]
+    return found + [plane for x in rows for plane in _checked(risk, node, sign, box, x)]
 
 
 def _checked(

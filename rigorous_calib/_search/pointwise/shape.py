@@ -14,6 +14,7 @@ from ..._trusted.errors import Rejected
 from ..._trusted.formulas.atoms.max import Max
 from ..._trusted.formulas.graph import Linear, Node, Variable, walk
 from ..._trusted.formulas.tree import mentions
+from ..._trusted.intervals.ends import is_finite
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.model import Model
 from ..._trusted.problem.problem import Problem
@@ -78,11 +79,13 @@ def _is_chain(function: Node) -> bool:
 def _awkwardness(model: Model) -> tuple[bool, int]:
     """A product is bounded poorly, so the view with the fewest nested or multiplied nodes wins.
 
-    But a curve is slow to bound, and gains little if it is only a chain of atoms.
+    But a curve is slow to bound, and gains little if it is only a chain of atoms, unless
+    its growth must outweigh a term that falls without bound.
     """
     nodes = [x for x in walk(_losses(model)) if not x.is_linear]
     curves = [x.atom.function for x in nodes if isinstance(x.atom, Composed)]
     is_wasteful = bool(curves) and all(map(_is_chain, curves))
+    is_wasteful = is_wasteful and all(is_finite(model.box()[x].lo) for x in _losses(model))
     return is_wasteful, sum(not all(a.is_affine for a in x.args) for x in nodes)
 
 

@@ -125,9 +125,8 @@ def _simple_scores(size: int) -> Array:
     if len(levels) ** size <= _POOL:
         x = levels[np.indices((len(levels),) * size).reshape(size, -1).T]
     else:
-        likely = [*levels, 0, 0, 0, 1, -1]
-        draw = Random(0)
-        x = np.array(list({tuple(draw.choices(likely, k=size)): 0 for _ in range(_POOL)}))
+        drawn = iter(Random(0).choices([*levels.tolist(), 0, 0, 0, 1, -1], k=_POOL * size))
+        x = np.array(list(set(zip(*[drawn] * size, strict=True))))
     x = x[np.lexsort([*x.T[::-1], np.abs(x).sum(1)])]
     x.flags.writeable = False
     return x
