@@ -125,7 +125,7 @@ class Cuts:
         edge = _EDGE * (hi - lo)
         level = min(max(worst, lo + edge), hi - edge)
         if has_many:
-            level += 0.4 * ((lo + hi) / 2 - level)
+            level += 0.75 * ((lo + hi) / 2 - level)
         room = min(level - lo, hi - level)
         # G_j often changes its form where a class joins a tie of all the scores.
         if not (has_many or is_gap) and abs(level - 1 / self.size) < 0.6 * room:

@@ -22,7 +22,7 @@ from .goal import Goal, Worst
 from .targets import Targets
 from .tree import Cell, Root, Vertex
 
-_ROUGH = 3e-3  # of the margin of a cell, to which G_j is found at its vertices
+_ROUGH = 1e-5  # of the margin of a cell, to which G_j is found at its vertices
 _STALE = 30  # a vertex is solved again once a cell asks for this many times more accuracy
 
 Recut = Callable[[Cell, HalfSpace], Iterable[HalfSpace]]  # given a part, and the cut that made it
