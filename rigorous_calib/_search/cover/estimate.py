@@ -191,7 +191,8 @@ def local_minima(
 def first_guess(problem: Problem, eps: mpq, budget: Budget) -> Worst:
     """For a new cover, which will find worse points by itself. The excess risk is overstated."""
     oracle = oracle_for(problem)
-    if oracle.convex and not oracle.circuit.constraints and not budget.spent:
+    is_small = oracle.model.size < 6  # in a larger cover, a floor that is too high wastes cuts
+    if is_small and oracle.convex and not oracle.circuit.constraints and not budget.spent:
         error = 3 * _ROUGH * oracle.solver(None).scale
         (worst,) = _over_cases(problem, [eps], budget, _Care(0, _ROUGH, is_on_face=True))
         if worst.excess > 10 * error:
