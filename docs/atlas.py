@@ -18,8 +18,8 @@ from PIL import Image
 import rigorous_calib as rc
 from rigorous_calib._api.claims_file import Entry, read_claims
 from rigorous_calib._trusted.claims.bound import read_bound
-from rigorous_calib._trusted.formulas.text import show
 from rigorous_calib._trusted.reading import Json
+from rigorous_calib._trusted.words.formulas import show
 
 DOCS = Path(__file__).parent
 CERTIFICATES = DOCS.parent / "certificates"

@@ -31,6 +31,7 @@ TRUSTED = ROOT / "rigorous_calib/_trusted"
 TIERS = {
     "core": "reads the file, and checks a cover or a witness on the graph that it holds",
     "expansion": "shows that this graph is the loss, which is defined and bounded below",
+    "words": "prints the loss and the statement that were checked",
     "refinement": "refines a cover step by step, and forgets what no later step needs",
     "workers": "takes facts from other processes; only with `--jobs` or a cluster",
     "rewrites": "identities that lead from the loss to another graph of it",

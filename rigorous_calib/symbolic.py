@@ -16,7 +16,7 @@ from ._language.indicators import is_indicator
 from ._language.symbols import COLUMN, ROW, Class, Symbol, elementwise, formula_of
 from ._language.values import is_list
 from ._trusted.errors import InputError
-from ._trusted.formulas.text import show
+from ._trusted.words.formulas import show
 
 __all__ = [
     "exp",

@@ -102,9 +102,9 @@ def test_core_imports_no_other_tier():
             assert not tiers_in(imports_of(file)), file
 
 
-def test_cover_and_witness_load_just_the_core_and_the_expansion():
+def test_cover_and_witness_load_just_the_core_the_expansion_and_the_words():
     loaded = modules_after("verify", str(ROOT.parent / "docs/example.json"))
-    assert tiers_in(loaded) == {"expansion"}
+    assert tiers_in(loaded) == {"expansion", "words"}
 
 
 def test_core_stays_small():

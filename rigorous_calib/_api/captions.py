@@ -9,8 +9,8 @@ from matplotlib.mathtext import MathTextParser
 
 from .._explain.notation import in_latex
 from .._trusted.errors import InputError
-from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
+from .._trusted.words.formulas import show
 
 _NAME = re.compile(r"(?!(exp|log|logsumexp|softplus)\b)[A-Za-z][\w.]+(\([\w\s.,=/]*\))?")
 _LONGEST_FORMULA = 75  # characters, as it is typed

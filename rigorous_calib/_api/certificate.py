@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from .._format.tiers import with_tiers
 from .._trusted import limits
-from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError
 from .._trusted.reading import Json
+from .._trusted.words.checked import Checked
 from .files import PathLike, read_bytes, write_files
 
 if TYPE_CHECKING:
@@ -53,11 +53,12 @@ def certify(statement: dict[str, Json], draft: "Draft") -> Certificate:
             f"the result needs a number of over {limits.DIGITS} characters, which no certificate "
             "holds: give numbers with fewer digits"
         )
-    data, checked = draft.checker.certify(text)
+    data, concluded = draft.checker.certify(text)
+    checked = with_tiers(concluded)
     if marks := draft.checker.facts.every(Delegated):
         is_remote = not all(mark.is_local for mark in marks)
         checked = replace(with_tiers(checked, "workers"), trusted_workers=is_remote)
-    return Certificate(data, with_tiers(checked))
+    return Certificate(data, checked)
 
 
 @runtime_checkable

@@ -12,9 +12,9 @@ from .._format.files import examine, work_allowed
 from .._format.long_proofs import LongProof, reading_in_pieces
 from .._format.outline import Outline
 from .._format.tiers import with_tiers
-from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError, Rejected
 from .._trusted.intervals.arithmetic import ARITHMETICS, using
+from .._trusted.words.checked import Checked
 from .._trusted.work import metered
 from .certificate import Certificate, Result, Source, contents
 from .executors import hired

@@ -17,13 +17,13 @@ from .._trusted.checker.enclosure import in_words
 from .._trusted.checker.facts import Facts
 from .._trusted.claims.statements.claim import classes_in_words
 from .._trusted.errors import InputError
-from .._trusted.formulas.text import show
 from .._trusted.intervals.ends import End, is_finite
 from .._trusted.intervals.interval import Interval
 from .._trusted.paper.statements import conditions as statement
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .._trusted.separable.form import separable
+from .._trusted.words.formulas import show
 from . import numbers, report
 from .bounds import Number
 from .certificate import Certificate, certify

@@ -8,8 +8,8 @@ from .._coq.errors import Unexportable
 from .._coq.export import coq_text
 from .._format.files import examine
 from .._trusted.checker.checker import Checker
-from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError, Rejected
+from .._trusted.words.checked import Checked
 from .certificate import Certificate, Result, contents
 from .files import PathLike, require_writable, write_files
 

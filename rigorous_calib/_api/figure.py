@@ -18,9 +18,9 @@ from matplotlib.patches import Patch
 from .._search.fractions import rounded
 from .._trusted.checker.knots import Knots, interpolate
 from .._trusted.errors import InputError
-from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ONE
+from .._trusted.words.formulas import show
 from . import captions
 from .band import Band
 from .captions import Look

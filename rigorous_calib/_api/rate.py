@@ -15,11 +15,11 @@ from .._search.rates.best import best_constant
 from .._trusted.checker.conclusion import problem_of
 from .._trusted.claims.bound import read_bound
 from .._trusted.errors import InputError
-from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.words.formulas import show
 from . import numbers, report
 from .bounds import Number, read_tol
 from .certificate import Certificate, Source

@@ -2,13 +2,13 @@
 
 from .._trusted.checker.facts import Facts
 from .._trusted.claims.facts import properties
-from .._trusted.formulas.text import show
 from .._trusted.paper.readings import UndefinedOnRay
 from .._trusted.paper.statements.conditions import on_conjecture, verdict
 from .._trusted.reading import Json
 from .._trusted.separable.form import Separable
 from .._trusted.theorems.forms import DELTA_BINARY
 from .._trusted.theorems.rules.harmonic import BOUND
+from .._trusted.words.formulas import show
 
 _PROVED = {
     "assumption2": "each L(., y) is defined and bounded below",

@@ -14,8 +14,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from .._trusted.checker.conclusion import Checked
 from .._trusted.errors import InputError, Rejected
+from .._trusted.words.checked import Checked
 from .bounds import delta_binary, delta_max
 from .checking import verify
 from .claims_file import Entry, read_claims

@@ -5,8 +5,9 @@ from html import escape
 
 from .._explain import markup
 from .._explain.document import theorem
-from .._trusted.checker.conclusion import TRUSTING, Checked, problem_of
+from .._trusted.checker.conclusion import problem_of
 from .._trusted.reading import Json
+from .._trusted.words.checked import TRUSTING, Checked
 from .certificate import Certificate
 
 Rows = Sequence[tuple[str, str]]

@@ -13,10 +13,10 @@ from gmpy2 import mpq
 
 from .._format.long_proofs import LongProof, rule_of
 from .._trusted.checker.checker import Checker, compact
-from .._trusted.checker.conclusion import Checked
 from .._trusted.cover.cells import Cover
 from .._trusted.cover.polytopes import roots
 from .._trusted.reading import Json
+from .._trusted.words.checked import Checked
 from .._trusted.workers.subtrees import Listing, Part, Refinement, after_parts
 from .._trusted.workers.witnesses import Witnesses
 from .crew import Crew

@@ -11,11 +11,11 @@ from .._trusted.checker import facts
 from .._trusted.claims.bound import read_bound, read_range
 from .._trusted.claims.statements.claim import bound_in_words
 from .._trusted.families.ranges import in_words, read_ranges
-from .._trusted.formulas.text import show
 from .._trusted.intervals.ends import INF, finite
 from .._trusted.pointwise.model import expected
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.words.formulas import show
 from . import numbers, report
 from .certificate import Certificate
 from .enclosure import Witness

@@ -6,12 +6,13 @@ from contextlib import suppress
 from functools import partial
 
 from .._trusted.checker.checker import Checker, compact
-from .._trusted.checker.conclusion import Checked, kind_of, problem_of
+from .._trusted.checker.conclusion import kind_of, problem_of
 from .._trusted.errors import Rejected
 from .._trusted.formulas import tree
 from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.words.checked import Checked
 from . import condition
 from .errors import Shortfall, Undefined, Unexportable
 from .formulas import definitions, is_decreasing, parameter

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from .._trusted.checker.conclusion import Checked, kind_of, problem_of
+from .._trusted.checker.conclusion import kind_of, problem_of
 from .._trusted.checker.steps import STATEMENTS
 from .._trusted.reading import Json
+from .._trusted.words.checked import Checked
 from . import markup, setting
 from .proof import paragraphs, words_for
 from .steps import checked_proof

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
-from .._trusted.checker.conclusion import Checked, problem_of
+from .._trusted.checker.conclusion import problem_of
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Classes, Parameter, Problem
 from .._trusted.reading import Json
 from .._trusted.targets.problem import Decreasing, TargetProblem
+from .._trusted.words.checked import Checked
 from .markup import listed, literal
 from .notation import math
 from .numerals import exact, vector

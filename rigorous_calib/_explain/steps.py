@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .._format.files import examine
-from .._trusted.checker.conclusion import Checked
 from .._trusted.checker.facts import Fact, Facts
 from .._trusted.checker.steps import after
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.words.checked import Checked
 
 
 @dataclass(frozen=True)

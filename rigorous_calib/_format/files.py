@@ -6,9 +6,9 @@ from dataclasses import replace
 from .._trusted import limits
 from .._trusted.checker import certificate
 from .._trusted.checker.checker import Checker
-from .._trusted.checker.conclusion import Checked
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.words.checked import Checked
 from .._trusted.work import metered
 from .tiers import with_tiers
 

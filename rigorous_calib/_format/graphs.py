@@ -93,7 +93,8 @@ def written(
         step |= {"rule": "curves", "of": source.view}
     table = _Table(algebra)
     step |= table.listing(losses)
-    if step["rule"] == "rewrite" and not (algebra.used or mentions(problem.loss, "entmax")):
+    has_rare_atom = any(mentions(problem.loss, name) for name in ("sparsemax", "entmax"))
+    if step["rule"] == "rewrite" and not (algebra.used or has_rare_atom):
         step["rule"] = "graph"
         del step["rewrites"]
     nodes = tuple(table.numbers)

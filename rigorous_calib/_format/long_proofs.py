@@ -9,11 +9,12 @@ from functools import partial
 from .._trusted import reading
 from .._trusted.checker import certificate
 from .._trusted.checker.checker import FORMAT, Checker, compact, rejecting
-from .._trusted.checker.conclusion import Checked, problem_of
+from .._trusted.checker.conclusion import problem_of
 from .._trusted.cover.cells import Cover
 from .._trusted.errors import Rejected
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
+from .._trusted.words.checked import Checked
 from .files import FORMAT_1
 from .outline import Outline, Span
 from .tiers import with_tiers

@@ -12,11 +12,11 @@ from .._trusted.families.ranges import Ranges
 from .._trusted.formulas import tree
 from .._trusted.formulas.graph import constant, variable
 from .._trusted.formulas.ranges import span
-from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.problem.scores import ScoreSet
 from .._trusted.rewrites.standard import STANDARD as algebra
 from .._trusted.targets.problem import Decreasing
+from .._trusted.words.formulas import show
 from . import build, numbered, symbols
 from .calls import Use
 from .expressions import Reader

@@ -18,9 +18,9 @@ from gmpy2 import mpq
 from .._trusted import limits
 from .._trusted.errors import InputError
 from .._trusted.formulas import tree
-from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula, Operation
 from .._trusted.intervals.ends import ZERO
+from .._trusted.words.formulas import show
 from . import build
 
 Matrix = tuple[tuple[mpq, ...], ...]

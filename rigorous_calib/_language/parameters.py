@@ -14,12 +14,12 @@ from .._trusted.families.ranges import MOST_PARAMETERS, NAME, RESERVED, Ranges, 
 from .._trusted.families.scaling import is_in_parameters
 from .._trusted.formulas import ranges as enclosures
 from .._trusted.formulas import tree
-from .._trusted.formulas.text import show
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO
 from .._trusted.problem.problem import Parameter, Problem
 from .._trusted.problem.scores import ScoreSet
 from .._trusted.rewrites.standard import STANDARD as algebra
+from .._trusted.words.formulas import show
 from . import entries
 from .refusals import Misread
 from .syntax import parse

@@ -8,7 +8,7 @@ import pytest
 import rigorous_calib as rc
 from rigorous_calib._cli.main import main
 from rigorous_calib._language import read_loss, read_parameters
-from rigorous_calib._trusted.formulas.text import show
+from rigorous_calib._trusted.words.formulas import show
 
 
 @pytest.mark.parametrize(

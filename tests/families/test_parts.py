@@ -10,7 +10,7 @@ from proofs import ROOT, accepted, check, rejected
 import rigorous_calib as rc
 from rigorous_calib._trusted.families.parts import fill
 from rigorous_calib._trusted.families.ranges import narrowed, read_ranges
-from rigorous_calib._trusted.formulas.text import show
+from rigorous_calib._trusted.words.formulas import show
 
 from .helpers import document, family
 

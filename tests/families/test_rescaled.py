@@ -13,9 +13,9 @@ from rigorous_calib._trusted.expansion.expansion import Expansion
 from rigorous_calib._trusted.families.rules.rescaled import without_parameters
 from rigorous_calib._trusted.formulas.graph import constant
 from rigorous_calib._trusted.formulas.ranges import Ranges
-from rigorous_calib._trusted.formulas.text import show
 from rigorous_calib._trusted.formulas.tree import from_json
 from rigorous_calib._trusted.rewrites.standard import STANDARD
+from rigorous_calib._trusted.words.formulas import show
 
 from .helpers import document, family
 

@@ -17,10 +17,10 @@ from rigorous_calib._trusted.checker.facts import Witness
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas import tree
 from rigorous_calib._trusted.formulas.ranges import Limits, Ranges
-from rigorous_calib._trusted.formulas.text import show
 from rigorous_calib._trusted.intervals.ends import INF
 from rigorous_calib._trusted.intervals.interval import Interval
 from rigorous_calib._trusted.problem.scores import ScoreSet
+from rigorous_calib._trusted.words.formulas import show
 
 # Each rewriting of the normal form, and its near misses. a and b are two scores.
 SPELLINGS = """

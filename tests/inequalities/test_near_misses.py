@@ -7,7 +7,6 @@ from proofs import function
 from rigorous_calib._trusted.calculus.univariate import T
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.atoms.logsumexp import LogSumExp
-from rigorous_calib._trusted.formulas.atoms.sparsemax import Sparsemax
 from rigorous_calib._trusted.formulas.graph import linear, make, scale, variable
 from rigorous_calib._trusted.formulas.ranges import span
 from rigorous_calib._trusted.inequalities.bounds import _centre, first_order, has_exact_sign
@@ -19,6 +18,7 @@ from rigorous_calib._trusted.inequalities.signs.prover import is_positive
 from rigorous_calib._trusted.inequalities.spans import Enclosures, Span
 from rigorous_calib._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO
 from rigorous_calib._trusted.intervals.interval import REALS, Interval
+from rigorous_calib._trusted.rewrites.atoms.sparsemax import Sparsemax
 from rigorous_calib._trusted.rewrites.standard import STANDARD
 
 TWO = mpq(2)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from rigorous_calib import _language as language
 from rigorous_calib._trusted.errors import InputError
 from rigorous_calib._trusted.formulas import tree
-from rigorous_calib._trusted.formulas.text import show
+from rigorous_calib._trusted.words.formulas import show
 
 NUMBERS = [mpq(x) for x in ("0", "1", "-1", "2", "-3", "1/2", "-1/2", "3/4")]
 

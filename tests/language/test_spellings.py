@@ -21,7 +21,7 @@ from rigorous_calib._language import (
     read_scores,
 )
 from rigorous_calib._trusted.errors import InputError
-from rigorous_calib._trusted.formulas.text import show
+from rigorous_calib._trusted.words.formulas import show
 
 PHIS = [
     (lambda t: t * t, ["t^2", "t**2", "t²", "t^{2}", "t·t", "t t", r"t \cdot t", "lambda t: t*t"]),

@@ -22,12 +22,12 @@ from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.atoms.logsumexp import LogSumExp
 from rigorous_calib._trusted.formulas.atoms.max import Max
 from rigorous_calib._trusted.formulas.atoms.product import Product
-from rigorous_calib._trusted.formulas.atoms.sparsemax import Sparsemax
 from rigorous_calib._trusted.formulas.graph import make, variable
 from rigorous_calib._trusted.formulas.ranges import Limits, Ranges
 from rigorous_calib._trusted.intervals.interval import Interval
 from rigorous_calib._trusted.pointwise.boxes import leaves
 from rigorous_calib._trusted.rewrites.atoms.norm import Norm
+from rigorous_calib._trusted.rewrites.atoms.sparsemax import Sparsemax
 
 GRID = [mpq(n, 2) for n in range(-4, 5)]
 

@@ -11,13 +11,13 @@ from ..._trusted import limits
 from ..._trusted.calculus.univariate import inner_point
 from ..._trusted.errors import InputError, Rejected
 from ..._trusted.expansion.rules.admissible import undefined_part
-from ..._trusted.formulas.text import show
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.pointwise.boxes import Box
 from ..._trusted.pointwise.graphs import one_each
 from ..._trusted.pointwise.model import Model
 from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.reading import Json
+from ..._trusted.words.formulas import show
 from ..budget import Budget
 from ..draft import FEW_CLASSES, Draft, has_cover
 from ..separable import admit_separable

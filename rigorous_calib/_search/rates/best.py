@@ -10,10 +10,10 @@ from ..._trusted.claims.powers import exponent
 from ..._trusted.claims.statements.rate import require_vanishing
 from ..._trusted.errors import InputError, Rejected
 from ..._trusted.formulas import tree
-from ..._trusted.formulas.text import show
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import ONE, ZERO, is_finite
 from ..._trusted.problem.problem import Problem
+from ..._trusted.words.formulas import show
 from ..budget import Budget
 from ..cover.floors import unfinished_floor
 from ..draft import Draft

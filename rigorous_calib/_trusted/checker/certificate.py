@@ -8,7 +8,7 @@ from ..intervals.arithmetic import using
 from ..problem.problem import Problem
 from ..reading import Json
 from .checker import FORMAT, Checker, compact, rejecting
-from .conclusion import Checked, problem_of
+from .conclusion import Concluded, problem_of
 
 # Turns the steps of an earlier format into today's. It needs no trust, as each one is checked.
 Upgrader = Callable[[Problem, list[Json]], Iterable[Json]]
@@ -33,7 +33,7 @@ def parse(data: bytes, formats: Iterable[str]) -> dict[str, Json]:
 
 def examine(
     data: bytes, arithmetic: str, upgraders: Mapping[str, Upgrader]
-) -> tuple[Checked, Checker]:
+) -> tuple[Concluded, Checker]:
     """What the certificate proves, and the checker that has taken its steps."""
     with rejecting(), using(arithmetic):
         document = parse(data, [FORMAT, *upgraders])

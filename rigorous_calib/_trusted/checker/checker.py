@@ -10,7 +10,7 @@ from ..errors import Rejected, require
 from ..problem.problem import Problem
 from ..reading import Json
 from ..work import Exhausted, metered, spend
-from .conclusion import Checked, conclude
+from .conclusion import Concluded, conclude
 from .facts import Facts
 from .steps import after
 
@@ -64,12 +64,12 @@ class Checker:
         """It can go on and conclude, but never write a file."""
         return _with(self, steps=("",))
 
-    def conclude(self, statement: Json) -> Checked:
+    def conclude(self, statement: Json) -> Concluded:
         more = limits.WORK // 4 + limits.WORK_PER_BYTE * len(compact(statement))
         with rejecting(), metered(self.balance + more):
             return conclude(statement, self.facts, self.rules)
 
-    def certify(self, text: str) -> tuple[bytes, Checked]:
+    def certify(self, text: str) -> tuple[bytes, Concluded]:
         """The file for a statement that follows from the facts, and what that file proves."""
         require(all(self.steps), "the texts of the steps were not kept")
         checked = self.conclude(reading.parse(text))

@@ -10,12 +10,12 @@ from ..expansion import domain
 from ..formulas import tree
 from ..formulas.graph import Node
 from ..formulas.ranges import Ranges
-from ..formulas.text import show
 from ..formulas.tree import Formula, unpacked
 from ..intervals.ends import INF
 from ..intervals.interval import Interval
 from ..pointwise.graphs import Obligation
 from ..problem.problem import Classes
+from ..words.formulas import show
 from .bands import CLASS_COUNTS, Bands, Binary
 from .bound import EPS, DeltaBinary, expand
 

@@ -74,6 +74,9 @@ class Algebra:
     def entmax(self, a: mpq, terms: Sequence[Node]) -> Node:
         raise Rejected("entmax needs the rule 'rewrite'")
 
+    def sparsemax(self, terms: Sequence[Node]) -> Node:
+        raise Rejected("sparsemax needs the rule 'rewrite'")
+
     def logsumexp(self, entries: Sequence[Node]) -> Node:
         return entries[0] if len(entries) == 1 else self.call(LogSumExp(), *entries)
 

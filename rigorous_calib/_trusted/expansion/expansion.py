@@ -6,7 +6,6 @@ from gmpy2 import mpq
 
 from .. import limits
 from ..errors import Rejected, require
-from ..formulas.atoms.sparsemax import Sparsemax
 from ..formulas.graph import ATOMS, Node, add, constant, linear, make, scale, subtract
 from ..formulas.tree import REDUCTIONS, Formula, Operation, mentions, operands, unpacked
 from ..pointwise.graphs import Obligation
@@ -137,9 +136,7 @@ class Expansion:
         self.work -= sum(n - 1 for n, _ in terms)
         require(self.work >= 0, "the formula is too large to write out at this K")
         each = [term for n, term in terms for _ in range(n)]
-        return (
-            self.algebra.entmax(order[0], each) if order else self.algebra.call(Sparsemax(), *each)
-        )
+        return self.algebra.entmax(order[0], each) if order else self.algebra.sparsemax(each)
 
     def _logsumexp(self, terms: list[tuple[int, Node]]) -> Node:
         return self.algebra.logsumexp([add(x, self.algebra.log(constant(n))) for n, x in terms])

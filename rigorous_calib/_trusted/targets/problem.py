@@ -9,12 +9,12 @@ from gmpy2 import mpq
 from .. import reading
 from ..errors import require
 from ..formulas import tree
-from ..formulas.text import show
 from ..formulas.tree import Formula
 from ..intervals.ends import ZERO
 from ..problem.problem import Problem
 from ..problem.scores import ScoreSet
 from ..reading import Json
+from ..words.formulas import show
 
 MOST_OUTCOMES = 8
 MOST_SCORES = 12

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...._trusted.formulas.atoms.sparsemax import Sparsemax
+from ...._trusted.rewrites.atoms.sparsemax import Sparsemax
 from ..floats import Array, Jet, SoftMaximumFloats, diagonal, outer
 
 

@@ -7,11 +7,11 @@ from ...checker.enclosure import numeral
 from ...checker.facts import Facts
 from ...checker.scope import Scope
 from ...errors import require
-from ...formulas.text import show
 from ...formulas.tree import Formula
 from ...intervals.ends import ONE
 from ...problem.problem import Classes
 from ...reading import Json
+from ...words.formulas import show
 from ..bands import Bands, Binary
 from ..bound import read_bound, read_range
 from ..definition import require_defined

@@ -8,11 +8,11 @@ from ...checker.facts import Facts
 from ...checker.scope import Scope
 from ...errors import Rejected, require
 from ...formulas import tree
-from ...formulas.text import show
 from ...formulas.tree import Formula
 from ...intervals.ends import INF, ZERO, End, finite, is_finite
 from ...intervals.interval import Interval
 from ...reading import Json
+from ...words.formulas import show
 from ..bands import Bands, Binary
 from ..bound import expand, read_bound
 from ..definition import require_defined

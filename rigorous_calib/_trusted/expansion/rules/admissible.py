@@ -10,12 +10,12 @@ from ...checker.scope import Scope
 from ...errors import Rejected, require
 from ...formulas import tree
 from ...formulas.graph import Node
-from ...formulas.text import show
 from ...intervals.ends import is_finite
 from ...pointwise.boxes import Box, leaves
 from ...pointwise.graphs import Obligation, one_each
 from ...pointwise.model import Model, model_for
 from ...reading import Json
+from ...words.formulas import show
 from ..domain import unmet
 
 SCOPE = Scope(every_count=True, any_target=True)

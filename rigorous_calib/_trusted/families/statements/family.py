@@ -13,12 +13,12 @@ from ...claims.definition import require_defined
 from ...claims.statements.claim import bound_in_words, classes_in_words, is_calibrated
 from ...errors import require
 from ...formulas import tree
-from ...formulas.text import show
 from ...formulas.tree import Formula
 from ...intervals.ends import INF, ONE, ZERO
 from ...intervals.interval import Interval
 from ...problem.problem import Problem
 from ...reading import Json
+from ...words.formulas import show
 from ..parts import MOST_PARTS, Part, fill, volume
 from ..ranges import Ranges, in_words, is_inside, read_ranges, restricted
 

@@ -1,1 +1,1 @@
-"""The atoms that only an identity brings in."""
+"""The atoms that the rule `graph` does not take."""

@@ -13,6 +13,7 @@ from ...intervals.elementary import power
 from ...intervals.ends import ONE, ZERO, End, bits, finite, is_finite
 from ...intervals.interval import Interval, point
 from ...work import spend
+from .sparsemax import Sparsemax
 
 _HALVINGS = 56  # the error is about the square of the last bracket
 
@@ -55,3 +56,6 @@ class Entmax(SoftMaximum):
 class WithEntmax(Algebra):
     def entmax(self, a: mpq, terms: Sequence[Node]) -> Node:
         return self.call(Entmax(a), *terms)
+
+    def sparsemax(self, terms: Sequence[Node]) -> Node:
+        return self.call(Sparsemax(), *terms)

@@ -5,9 +5,9 @@ from itertools import accumulate
 
 from gmpy2 import mpq
 
+from ...formulas.several import SoftMaximum
 from ...intervals.ends import ONE, ZERO, End, is_finite
 from ...intervals.interval import Interval, point
-from ..several import SoftMaximum
 
 
 class Sparsemax(SoftMaximum):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .tree import REDUCTIONS, Formula, operands, unpacked
+from ..formulas.tree import REDUCTIONS, Formula, operands, unpacked
 
 # How tightly a piece of text binds. One that starts with a minus sign counts as a sum.
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)

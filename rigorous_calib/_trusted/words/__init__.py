@@ -1,0 +1,1 @@
+"""Prints what was checked. No check depends on it, but a reader does."""
