@@ -14,6 +14,7 @@ from .goal import Descent
 from .refinement import cover
 
 _TRIAL_SECONDS = 4
+_MANY_CLASSES = 6
 
 
 def _objection(draft: Draft, purpose: Purpose) -> str | None:
@@ -39,7 +40,9 @@ def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
         return target
 
     def lower_bound() -> str | None:
-        if not oracle.discrete and draft.cover:
+        # A cover in parts wastes work for as long as its floor is too high.
+        is_in_parts = draft.cover or budget.executor or int(problem.classes) >= _MANY_CLASSES
+        if not oracle.discrete and is_in_parts:
             goal.observe(worst_points(problem, [eps], budget)[0])
         elif not oracle.discrete:
             goal.observe(first_guess(problem, eps, budget))
