@@ -33,7 +33,7 @@ _TASK_CORNERS = 3000  # vertices of the leaves that one task starts from
 _CHOICE = 3  # times that many corners of the worst leaves, among which it takes neighbours
 _TASK_SECONDS = 8
 _SHORTEST_SECONDS = 0.3
-_TASK_SHARE = 1 / 8  # of the time so far, so that no worker ends long after the others
+_TASK_SHARE = 1 / 5  # of the time so far, so that no worker ends long after the others
 _PATIENCE_SECONDS = 60
 _MOST_BYTES = limits.FILE_BYTES // 2
 
