@@ -69,7 +69,7 @@ class Cuts:
         rows, mixture, concavity, response, sag = failures
         others = np.broadcast_to(np.array(self.axes, float), (len(rows), len(self.axes), self.size))
         axes = np.concatenate([batch.normals[rows, None], others], 1)
-        p = batch.p[rows]
+        self.p = p = batch.p[rows]
         worst = mixture[:, None] @ p
         offsets = p - worst
         heights = offsets @ axes.swapaxes(1, 2)
@@ -94,13 +94,12 @@ class Cuts:
 
     def of(self, number: int, cell: Cell) -> Iterator[HalfSpace]:
         """The most promising first."""
-        p = np.array([v.floats for v in cell.vertices])
-        gap = cell.root.normal
-        base = p[p @ cell.root.floats <= float(self.least_gap) + 1e-12]
+        p, gap = self.p[number], cell.root.normal
         for a in np.argsort(-self.ranking[number]).tolist():
             axis, normal = self.floats[number, a], self.axes[a - 1] if a else gap
             worst = self.worst[number][a]
             if a and self.has_apex[number] and not normal[gap.index(max(gap))]:
+                base = p[p @ cell.root.floats <= float(self.least_gap) + 1e-12]
                 for level in self._levels(worst, base @ axis, is_gap=False):
                     tilt = level / (max(gap) - self.least_gap)
                     tilted = [x + tilt * y for x, y in zip(normal, gap, strict=True)]
@@ -118,7 +117,7 @@ class Cuts:
 
     def _levels(self, worst: float, heights: Array, is_gap: bool) -> Iterator[mpq]:
         """Near the worst point. With many classes, it matters more that neighbours agree."""
-        lo, hi = float(heights.min()), float(heights.max())
+        lo, hi = min(listed := heights.tolist()), max(listed)
         if not hi - lo > 1e-14 * abs(lo) + 1e-60:
             return
         has_many = self.size >= _MANY_CLASSES
