@@ -47,6 +47,12 @@ def measure(call: Callable[..., Any], *arguments: Any) -> Measured:
         return pool.submit(_run, call, arguments).result()
 
 
+def measure_afresh(call: Callable[..., Any], *arguments: Any) -> Measured:
+    """In a new interpreter. A fork copies each page that it touches, which can cost 20 ms."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _load) as pool:
+        return pool.submit(_run, call, arguments).result()
+
+
 def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     print(f"| {' | '.join(head)} |\n|{'---|' * len(head)}")
     for row in rows:

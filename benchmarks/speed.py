@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-from measure import measure, rc, table
+from measure import measure_afresh, rc, table
 
 EPS, WIDTH, CAP = "1/4", "1e-6", 30
 # Each loss under its name in the peers' models.
@@ -48,7 +48,7 @@ def main() -> None:
     def lines() -> Iterator[list[object]]:
         for loss in CASES:
             for classes in (3, 4, 5):
-                ours = measure(solved, loss, classes)
+                ours = measure_afresh(solved, loss, classes)
                 if not ours.value:
                     raise SystemExit(f"{loss} did not reach the width at K = {classes}")
                 peers = [peer(name, loss, classes) for name in ("scip", "maingo")]
