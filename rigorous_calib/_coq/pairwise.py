@@ -6,7 +6,7 @@ from .._trusted.formulas import tree
 from .._trusted.formulas.graph import linear, variable
 from .._trusted.formulas.ranges import Ranges
 from .._trusted.formulas.tree import Formula, unpacked
-from .._trusted.intervals.ends import ZERO
+from .._trusted.intervals.ends import INF, ONE, ZERO
 from .._trusted.intervals.interval import REALS
 from .errors import Unexportable
 from .identities import standard
@@ -15,6 +15,10 @@ from .nodes import Nodes
 from .script import lines, real
 from .steps import Proof
 from .terms import Terms
+from .theorems.calculus import Calculus
+from .theorems.harmonic import parted_parabola
+from .theorems.lower import monomial
+from .theorems.shapes import times
 
 _NO_PROOF = "only sums of exp or softplus of s[k] - s[y] over k != y have a Coq proof as pairs"
 
@@ -28,9 +32,11 @@ def _numbered(formula: Formula, k: str) -> Formula:
     return tree.map_operands(formula, lambda x: _numbered(x, k))
 
 
-def over_binary(proof: Proof) -> str:
-    """The lemma: for eps in (0, 1], delta_binary eps <= delta_max K eps."""
+def bounded(proof: Proof, bound: Formula) -> str:
+    """The lemma that delta_binary, or a multiple of eps^2, is under delta_max on (0, 1]."""
     problem, script, (op, *rest) = proof.problem, proof.script, unpacked(proof.problem.loss)
+    if problem.parameters:
+        raise Unexportable(_NO_PROOF)
     if op != "sum" or rest[1] != "y" or not (problem.scores.ignores_shifts and problem.is_zero_one):
         raise Unexportable(_NO_PROOF)
     terms = Terms(Nodes(script, "x"), Ranges([REALS] * 2))
@@ -59,13 +65,26 @@ def over_binary(proof: Proof) -> str:
         f"intros s y Y. {script.unfolding}. exact (pairs_of_others K _ {phi} _ s y Y "
         f"(fun k => {term} (vector [s y; s k]))).",
     )
-    size, total = problem.classes, real(problem.scores.total or mpq(0))
-    allowed = f"{proof.admissible(size)} {proof.admissible(2)}"
+    context, total = proof.theorems.context, real(problem.scores.total or mpq(0))
+    size = problem.classes
+    own = proof.theorems.admissible(size) if size == "all" else proof.admissible(size)
+    allowed, two = f"{own} {proof.admissible(2)}", f"({pairs} 2%nat)"
     balanced = f"(balanced_scaled {real(weight)} {real(rate)} balanced_{name} ltac:(lra))"
-    steps = [
-        f"intros E. refine (gains_binary eps _ {allowed} _ E); [lia|].",
-        f"apply (pairs_gain {balanced} ({pairs} _) ({pairs} _) {allowed}). intros p n N.",
-        f"destruct (shifted_to_sum {total} p n N) as (s & S & Gaps). exists s. now unfold scores.",
-    ]
-    claim = f"eps : 0 < eps <= 1 -> Rbar_le (delta_binary eps) (delta_max {size} eps)"
-    return script.lemma("pairwise", claim, steps)
+    free = script.lemma(
+        "shifted",
+        ": forall p n, (0 < n)%nat -> exists s, scores n s /\\ forall i j, s i - s j = p i - p j",
+        f"intros p n N. destruct (shifted_to_sum {total} p n N) as (s & S & Gaps). "
+        "exists s. now unfold scores.",
+    )
+    gains = f"(pairs_gain {balanced} ({pairs} _) {two} {allowed} {free})"
+    if bound == ("delta_binary", "eps"):
+        tactic = f"exact (gains_binary eps {context.two} {allowed} {gains} E)."
+        return proof.theorems.lower(bound, tactic)
+    parting = f"(pairs_parting {balanced} {two} {proof.admissible(2)} {free} {gains})"
+    margin = times(weight, (name, times(rate, "t")))
+    calculus = Calculus(context)
+
+    def parabola(c: Formula) -> str:
+        return parted_parabola(calculus, margin, c, parting, ONE, INF)
+
+    return proof.theorems.lower(bound, monomial(calculus, bound, own, {2: parabola}))

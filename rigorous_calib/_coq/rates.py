@@ -36,6 +36,8 @@ def _ceiling(proof: Proof, size: int, eps: mpq, stated: mpq) -> str:
     try:
         return zero or upper(proof, eps, stated, size).lemma
     except Unexportable:
+        with suppress(Unexportable):
+            return ties.of_line(proof.theorems, size, eps, stated)
         if size == 2:
             with suppress(Unexportable):
                 return ties.by_sign(proof.theorems, eps, stated)

@@ -13,7 +13,6 @@ from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ONE, ZERO
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from .._trusted.theorems.forms import DELTA_BINARY
 from . import pairwise, rates, zeros
 from .binary import Binary
 from .ceilings import at_most, mixed, upper
@@ -70,9 +69,8 @@ def _from_floors(proof: Proof, used: Sequence[Floor], eps: str) -> list[str]:
 
 def _bounded(proof: Proof, bound: Formula) -> str:
     """The lemma that the formula is under delta_max on (0, 1]."""
-    if bound == DELTA_BINARY and proof.problem.classes != "all":
-        with suppress(Unexportable):
-            return pairwise.over_binary(proof)
+    with suppress(Unexportable):
+        return pairwise.bounded(proof, bound)
     return proof.theorems.bounded(bound)
 
 

@@ -85,11 +85,11 @@ def test_command_writes_one_file(capsys, tmp_path):
 
 def test_rule_without_a_proof_is_named_and_nothing_is_written(capsys, tmp_path):
     (tmp_path / "a.v").write_text("older")
-    status, answer = run(capsys, STORED / "ww-exp.json", tmp_path / "a.v")
-    assert status == 3 and "power" in answer["error"]
+    status, answer = run(capsys, STORED / "atlas-ww-squared-hinge-rate-3.json", tmp_path / "a.v")
+    assert status == 3 and "smooth_gain" in answer["error"]
     assert [file.read_text() for file in tmp_path.iterdir()] == ["older"]
-    with pytest.raises(rc.Unexportable, match="power"):
-        rc.export(STORED / "ww-exp.json", coq=tmp_path / "b.v")
+    with pytest.raises(rc.Unexportable, match="smooth_gain"):
+        rc.export(STORED / "atlas-ww-squared-hinge-rate-3.json", coq=tmp_path / "b.v")
 
 
 def test_false_certificate_is_not_exported(capsys, tmp_path):

@@ -59,15 +59,15 @@ Qed.
 Lemma ratio_root n r {t} : 0 < t -> r * number n = 1 -> ratio t (power t r ^ n) 1.
 Proof. intros T E. rewrite <- power_whole, power_power, E, power_one by (lra || now apply power_positive). apply ratio_self. Qed.
 
-(* This multiple of ln t is bounded. *)
-Lemma log_as_damped t : 0 < t < 1 -> ln t = - t * ln t / (1 - t) * (t - 1) / t.
-Proof. intros. field. lra. Qed.
-
-Lemma damped_range t : 0 < t < 1 -> 0 < - t * ln t / (1 - t) < 1.
+(* This multiple of ln t is bounded. Rabs keeps `field` from taking it apart. *)
+Lemma damped_range t : 0 < t < 1 -> 0 < Rabs (- t * ln t / (1 - t)) < 1.
 Proof.
   intros T. pose proof (proj1 (ln_signs t) T). pose proof (exp_ineq1 (- ln t) ltac:(lra)) as X. rewrite exp_Ropp, exp_ln in X by lra.
-  assert (t * / t = 1) by (field; lra). split; [apply Rlt_div_r | apply Rlt_div_l]; nra.
+  assert (t * / t = 1) by (field; lra). rewrite Rabs_pos_eq by (apply Rdiv_le_0_compat; nra). split; [apply Rlt_div_r | apply Rlt_div_l]; nra.
 Qed.
+
+Lemma log_as_damped t : 0 < t < 1 -> ln t = Rabs (- t * ln t / (1 - t)) * (t - 1) / t.
+Proof. intros T. pose proof (proj1 (ln_signs t) T). rewrite Rabs_pos_eq by (apply Rdiv_le_0_compat; nra). field. lra. Qed.
 
 Lemma ratio_positive {x n d m} : ratio x n d -> 0 < m -> n * d = m -> 0 < x.
 Proof. intros [D <-] ? <-. assert (0 < d * d) by nra. nra. Qed.

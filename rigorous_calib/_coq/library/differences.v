@@ -127,3 +127,18 @@ Proof.
       assert (0 <= bend * v ^ 2 * (4 - e ^ 2)) by (apply Rmult_le_pos; [clear - Bend; nra | lra]). unfold Rminus. lra. }
     pose proof (Rmult_le_compat_l eps _ _ ltac:(lra) (Rise 0 (2 * w) ltac:(lra))). specialize (Odd v ltac:(lra)). specialize (Least v). lra.
 Qed.
+
+(* At two classes a sum over pairs is a margin loss, so delta_binary lies over each line of phi. *)
+Lemma pairs_parting {K phi c} : balanced phi -> of_pairs 2 phi c -> admissible 2 ->
+  (forall p n, (0 < n)%nat -> exists s, scores n s /\ forall i j, s i - s j = p i - p j) -> gains K delta_binary -> parting K phi 1 0.
+Proof.
+  intros (_ & d & _ & _ & Tangent) L A Free G u.
+  assert (Even : forall u, 0 <= even_part phi u) by (intros v; generalize (Tangent 0 v) (Tangent 0 (- v)); unfold even_part; lra).
+  split; trivial. apply (gains_weaker G). intros g Gp. unfold delta_binary.
+  assert (Centre : c + 2 * phi 0 <= least_risk 2 (vector [1 / 2; 1 / 2])).
+  { apply le_least_risk; [trivial | spell; lra |]. intros s _. generalize (Even (s 1%nat - s 0%nat)). unfold even_part. spell.
+    rewrite !L by lia. spell. rewrite !Rminus_eq_0, Ropp_minus_distr. lra. }
+  destruct (Free (vector [u; 0]) 2%nat ltac:(lia)) as (s & S & E). pose proof (least_risk_le 2 _ s A (binary_distribution g ltac:(lra)) S) as Least.
+  set (h := least_risk 2 _) in Least |- *. revert Least. spell. rewrite !L by lia. spell. rewrite !E. spell.
+  rewrite !Rminus_eq_0, Rminus_0_r, Rminus_0_l. spell_in Centre. unfold odd_part, even_part. lra.
+Qed.

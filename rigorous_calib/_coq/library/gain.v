@@ -246,3 +246,32 @@ Proof.
   rewrite E. replace (c * (2 * x * g) ^ 2) with (2 * x * (2 * x) * (c * (2 * (1 / 2) * g) ^ 2)) by lra.
   apply Rmult_le_compat; trivial; [clear - X | clear - C | clear - X Large]; nra.
 Qed.
+
+(* If psi is a line, equal coordinates lose k eps / K where all classes but one are equally likely. *)
+Lemma line_ceiling {K psi phi} k eps (top : R) : (2 <= K)%nat -> separable K (between 0 1) (Some 1) psi phi -> admissible K ->
+  (forall t, psi t = psi 0 - k * t /\ phi t = phi 0) -> 0 <= k /\ 0 < eps /\ eps * number K <= 1 + eps /\ k * eps <= top * number K ->
+  Rbar_le (delta_max K eps) top.
+Proof.
+  intros N Sep Adm Line. unfold number. rewrite <- INR_IZR_INZ. intros (Kp & E & Room & Top). destruct (uniform K N) as [U One].
+  destruct (proj2 Sep (fun _ => / INR K)) as (s & S & L); [split; trivial; intros; rewrite sum_constant; auto|]. specialize (One 1 eq_refl).
+  set (i := / INR K) in *. assert (Ip : 0 < i) by apply U. destruct (some_largest K s (fun _ => True)) as (a & A & _ & Most); [exists 0%nat; split; trivial; lia|].
+  set (p y := (1 + eps) * i + - eps * same a y). assert (Pp : forall y, 0 <= p y <= (1 + eps) * i).
+  { apply (Rmult_le_compat_r i) in Room; [|lra]. rewrite Rmult_assoc, One in Room. intros y. unfold p, same. destruct (a =? y); lra. }
+  assert (P : distribution K p).
+  { split; [apply each_below; intros; apply Pp|]. unfold p. rewrite sum_plus, sum_constant, (sum_same K a (fun _ => - eps)) by trivial. generalize (f_equal (Rmult eps) One). lra. }
+  apply Rbar_le_trans with (risk K s p - least_risk K p).
+  - apply inf_le. exists p, s. parts; trivial. set (b := match a with O => 1%nat | _ => O end). assert (B : (b < K)%nat /\ a <> b) by (destruct a; unfold b; lia).
+    exists a, b. parts; try (now apply in_classes); [apply each_below; intros; now apply Most|].
+    rewrite regret_as_gap by easy. unfold p, same. rewrite Nat.eqb_refl. destruct (Nat.eqb_spec a b); [easy | lra].
+  - assert (Terms : forall x, terms K psi phi p x = psi 0 + INR K * phi 0 - k * sum (classes K) (fun y => p y * x y)).
+    { intros x. unfold terms. rewrite (sum_ext _ _ (fun y => psi 0 * p y + - k * (p y * x y) + phi 0)), sum_plus, sum_linear, sum_constant, (proj2 P); [lra|].
+      intros y _. destruct (Line (x y)) as [-> ->]. lra. }
+    assert (Z : risk K s p <= terms K psi phi p (fun _ => i)).
+    { rewrite terms_as_risk by trivial. apply sum_le_below. intros y Y. apply Rmult_le_compat_l; [apply Pp | auto]. }
+    rewrite Terms, (sum_ext _ _ (fun y => i * p y)), sum_scaled, (proj2 P) in Z by (intros; lra).
+    enough (psi 0 + INR K * phi 0 - k * ((1 + eps) * i * 1) <= least_risk K p).
+    { apply (Rmult_le_compat_r i) in Top; [|lra]. rewrite (Rmult_assoc top), One in Top. simpl. lra. }
+    apply le_least_risk; trivial. intros r R. destruct (terms_le_risk p r Sep P R) as (x & [X T] & _ & M). refine (Rle_trans _ _ _ _ M). rewrite Terms.
+    apply Rplus_le_compat_l, Ropp_le_contravar, Rmult_le_compat_l; trivial. rewrite <- (T 1 eq_refl) at 2. rewrite <- sum_scaled.
+    apply sum_le_below. intros y Y. apply Rmult_le_compat_r; [left; apply (X y Y) | apply Pp].
+Qed.

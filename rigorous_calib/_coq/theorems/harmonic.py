@@ -13,6 +13,7 @@ from .form import Form
 from .shapes import REALS, Span, at, minus, negative, plus, raised, times
 
 _NOT_HARMONIC = "the loss is not LLW with a phi that is smooth from its least point on"
+_NO_STEP = "no step was found that gains this constant"
 _VALUES = "cbv [odd_part even_part]; kinks; first [lra | numeric 50%positive]"
 
 
@@ -73,6 +74,36 @@ def _plain(form: Form, phi: Formula) -> str:
     return form.context.lemma("llw", f": plain_llw {form.context.size} {function(phi)}", proof)
 
 
+def _parts(phi: Formula) -> tuple[Formula, Formula]:
+    mirrored = at(phi, negative("t"))
+    even = minus(plus(phi, mirrored), times(mpq(2), at(phi, ZERO)))
+    return shapes.over(minus(phi, mirrored), mpq(2)), even
+
+
+def parted_parabola(
+    calculus: Calculus, phi: Formula, c: Formula, parting: str, width: mpq, longest: End
+) -> str:
+    """The lemma that c g^2 is gained, from a proof of `parting` and steps up to `longest`."""
+    (odd, even), least = _parts(phi), 2 * shapes.value(c, 0)
+    steps = (mpq(2) ** k for k in range(-4, 9))
+    reach = min(
+        next((u for u in steps if shapes.value(odd, float(u)) > 1.05 * least), INF), longest
+    )
+    if not (shapes.is_number(c) and is_finite(reach)):
+        raise Unexportable(_NO_STEP)
+    if shapes.value(odd, float(r := finite(reach))) < least * (1 - 1e-12):
+        raise Unexportable(_NO_STEP)
+    spare = minus(raised(odd, 2), times(mpq(2), c, width, even))
+    proof = [
+        f"apply (parting_parabola {text(c)} {real(r)} {real(-r)} {parting});",
+        f"[| lra | {_VALUES} |].",
+        f"- intros t _. now apply {calculus.unbroken(phi, REALS)}.",
+        f"- exact (supports_bowed {calculus.supports(spare, Span(-r, r))}).",
+    ]
+    claim = f": gains {calculus.context.size} (fun g => {text(c)} * g ^ 2)"
+    return calculus.context.lemma("gains", claim, proof)
+
+
 class Harmonic:
     """The weights 1 - p of the two classes add up to at most `width` - `shrink` * gap."""
 
@@ -91,34 +122,9 @@ class Harmonic:
     def _gains(self, bound: str, proof: list[str]) -> str:
         return self.context.lemma("gains", f": gains {self.context.size} {bound}", proof)
 
-    def _parts(self) -> tuple[Formula, Formula]:
-        mirrored = at(self.phi, negative("t"))
-        even = minus(plus(self.phi, mirrored), times(mpq(2), at(self.phi, ZERO)))
-        return shapes.over(minus(self.phi, mirrored), mpq(2)), even
-
     def parabola(self, c: Formula) -> str:
-        odd, even = self._parts()
-        reach = next(
-            (
-                mpq(2**k)
-                for k in range(-4, 9)
-                if shapes.value(odd, 2.0**k) > 2.1 * shapes.value(c, 0)
-            ),
-            INF,
-        )
-        reach = min(reach, -self.start)
-        if not (shapes.is_number(c) and is_finite(reach)):
-            raise Unexportable("no step was found that gains this constant")
-        r, width = finite(reach), mpq(2 - self.is_binary)
-        if shapes.value(odd, float(r)) < 2 * shapes.value(c, 0) * (1 - 1e-12):
-            raise Unexportable("no step was found that gains this constant")
-        spare = minus(raised(odd, 2), times(mpq(2), c, width, even))
-        given = f"{text(c)} {real(r)} {real(-r)} {self._parting(self.is_binary)}"
-        proof = [
-            f"apply (parting_parabola {given}); [apply {self._harmonic} | lra | {_VALUES} |].",
-            f"exact (supports_bowed {self.calculus.supports(spare, Span(-r, r))}).",
-        ]
-        return self._gains(f"(fun g => {text(c)} * g ^ 2)", proof)
+        parting, width = self._parting(self.is_binary), mpq(2 - self.is_binary)
+        return parted_parabola(self.calculus, self.phi, c, parting, width, -self.start)
 
     def _linear_end(self) -> mpq:
         """The u for which phi is a line from its least point -u on."""
@@ -129,8 +135,10 @@ class Harmonic:
 
     def slope(self, c: Formula) -> str:
         u = self._linear_end()
-        if not shapes.is_number(c) or shapes.value(self._parts()[0], float(u)) < shapes.value(c, 0):
-            raise Unexportable("no step was found that gains this constant")
+        if not shapes.is_number(c) or shapes.value(_parts(self.phi)[0], float(u)) < shapes.value(
+            c, 0
+        ):
+            raise Unexportable(_NO_STEP)
         proof = [f"apply (parting_slope _ {real(u)} {self._parting(False)}). split; {_VALUES}."]
         return self._gains(f"(fun g => {text(c)} * g)", proof)
 

@@ -16,6 +16,7 @@ from ..errors import Unexportable
 from ..formulas import may_be_undefined
 from ..script import Script
 from . import move
+from .calculus import Calculus
 from .context import Context, premises, text
 from .decoupled import Decoupled
 from .differences import Differences
@@ -37,6 +38,29 @@ def _first(*ways: Callable[[], str]) -> str:
         except Unexportable as reason:
             reasons.append(str(reason))
     raise Unexportable("; ".join(dict.fromkeys(reasons)))
+
+
+def monomial(
+    calculus: Calculus, bound: Formula, allowed: str, ways: dict[int, Callable[[Formula], str]]
+) -> str:
+    """A tactic for the bound c eps^k. For each k, `ways` proves that c g^k is gained."""
+    context, span = calculus.context, Span(ZERO, mpq(2))
+    shape = context.narrowed(tree.substitute(bound, "eps", "t"))
+    for k, way in ways.items():
+        name, power = ("parabola", raised("t", 2)) if k == 2 else ("slope", "t")
+        try:
+            c = calculus.simplified(over(shape, power), span)
+        except Unexportable:
+            break
+        if tree.mentions(c, "t"):
+            continue
+        same = f"({calculus.equal(shape, times(c, power), span)} eps ltac:(ranges))"
+        if c == 0:
+            return f"apply (bound_equal {same}), (delta_max_nonneg _ _ _ {allowed}). lra."
+        sign = calculus.constant(c, "non-negative")
+        given = f"{text(c)} eps {context.two} {allowed} {way(c)} {sign}"
+        return f"exact (bound_equal {same} (gains_{name} {given} (proj1 E)))."
+    raise Unexportable("only multiples of eps and eps^2, and delta_binary, have a Coq proof")
 
 
 class Theorems:
@@ -127,22 +151,8 @@ class Theorems:
         return (Gain if form.is_on_simplex else Harmonic)(form, allowed).slope(c)
 
     def _monomial(self, bound: Formula) -> str:
-        """A tactic, for c eps or c eps^2."""
-        calculus, context = self._own()[0].calculus, self.context
-        shape, span = context.narrowed(tree.substitute(bound, "eps", "t")), Span(ZERO, mpq(2))
-        for k, name, way in ((2, "parabola", self._parabola), (1, "slope", self._slope)):
-            power = raised("t", 2) if k == 2 else "t"
-            c = calculus.simplified(times(shape, raised(power, -1)), span)
-            if not tree.mentions(c, "t"):
-                same = f"({calculus.equal(shape, times(c, power), span)} eps ltac:(ranges))"
-                if c == 0:
-                    trivial = f"(delta_max_nonneg _ _ _ {self._own()[1]})"
-                    return f"apply (bound_equal {same}), {trivial}. lra."
-                sign = calculus.constant(c, "non-negative")
-                given = f"{text(c)} eps {context.two} {self._own()[1]} {way(c)}"
-                lemma = f"(gains_{name} {given} {sign} (proj1 E))"
-                return f"exact (bound_equal {same} {lemma})."
-        raise Unexportable("only multiples of eps and eps^2, and delta_binary, have a Coq proof")
+        form, allowed = self._own()
+        return monomial(form.calculus, bound, allowed, {2: self._parabola, 1: self._slope})
 
     def _binary(self, bound: Formula) -> str:
         """A tactic."""
@@ -162,8 +172,11 @@ class Theorems:
             gains = Decoupled(form).binary(allowed, *two)
         return f"exact (gains_binary eps {self.context.two} {allowed} {two[1]} {gains} E)."
 
-    def bounded(self, bound: Formula) -> str:
+    def lower(self, bound: Formula, tactic: str) -> str:
         """Of: forall eps, 0 < eps <= 1 -> bound <= delta_max K eps."""
-        way = self._binary if tree.mentions(bound, "delta_binary") else self._monomial
         claim = f"Rbar_le {text(self.context.narrowed(bound))} (delta_max {self.context.size} eps)"
-        return self._lemma(claim, way(bound))
+        return self._lemma(claim, tactic)
+
+    def bounded(self, bound: Formula) -> str:
+        way = self._binary if tree.mentions(bound, "delta_binary") else self._monomial
+        return self.lower(bound, way(bound))

@@ -244,7 +244,7 @@ class Quotients:
     def _log(self, u: Formula) -> Ratio:
         def build(v: Formula) -> Ratio:
             if self.is_damped and self.span.lo >= 0 and self.span.hi <= 1 and v == "t":
-                damped = shapes.over(times(negative("t"), ("log", "t")), minus(ONE, "t"))
+                damped = "abs", shapes.over(times(negative("t"), ("log", "t")), minus(ONE, "t"))
                 found = self._generator(damped, PROPER, "(damped_range t ltac:(ranges))")
                 found = _times(found, self._part(minus("t", ONE)))
                 found = _times(found, self._part(raised("t", -1)))

@@ -1,4 +1,4 @@
-"""Upper bounds at two classes, from a tie, where no witness of the certificate has a Coq proof."""
+"""Upper bounds from a tie, where no witness of the certificate has a Coq proof."""
 
 import numpy as np
 from gmpy2 import mpq
@@ -101,4 +101,22 @@ def by_sign(theorems: Theorems, eps: mpq, stated: mpq) -> str:
         f"generalize ({form.calculus.nonnegative(spare, shapes.PROPER)} u U). lra.",
     ]
     claim = f": Rbar_le (delta_max 2 {real(eps)}) {real(stated)}"
+    return theorems.script.lemma("ceiling", claim, proof)
+
+
+def of_line(theorems: Theorems, size: int, eps: mpq, stated: mpq) -> str:
+    """The lemma delta_max K eps <= stated, if psi is a line on the simplex. It may be exact."""
+    form = theorems.form(size)
+    slope = shapes.line(form.psi, HALF)
+    fits = form.is_on_simplex and shapes.is_number(form.phi) and eps * size <= 1 + eps
+    is_straight = slope is not None and len(shapes.pieces(form.psi, shapes.REALS)) == 1
+    if not (fits and is_straight and slope and 0 <= -slope[1] * eps <= stated * size):
+        raise Unexportable("psi is not a line that reaches this upper bound")
+    given = f"{' '.join(map(real, (-slope[1], eps, stated)))} {form.context.two} {form.proof}"
+    proof = [
+        f"apply (line_ceiling {given} {theorems.admissible(size)}).",
+        "- intros t. split; field.",
+        f"- change (number {size}) with {size}. lra.",
+    ]
+    claim = f": Rbar_le (delta_max {size} {real(eps)}) {real(stated)}"
     return theorems.script.lemma("ceiling", claim, proof)
