@@ -16,6 +16,7 @@ from gmpy2 import mpq
 from rigorous_calib._api.claims_file import Entry, read_claims
 from rigorous_calib._api.enclosure import Witness
 from rigorous_calib._api.numbers import vector
+from rigorous_calib._coq.export import RULES as COQ_RULES
 from rigorous_calib._format.files import examine
 from rigorous_calib._trusted.checker.facts import Facts
 from rigorous_calib._trusted.claims.bound import read_range
@@ -205,10 +206,29 @@ def example() -> Iterator[str]:
             yield _row(vector(p), ", ".join(sides), bound)
 
 
+def exports() -> Iterator[str]:
+    """From the last run of benchmarks/exports.py, which is too slow for a test."""
+    outcomes = json.loads((ROOT / "benchmarks/exports.json").read_bytes())
+    sizes = {name: x for name, x in outcomes.items() if isinstance(x, int)}
+    files = (ROOT / "certificates" / f"{name}.json" for name in sizes)
+    proofs = (json.loads(file.read_bytes())["proof"] for file in files if file.exists())
+    others = {step["rule"] for proof in proofs for step in proof} - set(COQ_RULES)
+    for about, rules in (("have a Coq proof", COQ_RULES), ("can give way to a theorem", others)):
+        yield f"- These rules {about}: {', '.join(f'`{rule}`' for rule in sorted(rules))}."
+    atlas = [sum(name.startswith("atlas-") for name in names) for names in (sizes, outcomes)]
+    yield (
+        f"- Of {len(outcomes)} stored certificates, {len(sizes)} export: {atlas[0]} of the "
+        f"{atlas[1]} in [the atlas](atlas.md), and {len(sizes) - atlas[0]} of the "
+        f"{len(outcomes) - atlas[1]} on [the paper](paper.md). "
+        f"{sum(size > 500 for size in sizes.values())} of the files are over 500 kB."
+    )
+
+
 GENERATED: dict[str, Callable[[], Iterator[str]]] = {
     "paper.md": results,
     "atlas.md": ATLAS["tables"],
     "rules/README.md": trusted_lines,
+    "coq.md": exports,
     "certificate-example.md": example,
 }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import prod
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -231,7 +232,29 @@ def _bound_by_theorem(proof: Proof, claim: Json) -> list[Part]:
     return [Part(*theorems.stated(holds, steps)), *two]
 
 
+def _bound_by_direction(proof: Proof, claim: Json) -> list[Part] | None:
+    """For a bound that is written as a number times eps^2."""
+    bound, size = read_bound(claim["bound"]), _one_count(proof)
+    factors = tree.operands(bound) if tree.unpacked(bound)[0] == "*" else (bound,)
+    weights = [x for x in factors if isinstance(x, mpq)]
+    if [x for x in factors if not isinstance(x, mpq)] != [("^", "eps", 2)]:
+        return None
+    for step in proof.each("direction"):
+        if 0 < prod(weights, start=ONE) <= (direction := Direction(proof, step)).constant:
+            within = _range(*reading.rationals(claim["eps"]))
+            holds = f"(forall eps, {within} -> Rbar_le (bound {size} eps) (delta_max {size} eps))"
+            steps = [
+                "intros eps E.",
+                f"refine (Rbar_le_trans _ _ _ _ ({direction.parabola()} eps ltac:(lra))).",
+                "pose proof (pow2_ge_0 eps). cbv [bound Rbar_le]. lra.",
+            ]
+            return [*_admissible(proof, size), Part(holds, steps)]
+    return None
+
+
 def _proved_bound(proof: Proof, claim: Json) -> list[Part]:
+    if any(proof.each("direction")) and (parts := _bound_by_direction(proof, claim)):
+        return parts
     if proof.problem.classes == "all" or not floors(proof):
         return _bound_by_theorem(proof, claim)
     try:

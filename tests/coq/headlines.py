@@ -36,7 +36,7 @@ STORED = [
     "theorem-5-19-corrected-exp",
     "atlas-sparsemax-rate-all",
     "atlas-ww-squared-hinge-calibrated-all",
-    "atlas-costs-softmax-bayes",
+    "atlas-defer-softmax-rate-4",
     "atlas-costs-llw-exp",
 ]
 CLAIMS = [
@@ -115,7 +115,7 @@ def test_enclosure_by_exact_rules(loss, classes, eps, options, tmp_path):
 
 def test_concave_term_on_a_box(tmp_path):
     loss = "sum(s[k]^2 for k) - 2*s[y] - logsumexp(s)"
-    result = rc.prove("delta_max >= eps", loss, 3, scores="[-1, 1]")
+    result = rc.delta_max(loss, 3, "1/2", tol="1", scores="[-1, 1]")
     text = exported(result, tmp_path)
     assert "Lemma at_corners" in text
     require_accepted(text, tmp_path)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
-from ..._trusted.formulas.graph import Node, constant, linear
+from ..._trusted.formulas.graph import Node, linear
 from ..._trusted.formulas.ranges import Ranges
 from ..._trusted.intervals.interval import REALS, point
 from ..._trusted.problem.target import Point
@@ -18,7 +18,7 @@ from ..steps import Proof
 from ..terms import Terms
 from ..termwise import confinement, fixed_sum, score_range
 from .convexity import Sagging, sagging
-from .syntax import GroupLinker, syntax
+from .syntax import GroupLinker, TieLinker, syntax
 
 MOST_CLASSES = 100_000  # Coq's naturals are unary
 
@@ -58,18 +58,20 @@ class Grouping:
     def loss(self, group: int) -> Linked:
         return self._linker.loss(self.problem.loss, group)
 
-    def risk(self, p: Point) -> tuple[Node, str]:
-        """Its node, and the lemma that it is `pooled_risk`."""
-        parts, equations = [], []
+    def risk(self, p: Point, level: mpq | None = None) -> tuple[Node, str]:
+        """Its node, and the lemma that it is `pooled_risk`: at any scores, or at a tie of all."""
+        linker, at, parts, equations = self._linker, "s", [], []
+        if level is not None:
+            linker, at = TieLinker(self.whole, self.classes, self.size), vector([level] * self.size)
+            linker.counts, linker.level = self.counts, level
         for g in (g for g in range(self.size) if p[g]):
-            linked = self.loss(g)
-            claim = f"s : pooled_loss {self.given} s {g} = {self.nodes.text(linked.node)}"
+            linked = linker.loss(self.problem.loss, g)
+            equation = f"pooled_loss {self.given} {at} {g} = {self.nodes.text(linked.node)}"
             proof = [*lines(linked.facts), f"written_out. exact {linked.proof}."]
-            equations.append(self.script.lemma("graph", claim, proof))
+            equations.append(self.script.lemma("graph", f"(s : nat -> R) : {equation}", proof))
             parts.append((self.counts[g] * p[g], linked.node))
-        node = linear(parts) if parts else constant(0)
-        claim = f"s : {self.pooled_risk(p, 's')} = {self.nodes.text(node)}"
-        cited = " ".join(f"({x} s)" for x in equations)
+        node, cited = linear(parts), " ".join(f"({x} s)" for x in equations)
+        claim = f"(s : nat -> R) : {self.pooled_risk(p, at)} = {self.nodes.text(node)}"
         return node, self.script.lemma("graph", claim, f"generalize {cited}. by_groups. lra.")
 
     def pooled_risk(self, p: Point, scores: str) -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from gmpy2 import mpq
+
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.atoms.exp import Exp
 from ..._trusted.formulas.atoms.log import Log
-from ..._trusted.formulas.graph import variable
+from ..._trusted.formulas.graph import Node, constant, variable
 from ..._trusted.formulas.tree import Formula, operands, unpacked
 from .. import formulas
 from ..errors import Unexportable
@@ -121,3 +123,19 @@ class GroupLinker(Linker):
         less = self.scaled(-1, own)
         gaps = [(n, self.sum(self.leaf(variable(g)), less)) for g, n in enumerate(self.counts)]
         return self.call(Exp(), self.scaled(-1, self._weighed("logsumexp", gaps)))
+
+
+class TieLinker(GroupLinker):
+    """At scores that all equal `level`, where each probability is exactly 1/K."""
+
+    level: mpq
+
+    def leaf(self, node: Node) -> Linked:
+        return super().leaf(constant(self.level) if node.is_variable else node)
+
+    def of_class(self, op: str, rest: list, bound: Indices) -> Linked:
+        found = super().of_class(op, rest, bound)
+        if op != "q":
+            return found
+        tactic = "cbv [logsumexp fold_right]; rewrite !exp_at_tie, exp_minus_ln by lra; lra"
+        return self.equal(found.source, constant(mpq(1, sum(self.counts))), tactic)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from ..._trusted.checker.facts import Ceiling, Witness
+from ..._trusted.formulas import tree
 from ..._trusted.intervals.ends import ONE, ZERO, finite, is_finite
 from ..._trusted.problem.target import Point
 from ..errors import Shortfall, Unexportable
@@ -26,12 +27,15 @@ class Cost(NamedTuple):
 
 
 def _at_scores(groups: Grouping, witness: Witness, p: Point) -> Cost:
-    (node, same), (terms, values) = groups.risk(p), groups.at(witness.scores)
+    is_tie = len(set(witness.scores)) == 1 and tree.mentions(groups.problem.loss, "q")
+    node, same = groups.risk(p, witness.scores[0] if is_tie else None)
+    terms, values = groups.at(witness.scores)
     found, name = terms.weighted(-ONE, node), terms.nodes.at
     if not is_finite(found.value):
         raise Shortfall("the cost of a witness has no Coq proof")
     claim = f": {groups.pooled_risk(p, name)} <= {-found.value}"
-    proof = [f"rewrite {same}.", *values, *lines(found.facts), "lra."]
+    equation = f"refine (Rle_trans _ _ _ (Req_le _ _ ({same} {name})) _)."
+    proof = [equation, *values, *lines(found.facts), "lra."]
     lemma = groups.script.lemma("costs", claim, proof)
     return Cost(-found.value, [groups.with_scores(name), f"pose proof {lemma} as Cost."])
 

@@ -242,3 +242,9 @@ Proof.
   - now rewrite regret_as_gap.
   - lra.
 Qed.
+
+Lemma exp_at_tie t n : 0 < n -> exp (t + -1 * t + ln n) = n.
+Proof. intros N. rewrite <- (exp_ln n N) at 2. f_equal. lra. Qed.
+
+Lemma exp_minus_ln t : 0 < t -> exp (-1 * ln t) = / t.
+Proof. intros T. rewrite <- (exp_ln t T) at 2. rewrite <- exp_Ropp. f_equal. lra. Qed.
