@@ -213,7 +213,8 @@ def exports() -> Iterator[str]:
     files = (ROOT / "certificates" / f"{name}.json" for name in sizes)
     proofs = (json.loads(file.read_bytes())["proof"] for file in files if file.exists())
     others = {step["rule"] for proof in proofs for step in proof} - set(COQ_RULES)
-    for about, rules in (("have a Coq proof", COQ_RULES), ("can give way to a theorem", others)):
+    groups = {"have a Coq proof": COQ_RULES, "are replaced or left out in some exports": others}
+    for about, rules in groups.items():
         yield f"- These rules {about}: {', '.join(f'`{rule}`' for rule in sorted(rules))}."
     atlas = [sum(name.startswith("atlas-") for name in names) for names in (sizes, outcomes)]
     yield (
