@@ -14,6 +14,7 @@ from rigorous_calib._trusted.inequalities.derivatives import SMOOTH, own_switche
 from rigorous_calib._trusted.inequalities.signs import pieces
 from rigorous_calib._trusted.inequalities.signs.conversion import functions
 from rigorous_calib._trusted.inequalities.signs.functions import Box
+from rigorous_calib._trusted.inequalities.signs.polynomials import X, factored
 from rigorous_calib._trusted.inequalities.signs.prover import is_positive
 from rigorous_calib._trusted.inequalities.spans import Enclosures, Span
 from rigorous_calib._trusted.intervals.ends import HALF, INF, NEG_INF, ONE, ZERO
@@ -141,3 +142,9 @@ def test_sum_and_product_of_spans():
 )
 def test_end_that_is_reached_is_not_open(node, sides, open_ends):
     assert Enclosures(dict(zip((T, U), sides, strict=False))).span(node)[2:] == open_ends
+
+
+def test_polynomial_in_one_generator_is_always_split():
+    """Sturm's count needs that no factor of higher degree has a root at a rational end."""
+    _, factors = factored(X[0] ** 61 - 1)
+    assert sorted(p.total_degree() for p, _ in factors) == [1, 60]

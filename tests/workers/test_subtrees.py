@@ -207,3 +207,7 @@ def test_work_of_the_workers_is_counted(monkeypatch):
     checker, serial = after(), after()
     monkeypatch.setattr(limits, "WORK_PER_BYTE", 0)
     assert split(checker=checker).balance <= serial.after(compact(COVER)).balance < serial.balance
+
+
+def test_version_is_the_same_each_time_that_it_is_worked_out():
+    assert jobs._digest() == jobs.version()
