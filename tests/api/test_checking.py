@@ -237,6 +237,10 @@ def test_dask_cluster_that_loses_a_worker_or_has_another_version(folder, capsys,
         printed = capsys.readouterr().out
         assert "were trusted" in printed and "workers (" in printed and any(busy[2:])
         assert report(capsys, folder, *there) == (*report(capsys, folder)[:2], True)
+        monkeypatch.setattr(refinement, "_FIRST_VERTICES", 6)
+        search = ["bound", "ww(squared_hinge)", "-K", "3", "--eps", "1/4", "--json", *there]
+        assert main([*search, "--trust-workers"]) == 0
+        assert json.loads(capsys.readouterr().out)["trusted_workers"]
         monkeypatch.setattr(jobs, "VERSION", "other")
         assert main(["verify", str(folder), *there]) == 2
         assert "another version" in capsys.readouterr().err
