@@ -5,14 +5,18 @@ from contextlib import suppress
 from itertools import permutations
 
 import pytest
+from gmpy2 import mpq
 from rewrites.test_identities import cases, given
 
 import rigorous_calib as rc
+from rigorous_calib._coq.formulas import definitions
 from rigorous_calib._coq.identities import PROVED, equation
 from rigorous_calib._coq.linking import Linker
 from rigorous_calib._coq.nodes import Nodes
 from rigorous_calib._coq.script import Script, lines
 from rigorous_calib._coq.terms import Terms
+from rigorous_calib._coq.theorems import gain
+from rigorous_calib._coq.theorems.strips import Search
 from rigorous_calib._trusted.expansion.algebra import Algebra
 from rigorous_calib._trusted.formulas.graph import walk
 from rigorous_calib._trusted.formulas.ranges import Ranges
@@ -20,6 +24,7 @@ from rigorous_calib._trusted.intervals.interval import HALF_LINE
 from rigorous_calib._trusted.rewrites.identities import IDENTITIES
 
 from .running import coqc, exported, require_accepted, require_standard_axioms, theorem
+from .test_theorems import theorems_of
 
 STORED = [
     "theorem-5-19-squared",
@@ -33,6 +38,7 @@ STORED = [
     "ww-hinge-bound",
     "ww-sigmoid",
     "theorem-5-11",
+    "atlas-focal-2-rate-all",
     "theorem-5-19-corrected-exp",
     "atlas-sparsemax-rate-all",
     "atlas-ww-squared-hinge-calibrated-all",
@@ -79,11 +85,17 @@ def test_family_rests_on_standard_axioms(tmp_path):
     require_standard_axioms(exported("atlas-focal-calibrated-all", tmp_path), tmp_path)
 
 
-def test_best_constant_cannot_be_overstated(tmp_path):
-    text = exported("atlas-focal-2-rate-all", tmp_path)
-    require_accepted(text, tmp_path)
-    assert "101/1000" in text
-    assert "Numerical evaluation failed" in coqc(text.replace("101/1000", "3/25"), tmp_path).stderr
+def test_best_constant_cannot_be_overstated(tmp_path, monkeypatch):
+    """The best is 0.5492. The forger finds steps for 0.548, and writes them down for 0.55."""
+    theorems = theorems_of("atlas-gce-07-rate-all")
+    monkeypatch.setattr(gain, "Search", lambda psi, phi, c, lever: Search(psi, phi, 0.548, lever))
+    lemma = theorems.bounded(("*", mpq(11, 20), ("^", "eps", mpq(2))))
+    meaning, proof = (
+        definitions(theorems.problem, False),
+        [f"pose proof (fun K N => {lemma}). easy."],
+    )
+    done = coqc(theorems.script.text("", meaning, "True", proof), tmp_path)
+    assert "Numerical evaluation failed" in done.stderr
 
 
 def test_conjecture_5_15_is_false(tmp_path):
