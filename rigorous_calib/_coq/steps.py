@@ -14,7 +14,7 @@ from .._trusted.pointwise.graphs import Graph, one_each
 from .._trusted.pointwise.model import graph_for
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from . import pieces, termwise
+from . import pieces
 from .errors import Unexportable
 from .pointwise import View, admissible
 from .script import Script
@@ -78,6 +78,4 @@ class Proof:
                 with suppress(Unexportable):
                     return self.theorems.admissible(classes)
                 raise
-        with suppress(Unexportable):
-            return self.theorems.admissible(classes)
-        return termwise.admissible(self.script, self.problem.with_classes(classes), self.is_open)
+        return self.theorems.admissible(classes)

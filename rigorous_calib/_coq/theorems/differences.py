@@ -56,7 +56,8 @@ class Differences:
         proof = [
             "split; [|split].",
             f"- intros s y Y. transitivity ({text(weight)} * {total}).",
-            f"  + unfold loss. change (number {size}) with {text(context.narrowed('K'))}.",
+            f"  + {context.script.unfolding}.",
+            f"    change (number {size}) with {text(context.narrowed('K'))}.",
             "    unfold Rdiv. ring.",
             f"  + apply (rivals_others _ {function(self.phi)}); trivial. intros. congruent.",
             "- exists (fun _ => 0). unfold scores. rewrite ?sum_constant. trivial; lra.",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 from gmpy2 import mpq
@@ -81,12 +81,13 @@ class Theorems:
                 given = f"{classes}%nat (two_or_more {classes} eq_refl)"
                 return f"((fun K N => {self.admissible('all')}) {given})"
         spellings = self.problem.loss, self.problem.as_stated.loss
+        problem = self.problem.with_classes(classes)
+        by_intervals = partial(termwise.admissible, self.script, problem, self.is_open)
         if self.script.spelling and any(map(may_be_undefined, spellings)):
-            return termwise.admissible(
-                self.script, self.problem.with_classes(classes), self.is_open
-            )
+            return by_intervals()
         return _first(
             lambda: admissible(self.form(classes), self.problem.loss),
+            by_intervals,
             lambda: self._differences(classes).admissible,
         )
 
