@@ -13,9 +13,11 @@ from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import span
 from rigorous_calib._trusted.inequalities.signs.conversion import functions
 from rigorous_calib._trusted.inequalities.signs.functions import Box
+from rigorous_calib._trusted.inequalities.signs.polynomials import X, factored
 from rigorous_calib._trusted.inequalities.signs.prover import is_positive
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import Interval
+from rigorous_calib._trusted.work import metered
 
 
 def ends(text):
@@ -44,10 +46,29 @@ def sign(text, where):
         ("(-T)^(1/2)", "-inf 0", "positive"),
         ("1/(1 - T)", "-inf 1", "positive"),
         ("1 - e^(-T^2)", "-1 1", "non-negative"),
+        ("(e^T - T)*(e^T + T^14)", "0 inf", "positive"),
     ],
 )
 def test_true_sign_is_proved(text, where, expected):
     assert sign(text, where) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "where"),
+    [
+        ("log(T)^2*(1 + T^10) - (1 - T)^2", "0 1"),
+        ("e^(2T) + e^T + T^12 - T^3 - 1", "-inf inf"),
+        ("e^(12T) + e^T + T^12 - T^3 - 1/2", "-inf inf"),
+    ],
+)
+def test_a_quick_proof_is_not_charged_as_the_worst_factoring(text, where):
+    with metered(10**6):
+        assert is_positive(*functions([function(text)], *ends(where)), strict=False)
+
+
+def test_a_high_degree_in_one_generator_does_not_keep_factors_together():
+    x, y = X[-2:]
+    assert len(factored((x + y**14) * (x**2 - y))[1]) == 2
 
 
 @pytest.mark.parametrize(

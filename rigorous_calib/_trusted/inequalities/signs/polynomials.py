@@ -24,7 +24,8 @@ X = RING.gens()
 
 _DEGREE = 100  # once the common monomial is taken out
 _MONOMIAL_DEGREE = 10**7
-_FACTORED_DEGREE = 12  # in each of several variables
+_FACTORED_DEGREE = 12  # in each variable but one
+_ARBITRARY = 86  # small values often make a polynomial split
 _TERMS = 600
 _BITS = 4096
 
@@ -86,16 +87,23 @@ def common_divisor(p: Polynomial, q: Polynomial) -> Polynomial:
     return p.gcd(q)
 
 
-def _is_kept_whole(part: Polynomial) -> bool:
-    """In several variables, FLINT's time doubles with each degree.
+def _is_plainly_irreducible(part: Polynomial) -> bool:
+    """Whether it stays so, with the same degree, once all its variables but one have values.
 
-    A square-free part has no factor in fewer variables, so it is irreducible if a degree is 1.
+    A square-free part has no factor in fewer variables, so each factor would be left to see.
     """
-    degrees = [int(n) for n in part.degrees() if n > 0]
-    if len(degrees) > 1 and (min(degrees) == 1 or max(degrees) > _FACTORED_DEGREE):
+    degree, kept = min((part.degrees()[i], i) for i in variables(part))
+    image = part.subs({i: _ARBITRARY + i for i in variables(part) if i != kept})
+    _pay_for_divisors(image, 16)
+    return [(f.total_degree(), n) for f, n in image.factor()[1]] == [(degree, 1)]
+
+
+def _is_kept_whole(part: Polynomial) -> bool:
+    """At worst, FLINT's time triples with each degree in the second highest variable."""
+    second = int(sorted(part.degrees())[-2])
+    if second > _FACTORED_DEGREE or (second > 0 and _is_plainly_irreducible(part)):
         return True
-    _pay_for_divisors(part, 16)
-    spend((64 + _height(part)) << max(degrees) if len(degrees) > 1 else 0)
+    _pay_for_divisors(part, 16 * 3 ** max(second - 5, 0))
     return False
 
 
