@@ -232,6 +232,8 @@ class _Steps:
             raise Unexportable(_NO_STEPS)
         if self.levered and (power := self._power()):
             return self._by_scale(last, *power)
+        if self.context.box:  # Interval needs many minutes for strips in two variables
+            raise Unexportable(_NO_STEPS)
         hi, strips = HALF, list[Strip]()
         while (proof := self._tail(search, hi)) is None:
             if len(strips) == _MOST_STRIPS or (strip := search.next_strip(hi)) is None:
