@@ -323,5 +323,6 @@ def corners(size):
 @crafted
 def a_billion_classes(size):
     loss = ["+", SQUARE, ["*", "0", ["sparsemax", "k", None, ["s", "k"]]]]
-    steps = [graph(SQUARE, 2) | {"classes": n + 1, "counts": [1, n]} for n in (90_000, 10**9 - 1)]
+    step = graph(SQUARE, 2) | {"rule": "rewrite", "rewrites": []}
+    steps = [step | {"classes": n + 1, "counts": [1, n]} for n in (90_000, 10**9 - 1)]
     return {"loss": loss, "classes": 10**9}, steps[:1] * (size // 200) + steps[1:]
