@@ -35,7 +35,7 @@ def reason_for(mutant: Mutant) -> str | None:
     return REASONS.get(mutant.function.place, {}).get(mutant.name)
 
 
-def report(chosen: list[Mutant], verdicts: dict[str, str]) -> None:
+def report(chosen: list[Mutant], verdicts: dict[str, str], shows_all: bool) -> None:
     counts = Counter[str]()
     for mutant in chosen:
         verdict = verdicts[mutant.name]
@@ -46,6 +46,7 @@ def report(chosen: list[Mutant], verdicts: dict[str, str]) -> None:
             counts[f"survived: {reason.partition(':')[0]}"] += 1
         else:
             counts["survived, with no reason given"] += 1
+        if not verdict and (shows_all or not reason):
             line = mutant.function.lines.start + mutant.lines.start
             print(f"{mutant.function.place}:{line} {mutant.name} {mutant.text[:200]}", flush=True)
     print(f"{len(chosen)} mutants")
@@ -92,7 +93,7 @@ def run(items: list[pytest.Item], store: shelve.Shelf, options: argparse.Namespa
         verdicts[mutant.name] = verdict
         if len(verdicts) % 100 == 0:
             store.sync()
-    report(chosen, verdicts)
+    report(chosen, verdicts, options.all)
 
 
 class Plugin:
@@ -113,6 +114,7 @@ def main() -> None:
     parser.add_argument("pattern", nargs="?", default="", help="of files, functions or mutants")
     parser.add_argument("--seconds", type=float, default=3, help="of tests, for each mutant")
     parser.add_argument("--afresh", action="store_true", help="kill the killed mutants again")
+    parser.add_argument("--all", action="store_true", help="list survivors with a reason too")
     options = parser.parse_args()
     BUILD.mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -76,7 +76,7 @@ def test_roof_must_be_that_formula_on_the_whole_range(roofs):
         concluded(known, **claim, eps=WHOLE)
     known = known.adding([Roof("eps", ZERO, ONE, 3)])
     require_roof(known, "eps", ZERO, ONE)
-    assert concluded(known, **claim, eps=WHOLE).verdict == "proved"
+    assert concluded(known, **claim, eps=WHOLE).conclusion.startswith("Proved")
 
 
 def test_proved_bound_needs_admissibility():
