@@ -6,6 +6,7 @@ from functools import reduce
 from gmpy2 import mpq
 
 from .._trusted import reading
+from .._trusted.expansion.substitution import map_operands
 from .._trusted.formulas import tree
 from .._trusted.formulas.atoms.power import Power
 from .._trusted.formulas.graph import Node, add, constant, scale
@@ -34,7 +35,7 @@ def margin(problem: Problem) -> Formula:
         raise Unexportable(_NO_PROOF)
 
     def in_t(formula: Formula) -> Formula:
-        return "t" if formula == ("s", rest[0]) else tree.map_operands(formula, in_t)
+        return "t" if formula == ("s", rest[0]) else map_operands(formula, in_t)
 
     phi = in_t(rest[2])
     if any(map(tree.indices, tree.subformulas(phi))) or tree.mentions(phi, "K"):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from .._trusted.expansion.domain import need_of
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula, unpacked
 from .._trusted.intervals.ends import ONE, ZERO
@@ -70,9 +71,7 @@ class Derivatives:
         }
         if op not in slopes:
             raise Unexportable(f"the derivative of {op} has no Coq proof")
-        return self._chain(
-            formula, u, f"smooth_{formulas.FUNCTIONS[op]}", slopes[op], tree.need(op)
-        )
+        return self._chain(formula, u, f"smooth_{formulas.FUNCTIONS[op]}", slopes[op], need_of(op))
 
     def _chain(
         self, f: Formula, u: Derivative, outer: str, slope: Formula, need: str | None

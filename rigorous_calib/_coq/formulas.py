@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from gmpy2 import mpq
 
 from .._trusted.expansion.algebra import Algebra
+from .._trusted.expansion.domain import need_of
 from .._trusted.expansion.expansion import Expansion
+from .._trusted.expansion.substitution import map_operands, substitute
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula, operands, unpacked
 from .._trusted.intervals.ends import ONE, is_finite
@@ -35,7 +37,7 @@ def at_count(formula: Formula, classes: int | None) -> Formula:
     if classes is None or not is_raised(formula):
         return formula
     base, written = operands(formula)
-    return "^", base, exponent(("^", base, tree.substitute(written, "K", mpq(classes))))
+    return "^", base, exponent(("^", base, substitute(written, "K", mpq(classes))))
 
 
 def rational_exponent(formula: Formula) -> mpq | None:
@@ -71,7 +73,7 @@ def need(formula: Formula) -> str | None:
     """The sign that the operation at the top needs of its first operand."""
     op = unpacked(formula)[0]
     if op != "^":
-        return tree.need(op) if isinstance(op, str) else None
+        return need_of(op) if isinstance(op, str) else None
     if (p := rational_exponent(formula)) is None:
         return "positive"
     if p.denominator == 1:
@@ -97,7 +99,7 @@ def in_probabilities(formula: Formula) -> Formula:
         if name == "logsumexp" and inner[1:] == [None, ("s", inner[0])]:
             entropy = "*", -ONE, ("log", ("q", "y"))
             return ("+", entropy, *map(in_probabilities, rest[2:])) if rest[2:] else entropy
-    return tree.map_operands(formula, in_probabilities)
+    return map_operands(formula, in_probabilities)
 
 
 def nested(function: str, entries: Sequence[str]) -> str:

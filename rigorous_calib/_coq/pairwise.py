@@ -2,6 +2,7 @@
 
 from gmpy2 import mpq
 
+from .._trusted.expansion.substitution import map_operands
 from .._trusted.formulas import tree
 from .._trusted.formulas.graph import linear, variable
 from .._trusted.formulas.ranges import Ranges
@@ -29,7 +30,7 @@ def _numbered(formula: Formula, k: str) -> Formula:
         return "s", int(formula == ("s", k))
     if tree.indices(formula) or formula == "K":
         raise Unexportable(_NO_PROOF)
-    return tree.map_operands(formula, lambda x: _numbered(x, k))
+    return map_operands(formula, lambda x: _numbered(x, k))
 
 
 def bounded(proof: Proof, bound: Formula) -> str:

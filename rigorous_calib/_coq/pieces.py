@@ -9,7 +9,7 @@ from gmpy2 import mpq
 
 from .._trusted import reading
 from .._trusted.checker.facts import Facts
-from .._trusted.formulas import tree
+from .._trusted.expansion.substitution import map_operands
 from .._trusted.formulas.atoms.power import Power
 from .._trusted.formulas.graph import Node, linear, scale, subtract, variable, walk
 from .._trusted.formulas.ranges import Ranges
@@ -128,7 +128,7 @@ class _OnPiece(Linker):
 def _numbered(formula: Formula, leaves: Sequence[Formula]) -> Formula:
     if formula in leaves:
         return "s", leaves.index(formula)
-    return tree.map_operands(formula, lambda x: _numbered(x, leaves))
+    return map_operands(formula, lambda x: _numbered(x, leaves))
 
 
 def _same_part(script: Script, step: Json, old: Formula, new: Formula) -> str:

@@ -6,6 +6,7 @@ from gmpy2 import mpq
 
 from .._trusted import reading
 from .._trusted.claims.bound import read_bound
+from .._trusted.expansion.substitution import substitute
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ZERO
@@ -61,7 +62,7 @@ def upper_end(proof: Proof, statement: Json) -> tuple[str, list[str]]:
     else:
         start, allowed, under = "", proof.admissible(size), _ceiling(proof, size, eps, stated)
     count = "K" if problem.classes == "all" else str(size)
-    written = text(shape if count == "K" else tree.substitute(shape, "K", mpq(size)))
+    written = text(shape if count == "K" else substitute(shape, "K", mpq(size)))
     every = premises(problem.classes, ())
     holds = f"{every}forall eps, 0 < eps <= {problem.target.largest_regret} ->\n    "
     holds += f"Rbar_le (c * {written}) (delta_max {count} eps)"

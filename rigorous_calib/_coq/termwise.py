@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 
 from gmpy2 import mpq
 
+from .._trusted.expansion.substitution import map_operands
 from .._trusted.formulas import tree
 from .._trusted.formulas.graph import Node, linear
 from .._trusted.formulas.ranges import Ranges
@@ -84,7 +85,7 @@ def _leaves(formula: Formula) -> Iterator[Formula]:
 
 
 def _with_variables(formula: Formula, free: list[Formula]) -> Formula:
-    return tree.map_operands(
+    return map_operands(
         formula, lambda x: ("s", free.index(x)) if x in free else _with_variables(x, free)
     )
 
@@ -101,7 +102,7 @@ def _floor(formula: Formula, cited: list[str]) -> Formula:
     """A maximum or a logsumexp with a positive weight is at least its term of y."""
     op, *rest = unpacked(formula)
     if op == "+" or (op == "*" and len(rest) == 2 and isinstance(rest[0], mpq) and rest[0] > 0):
-        return tree.map_operands(formula, lambda x: _floor(x, cited))
+        return map_operands(formula, lambda x: _floor(x, cited))
     match formula:
         case ("log", ("sum", str(k), None, ("exp", body))):
             op = "logsumexp"

@@ -4,7 +4,7 @@ from gmpy2 import mpq
 
 from .._trusted import reading
 from .._trusted.claims.facts import Zero
-from .._trusted.problem.target import regret_of
+from .._trusted.claims.regret import regret_of
 from .errors import Shortfall, Unexportable
 from .groups.separable import by_separable_tie
 from .script import cases, real, vector

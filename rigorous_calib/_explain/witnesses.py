@@ -3,6 +3,7 @@
 from gmpy2 import mpq
 
 from .._trusted.checker.facts import Ceiling, Witness
+from .._trusted.claims.regret import regret_of
 from .._trusted.errors import Rejected
 from .._trusted.expansion.algebra import Algebra
 from .._trusted.expansion.listing import in_scores
@@ -16,7 +17,7 @@ from .._trusted.pointwise.graphs import Counts
 from .._trusted.pointwise.model import Model
 from .._trusted.pointwise.slopes import Term
 from .._trusted.problem.problem import Problem
-from .._trusted.problem.target import Point, regret_of
+from .._trusted.problem.target import Point
 from .._trusted.reading import Json
 from .._trusted.rewrites.standard import STANDARD
 from .markup import counted, listed

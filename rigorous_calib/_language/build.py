@@ -8,6 +8,7 @@ from gmpy2 import iroot, mpq
 
 from .._trusted import limits
 from .._trusted.errors import InputError
+from .._trusted.expansion.substitution import map_operands
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.intervals.ends import ONE, ZERO
@@ -228,12 +229,12 @@ def name_indices(formula: Formula, depth: int = 0, taken: Container[str] = ()) -
             formula, {str(formula[1]): [x for x in _INDEX_NAMES if x not in taken][depth]}
         )
         depth += 1
-    return tree.map_operands(formula, lambda operand: name_indices(operand, depth, taken))
+    return map_operands(formula, lambda operand: name_indices(operand, depth, taken))
 
 
 def compose(function: Formula, argument: Formula) -> Formula:
     """A formula in t at the argument, with the sums and products that meet joined up."""
     if type(function) is not tuple:
         return argument if function == "t" else function
-    op, *parts = tree.unpacked(tree.map_operands(function, lambda x: compose(x, argument)))
+    op, *parts = tree.unpacked(map_operands(function, lambda x: compose(x, argument)))
     return limited(add(*parts) if op == "+" else multiply(*parts) if op == "*" else (op, *parts))

@@ -13,11 +13,12 @@ from .._trusted.checker.conclusion import problem_of
 from .._trusted.checker.facts import Ceiling
 from .._trusted.checker.knots import interpolate
 from .._trusted.claims.facts import BinaryPoint
+from .._trusted.claims.regret import regret_of
 from .._trusted.errors import Rejected
 from .._trusted.intervals.ends import finite
 from .._trusted.pointwise.model import expected
 from .._trusted.problem.problem import Problem
-from .._trusted.problem.target import Point, regret_of
+from .._trusted.problem.target import Point
 from .._trusted.reading import Json
 from .budget import Budget
 from .claims.binary import binary_steps

@@ -6,6 +6,7 @@ from mpmath import mp
 from proofs import conjugate, holds, real
 
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.expansion.substitution import substitute
 from rigorous_calib._trusted.formulas import tree
 from rigorous_calib._trusted.formulas.atoms.log import Log
 from rigorous_calib._trusted.formulas.atoms.max import Max
@@ -77,4 +78,4 @@ def test_operation_needs_an_operand(value):
 
 
 def test_substitution_leaves_other_variables():
-    assert tree.substitute(("*", "K", "eps"), "eps", "r") == ("*", "K", "r")
+    assert substitute(("*", "K", "eps"), "eps", "r") == ("*", "K", "r")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gmpy2 import mpq
 
+from ..._trusted.expansion.substitution import map_operands
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.ranges import Ranges
 from ..._trusted.formulas.tree import Formula, unpacked
@@ -277,7 +278,7 @@ class _Shapes:
 
 def _as_scores(formula: Formula) -> Formula:
     op, *rest = unpacked(formula)
-    return ("s", *rest) if op == "q" else tree.map_operands(formula, _as_scores)
+    return ("s", *rest) if op == "q" else map_operands(formula, _as_scores)
 
 
 class Sagging(NamedTuple):

@@ -7,6 +7,7 @@ from functools import cache, reduce
 
 from gmpy2 import mpq
 
+from ..._trusted.expansion.domain import need_of
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, unpacked
 from ..._trusted.intervals.ends import ONE, ZERO, finite, is_finite
@@ -242,7 +243,7 @@ def _continuous_function(formula: Formula) -> tuple[str, str | None]:
     if op == "abs":
         return "unbroken_abs", None
     if op in ("exp", "log", "softplus", "sigmoid"):
-        return f"(unbroken_smooth smooth_{formulas.FUNCTIONS[op]})", tree.need(op)
+        return f"(unbroken_smooth smooth_{formulas.FUNCTIONS[op]})", need_of(op)
     if op != "^":
         raise Unexportable(f"the continuity of {op} has no Coq proof")
     p = formulas.rational_exponent(formula)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from gmpy2 import mpq
 
-from ..._trusted.formulas import tree
+from ..._trusted.expansion.substitution import map_operands
 from ..._trusted.formulas.tree import Formula, unpacked
 from ..._trusted.problem.problem import Parameter
 from ..formulas import Printer, parameter
@@ -87,4 +87,4 @@ class Context:
                 for x in self.part or self.box
                 if x.name == rest[0]
             )
-        return tree.map_operands(formula, self.narrowed)
+        return map_operands(formula, self.narrowed)

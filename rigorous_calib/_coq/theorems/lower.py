@@ -7,6 +7,7 @@ from typing import Literal
 
 from gmpy2 import mpq
 
+from ..._trusted.expansion.substitution import substitute
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import ZERO
@@ -45,7 +46,7 @@ def monomial(
 ) -> str:
     """A tactic for the bound c eps^k. For each k, `ways` proves that c g^k is gained."""
     context, span = calculus.context, Span(ZERO, mpq(2))
-    shape = context.narrowed(tree.substitute(bound, "eps", "t"))
+    shape = context.narrowed(substitute(bound, "eps", "t"))
     for k, way in ways.items():
         name, power = ("parabola", raised("t", 2)) if k == 2 else ("slope", "t")
         try:

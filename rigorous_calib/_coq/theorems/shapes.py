@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from gmpy2 import mpq
 
+from ..._trusted.expansion.substitution import map_operands, substitute
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, operands, unpacked
 from ..._trusted.intervals.ends import INF, NEG_INF, ONE, ZERO, End, finite, is_finite
@@ -42,11 +43,11 @@ def over(a: Formula, b: Formula) -> Formula:
 
 
 def at(formula: Formula, t: Formula) -> Formula:
-    return tree.substitute(formula, "t", plus(t))
+    return substitute(formula, "t", plus(t))
 
 
 def replaced(formula: Formula, by: Mapping[Formula, Formula]) -> Formula:
-    return by[formula] if formula in by else tree.map_operands(formula, lambda x: replaced(x, by))
+    return by[formula] if formula in by else map_operands(formula, lambda x: replaced(x, by))
 
 
 class Span(NamedTuple):
@@ -106,7 +107,7 @@ def rational(formula: Formula, values: Mapping[str, mpq]) -> mpq | None:
     def filled(x: Formula) -> Formula:
         op, *rest = unpacked(x)
         name = rest[0] if op == "parameter" else x
-        return values[name] if isinstance(name, str) else tree.map_operands(x, filled)
+        return values[name] if isinstance(name, str) else map_operands(x, filled)
 
     found = line(filled(formula), ZERO)
     return None if found is None else found[0]

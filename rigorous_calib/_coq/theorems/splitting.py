@@ -3,6 +3,7 @@
 from functools import reduce
 from typing import NamedTuple
 
+from ..._trusted.expansion.substitution import map_operands
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, unpacked
 from ..._trusted.intervals.ends import ONE, ZERO
@@ -49,7 +50,7 @@ def in_softmax(formula: Formula) -> Formula:
         rest.remove(own)
         rest[rest.index(totals[0])] = negative(("log", ("q", "y")))
         return plus(*map(in_softmax, rest))
-    return tree.map_operands(formula, in_softmax)
+    return map_operands(formula, in_softmax)
 
 
 def _over_classes(formula: Formula, x: str) -> Split:

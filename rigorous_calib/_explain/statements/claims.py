@@ -5,7 +5,7 @@ from gmpy2 import mpq
 from ..._trusted.checker.facts import Facts
 from ..._trusted.claims.facts import binary_at, properties
 from ..._trusted.claims.statements.risk import _lines, follows
-from ..._trusted.formulas import tree
+from ..._trusted.expansion.substitution import substitute
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..facts import polygon
@@ -132,7 +132,7 @@ def rate(statement: dict[str, Json], problem: Problem) -> str:
     words = best_constant(statement, problem)
     shape, lower = formula_in(statement["shape"], problem), mpq(statement["lower"])
     if _bounds_risk(statement, problem):
-        power = tree.substitute(shape, "eps", "r")
+        power = substitute(shape, "eps", "r")
         words += f""" So a score function with the {_target_risk(problem)} $r$ has a surrogate
         excess risk of at least ${math(("*", lower, power))}$."""
     if "instead" in statement:

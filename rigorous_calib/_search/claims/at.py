@@ -4,10 +4,11 @@ from gmpy2 import mpq
 
 from ..._format.leaves import PLAIN
 from ..._trusted import limits
+from ..._trusted.claims.regret import regret_of
 from ..._trusted.errors import InputError
 from ..._trusted.intervals.ends import is_finite
 from ..._trusted.problem.problem import Problem
-from ..._trusted.problem.target import Point, regret_of
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Attempt, Budget
 from ..fractions import texts

@@ -8,6 +8,7 @@ from ..._trusted.calculus.univariate import T
 from ..._trusted.claims.bound import EPS, K
 from ..._trusted.claims.powers import exponent
 from ..._trusted.errors import Rejected, require
+from ..._trusted.expansion.substitution import substitute
 from ..._trusted.families.rules.share import hypotheses
 from ..._trusted.families.sharing import derivative, own_term
 from ..._trusted.formulas import tree
@@ -41,7 +42,7 @@ def _constant(problem: Problem, claim: Inequality) -> Formula:
     require(not tree.mentions(claim.bound, "delta_binary"), "delta_binary is not known on a range")
     node = claim.node(problem.classes)
     if exponent(node) == 2:
-        return tree.substitute(claim.bound, "eps", ONE)
+        return substitute(claim.bound, "eps", ONE)
     shares = [*(mpq(n, 16) for n in range(1, 17)), mpq(1, 100), mpq(1, 2**20)]
     places = {max(claim.lo, claim.hi * share) for share in shares}
     counts = [Span(mpq(n), mpq(n)) for n in (2, 3, 10, 10**6)]

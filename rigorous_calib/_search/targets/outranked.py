@@ -6,11 +6,12 @@ import numpy as np
 from gmpy2 import mpq
 
 from ..._format.leaves import PLAIN
+from ..._trusted.claims.regret import regret_of
 from ..._trusted.cover.polytopes import roots
 from ..._trusted.intervals.ends import ZERO
 from ..._trusted.pointwise.model import expected
 from ..._trusted.problem.problem import Problem
-from ..._trusted.problem.target import Point, regret_of
+from ..._trusted.problem.target import Point
 from ..._trusted.reading import Json
 from ..budget import Budget
 from ..claims.refutation import simpler_distributions

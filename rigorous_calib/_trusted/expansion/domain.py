@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ..formulas.atoms.max import Max
-from ..formulas.graph import Node
+from ..formulas.graph import ATOMS, Node
 from ..formulas.ranges import Ranges
 from ..intervals.ends import is_finite
 from ..pointwise.graphs import Obligation
@@ -11,6 +11,11 @@ from ..work import spend
 
 # Whether an affine node stays clear of the lower (-1) or upper (1) end of its range.
 Clearance = Callable[[Node, int], bool]
+
+
+def need_of(operation: str) -> str | None:
+    """The sign that a function needs of its argument, if any."""
+    return ATOMS[operation].need if operation in ATOMS else None
 
 
 def is_positive(node: Node) -> bool:

@@ -4,6 +4,7 @@ from gmpy2 import mpq
 
 from ..formulas import tree
 from ..formulas.tree import Formula
+from .domain import need_of
 
 # These words are a part of the format: stored statements repeat them.
 CHOSEN = "each entry as its chosen branch alone, since another may be undefined"
@@ -17,7 +18,7 @@ def may_be_undefined(part: Formula, classes: int) -> bool:
         return not (type(part[2]) is mpq and part[2] >= 0 and part[2].denominator == 1)
     numbers = [i for i in tree.indices(part) if type(i) is int]
     is_misfit = part[0] == "entry" and len(tree.operands(part)) != classes
-    return is_misfit or max(numbers, default=0) >= classes or tree.need(str(part[0])) is not None
+    return is_misfit or max(numbers, default=0) >= classes or need_of(str(part[0])) is not None
 
 
 def _skips_doubtful_branches(loss: Formula) -> bool:

@@ -9,6 +9,7 @@ from gmpy2 import mpq
 
 from .. import limits, reading
 from ..errors import require
+from ..expansion.substitution import map_operands
 from ..formulas import tree
 from ..formulas.tree import Formula
 from ..inequalities.parameters import Unknown
@@ -62,7 +63,7 @@ def _substituted(formula: Formula, meanings: Mapping[str, Formula]) -> Formula:
         return meanings[tree.unpacked(formula)[1]]
     if not tree.mentions(formula, Unknown.name):
         return formula
-    return _folded(tree.map_operands(formula, lambda x: _substituted(x, meanings)))
+    return _folded(map_operands(formula, lambda x: _substituted(x, meanings)))
 
 
 def _narrowed_ranges(problem: Problem, part: Ranges) -> Problem:

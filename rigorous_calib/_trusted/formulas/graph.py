@@ -93,9 +93,8 @@ class Linear(Atom):
     name = "linear"
 
     def range(self, args: Sequence[Interval]) -> Interval:
-        lo: End
-        hi: End
-        lo = hi = self.parameters[0]
+        lo: End = self.parameters[0]
+        hi: End = self.parameters[0]
         for weight, x in zip(self.parameters[1:], args, strict=True):
             low, high = (x.lo, x.hi) if weight > 0 else (x.hi, x.lo)
             lo, hi = lo + low * weight, hi + high * weight

@@ -18,7 +18,7 @@ The reduction "sparsemax" of a is the maximum over distributions u of u.a + (1 -
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Any
 
@@ -42,11 +42,6 @@ _VARIADIC = ("+", "*", "max", "min")
 _INDICES = {"s": 1, "q": 1, "same": 2, "entry": 1} | dict.fromkeys(REDUCTIONS, 2)
 _OPERATIONS = (*_VARIADIC, *_ARITY, *_INDICES)
 _INDICES["parameter"] = 4  # no file can write this operation
-
-
-def need(operation: str) -> str | None:
-    """The sign that a function needs of its argument, if any."""
-    return ATOMS[operation].need if operation in ATOMS else None
 
 
 def unpacked(formula: Formula) -> Operation:
@@ -81,18 +76,6 @@ def is_symmetric(loss: Formula) -> bool:
     """A formula that names no class cannot tell a relabelling of the classes."""
     numbered = any(type(i) is int for f in subformulas(loss) for i in indices(f))
     return not numbered and not mentions(loss, "entry")
-
-
-def map_operands(formula: Formula, change: Callable[[Formula], Formula]) -> Formula:
-    if type(formula) is not tuple:
-        return formula
-    return (formula[0], *indices(formula), *map(change, operands(formula)))
-
-
-def substitute(formula: Formula, variable: str, value: Formula) -> Formula:
-    if type(formula) is str and formula == variable:
-        return value
-    return map_operands(formula, lambda operand: substitute(operand, variable, value))
 
 
 def to_json(formula: Formula) -> Json:

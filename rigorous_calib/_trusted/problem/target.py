@@ -29,10 +29,6 @@ class Target(Protocol):
     def regret(self, p: Sequence[mpq], taken: int, better: int) -> mpq: ...
 
 
-def regret_of(target: Target, p: Point, action: int) -> mpq:
-    return max(target.regret(p, action, other) for other in target.actions(len(p)))
-
-
 @dataclass(frozen=True)
 class ZeroOne:
     """An action is a class, and costs 1 unless it is the true one."""

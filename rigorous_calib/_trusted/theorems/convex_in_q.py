@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from gmpy2 import mpq
 
 from ..calculus.convexity import is_convex
-from ..formulas.tree import Formula, map_operands, mentions, operands, unpacked
+from ..expansion.substitution import map_operands
+from ..formulas.tree import Formula, mentions, operands, unpacked
 from ..problem.problem import Problem
 from ..problem.scores import ScoreSet
 from ..separable.form import separable

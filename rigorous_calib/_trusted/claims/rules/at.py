@@ -9,9 +9,9 @@ from ...errors import require
 from ...intervals.ends import INF, ZERO
 from ...pointwise.graphs import one_each
 from ...pointwise.model import expected, model_for
-from ...problem.target import regret_of
 from ...reading import Json
 from ..facts import Value
+from ..regret import regret_of
 
 SCOPE = Scope(any_target=True)
 

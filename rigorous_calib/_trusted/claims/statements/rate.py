@@ -7,6 +7,7 @@ from ...checker.enclosure import in_words, numeral, stated_around
 from ...checker.facts import Facts
 from ...checker.scope import Scope
 from ...errors import Rejected, require
+from ...expansion.substitution import substitute
 from ...formulas import tree
 from ...formulas.tree import Formula
 from ...intervals.ends import INF, ZERO, End, finite, is_finite
@@ -67,7 +68,7 @@ def _risk(shape: Formula, power: mpq, lower: mpq, known: Facts) -> str:
         share = f"x/({lower})" if "/" in numeral(lower) else f"x/{numeral(lower)}"
         relation = f"r <= {share}" if power == 1 else f"r <= ({share})^({1 / power})"
     else:
-        relation = f"{show(('*', lower, tree.substitute(shape, 'eps', 'r')))} <= x"
+        relation = f"{show(('*', lower, substitute(shape, 'eps', 'r')))} <= x"
     return f"So with a surrogate excess risk of x, the {risk} r has {relation}."
 
 

@@ -6,10 +6,10 @@ from ... import reading
 from ...checker.facts import Fact, Facts
 from ...checker.scope import Scope
 from ...claims.facts import Zero
+from ...claims.regret import regret_of
 from ...errors import require
 from ...pointwise.graphs import counts_of
 from ...pointwise.model import expected, model_for
-from ...problem.target import regret_of
 from ...reading import Json
 
 SCOPE = Scope(every_count=True, any_target=True)
