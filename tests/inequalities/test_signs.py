@@ -66,6 +66,15 @@ def test_a_quick_proof_is_not_charged_as_the_worst_factoring(text, where):
         assert is_positive(*functions([function(text)], *ends(where)), strict=False)
 
 
+def test_a_step_pays_for_the_same_factors_once():
+    x, y = X[-2:]
+    with metered(10**6) as meter:
+        first, price = factored((x + y) ** 30 - 1 - y), meter.used
+        assert factored((x + y) ** 30 - 1 - y) == first
+        assert factored((x + y) ** 30 - 2 - y) != first
+    assert meter.used < 2.5 * price
+
+
 def test_a_high_degree_in_one_generator_does_not_keep_factors_together():
     x, y = X[-2:]
     assert len(factored((x + y**14) * (x**2 - y))[1]) == 2

@@ -14,7 +14,7 @@ from ...errors import require
 from ...formulas.atoms.power import Power
 from ...intervals.ends import INF, ZERO, End, bits, finite, is_finite
 from ...intervals.interval import Interval, point
-from ...work import spend
+from ...work import cached, spend
 
 Polynomial = Any  # an element of RING
 
@@ -109,6 +109,14 @@ def _is_kept_whole(part: Polynomial) -> bool:
 
 def factored(p: Polynomial) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
     """A constant, and factors with their powers. A factor in one variable is irreducible."""
+    spend(4 * len(p))
+    return _factored(tuple(p.terms()))
+
+
+@cached
+def _factored(terms: tuple[Any, ...]) -> tuple[fmpq, list[tuple[Polynomial, int]]]:
+    """Each part of a bisection asks for the same factors."""
+    p = RING.from_dict(dict(terms))
     _pay_for_divisors(p, 2)
     scale, parts = p.factor_squarefree()
     found = []
@@ -157,7 +165,7 @@ def has_root(p: Polynomial, lo: End, hi: End) -> bool:
     chain = [fmpq_poly([coefficients.get(n, 0) for n in range(p.total_degree() + 1)])]
     chain.append(chain[0].derivative())
     while chain[-1].degree() > 0:
-        spend(10, 2 * _length_of(chain[-1]))
+        spend(10, _length_of(chain[-1]))
         rest = -(chain[-2] % chain[-1])
         chain.append(rest / abs(rest.leading_coefficient()))
 
