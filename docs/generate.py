@@ -219,17 +219,26 @@ def exports() -> Iterator[str]:
     atlas = [sum(name.startswith("atlas-") for name in names) for names in (sizes, outcomes)]
     yield (
         f"- Of {len(outcomes)} stored certificates, {len(sizes)} export: {atlas[0]} of the "
-        f"{atlas[1]} in [the atlas](atlas.md), and {len(sizes) - atlas[0]} of the "
-        f"{len(outcomes) - atlas[1]} on [the paper](paper.md). "
+        f"{atlas[1]} in [the atlas](../atlas.md), and {len(sizes) - atlas[0]} of the "
+        f"{len(outcomes) - atlas[1]} on [the paper](../paper.md). "
         f"{sum(size > 500 for size in sizes.values())} of the files are over 500 kB."
     )
+
+
+def what_is_trusted() -> Iterator[str]:
+    yield from trusted_lines()
+    yield "\n## What Coq checks\n"
+    yield (
+        "A certificate that [exports to Coq](../coq.md) needs none of the above, but only Coq's "
+        "kernel and the definitions at the top of its file.\n"
+    )
+    yield from exports()
 
 
 GENERATED: dict[str, Callable[[], Iterator[str]]] = {
     "paper.md": results,
     "atlas.md": ATLAS["tables"],
-    "rules/README.md": trusted_lines,
-    "coq.md": exports,
+    "rules/README.md": what_is_trusted,
     "certificate-example.md": example,
 }
 

@@ -147,7 +147,7 @@ class Splitting:
         self._start(list(filter(self._may_go_whole, ahead)), self._whole, 2 * workers)
         self._start([x for x in ahead if x in self.trees], self._split, workers + 1)
 
-    def _after(self) -> Checker:
+    def _next(self) -> Checker:
         if rule_of(self._in_hand) == "cover":
             self._survey()
         if not (self.index in self.trees or self._is_witness(self.index)):
@@ -169,7 +169,7 @@ class Splitting:
         self.crew.meanwhile = self._look_ahead
         try:
             while self.index < len(self.proof.steps):
-                self.checker = self._after()
+                self.checker = self._next()
                 self.started.pop(self.index, None)
                 self.trees.pop(self.index, None)
                 self.index += 1

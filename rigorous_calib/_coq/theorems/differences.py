@@ -58,7 +58,8 @@ class Differences:
             f"- intros s y Y. transitivity ({text(weight)} * {total}).",
             f"  + {context.script.unfolding}.",
             f"    change (number {size}) with {text(context.narrowed('K'))}.",
-            "    unfold Rdiv. ring.",
+            # With the sum in sight, `ring` would write out its K terms.
+            f"    generalize {total}. intros. unfold Rdiv. ring.",
             f"  + apply (rivals_others _ {function(self.phi)}); trivial. intros. congruent.",
             "- exists (fun _ => 0). unfold scores. rewrite ?sum_constant. trivial; lra.",
             f"- {free}",

@@ -117,10 +117,10 @@ class FloatTerms:
                 return t
         return None
 
-    def __copy__(self) -> "FloatTerms":
-        other = object.__new__(FloatTerms)
-        vars(other).update(vars(self), _rows=list(self._rows), _minimisers={})
-        return other
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """A copy has rows and minimisers of its own."""
+        vars(self).update(state, _minimisers={})
+        self._rows = list(self._rows)
 
     def _local_minimisers(self, q: float, multiplier: float) -> list[float]:
         rows = self._rows
