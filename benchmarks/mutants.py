@@ -3,6 +3,7 @@
 A survivor needs a test if it could accept a false statement. Any other gets its reason in
 mutation/survivors.toml, and is then only counted. Results are kept in build/mutants, so a run can
 be stopped. The next one tries the mutants of changed functions, and new tests on the survivors.
+The certificates that tests search for are kept there too: remove it if their format changes.
 """
 
 import argparse

@@ -10,6 +10,7 @@ from rigorous_calib._trusted.families.parts import Part, fill
 from rigorous_calib._trusted.families.ranges import from_json, is_inside, read_ranges
 from rigorous_calib._trusted.families.rules import share
 from rigorous_calib._trusted.families.rules.rescaled import without_parameters
+from rigorous_calib._trusted.families.scaling import is_in_parameters
 from rigorous_calib._trusted.families.sharing import _is_linear_in, own_term
 from rigorous_calib._trusted.formulas.graph import variable
 from rigorous_calib._trusted.rewrites.standard import STANDARD
@@ -89,3 +90,8 @@ def test_sharing_needs_the_whole_simplex_and_a_loss_that_is_linear_in_its_sums()
     with pytest.raises(Rejected, match="corners"):
         own_term(coupled(problem('-s[y] on {"min": "0", "max": "1/2", "sum": "1"}'), {}))
     assert not _is_linear_in(STANDARD.exp(variable(4)), frozenset([4]))
+
+
+def test_class_count_is_no_parameter():
+    a = family("a*mae", a=(1, 2)).leaves["a"]
+    assert is_in_parameters(a) and not is_in_parameters(("*", a, "K"))
