@@ -5,9 +5,7 @@ from gmpy2 import mpq
 from .._trusted.checker.facts import Ceiling, Witness
 from .._trusted.claims.regret import regret_of
 from .._trusted.errors import Rejected
-from .._trusted.expansion.algebra import Algebra
 from .._trusted.expansion.listing import in_scores
-from .._trusted.formulas import tree
 from .._trusted.formulas.graph import Node, linear
 from .._trusted.formulas.ranges import Limits
 from .._trusted.formulas.tree import Formula
@@ -19,6 +17,7 @@ from .._trusted.pointwise.slopes import Term
 from .._trusted.problem.problem import Problem
 from .._trusted.problem.target import Point
 from .._trusted.reading import Json
+from .._trusted.rewrites.atoms.entmax import WithEntmax
 from .._trusted.rewrites.standard import STANDARD
 from .markup import counted, listed
 from .nodes import formula_of, is_printable
@@ -82,9 +81,9 @@ def _in_view(model: Model, node: Node) -> Formula:
 
 def _is_as_written(model: Model) -> bool:
     graph = model.graph
-    if graph.view != "scores" or tree.mentions(model.problem.loss, "entmax"):
-        return False  # entmax has no plain graph
-    written = in_scores(model.problem, graph.counts, Algebra())[0]
+    if graph.view != "scores":
+        return False
+    written = in_scores(model.problem, graph.counts, WithEntmax())[0]
     return written[: model.size] == list(graph.sorted_losses[: model.size])
 
 

@@ -198,3 +198,9 @@ def test_claims_file_with_a_file_of_costs(tmp_path, capsys):
 def test_bad_input_names_its_cause(command, cause, capsys):
     assert main(command.split()) == 2
     assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("loss", ["sparsemax", "entmax(3/2)"])
+def test_sparse_loss_meets_another_target(loss):
+    """Its best scores rank the classes by probability, and the likeliest is not the median."""
+    assert rc.prove("calibrated", loss, 3, target="abs(a - y)").verdict == "refuted"
