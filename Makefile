@@ -10,7 +10,9 @@ demo: .venv/.installed
 	$(BIN)/rigorous-calib verify build/focal.json --arithmetic mpfr
 	$(BIN)/rigorous-calib explain build/focal.json
 
+# Many tests start the program, which is slow to compile where Python may not cache it.
 test: .venv/.installed-test
+	$(BIN)/python -m compileall -q rigorous_calib
 	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4
 
 lint: .venv/.installed-test
