@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint certificates coq
+.PHONY: demo test test-slow bytecode lint certificates coq
 
 demo: .venv/.installed
 	mkdir -p build
@@ -10,10 +10,15 @@ demo: .venv/.installed
 	$(BIN)/rigorous-calib verify build/focal.json --arithmetic mpfr
 	$(BIN)/rigorous-calib explain build/focal.json
 
+test: bytecode
+	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4 -m "not slow"
+
+test-slow: bytecode
+	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4 -m slow
+
 # Many tests start the program, which is slow to compile where Python may not cache it.
-test: .venv/.installed-test
+bytecode: .venv/.installed-test
 	$(BIN)/python -m compileall -q rigorous_calib
-	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4
 
 lint: .venv/.installed-test
 	$(BIN)/ruff check .

@@ -64,6 +64,7 @@ def test_generated_parts_are_current():
         assert current, f"run python docs/generate.py to rewrite {name}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda x: x.stem)
 def test_notebook(file, tmp_path):
     def outputs(notebook):

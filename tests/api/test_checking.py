@@ -219,6 +219,7 @@ def test_processes_report_on_many_files_as_one_does(folder, capsys):
     assert report(capsys, *paths, "--jobs", 2) == serial and serial[::2] == (2, False)
 
 
+@pytest.mark.slow
 def test_dask_cluster_that_loses_a_worker_or_has_another_version(folder, capsys, monkeypatch):
     distributed = pytest.importorskip("distributed")
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}

@@ -13,6 +13,8 @@ import pytest
 import rigorous_calib as rc
 from rigorous_calib._search.cover import refinement as cover
 
+pytestmark = pytest.mark.slow
+
 # The maximum changes no value, but hides the sum over pairs, so this takes a cover.
 CASE = ("max(0, ww(logistic))", 3, "1/4")
 VALUE = Fraction("0.0315839424")

@@ -13,6 +13,8 @@ from proofs import ROOT, real
 
 import rigorous_calib as rc
 
+pytestmark = pytest.mark.slow
+
 with (ROOT / "tests/reference.csv").open() as file:
     ROWS = [
         row

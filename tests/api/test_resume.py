@@ -27,6 +27,8 @@ from rigorous_calib._search.separable.method import SEPARABLE
 from rigorous_calib._search.spreading import spread_out
 from rigorous_calib._trusted.checker.knots import interpolate
 
+pytestmark = pytest.mark.slow
+
 RELEASED = Path(__file__).parents[1] / "released/1"
 CLAIM = ("delta_max >= 0.3749*eps^2", "llw(exp)", 3, "1/4..1")
 RATE_BY_COVER = ("llw(exp)", 3, "eps^2", "1/30")

@@ -20,6 +20,8 @@ from proofs import NAMES, RELEASED, bound, check, rejected, released, upgraded
 
 from rigorous_calib._trusted.errors import Rejected
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "25"))
 OTHER_STEPS = {
     stored: [step for name in NAMES for step in stored(name)["proof"]]

@@ -13,6 +13,8 @@ from rigorous_calib._format.graphs import counts_in, views_in
 from rigorous_calib._trusted.checker.conclusion import problem_of
 from rigorous_calib._trusted.checker.steps import RULES
 
+pytestmark = pytest.mark.slow
+
 # Those in the subfolders pin the identities and the views.
 STORED = NAMES + [
     f"{folder}/{file.stem}"
