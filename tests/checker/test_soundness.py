@@ -11,9 +11,7 @@ from proofs import problem, rejected
 
 import rigorous_calib as rc
 
-pytestmark = pytest.mark.slow
-
-pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::UserWarning")]
 
 CONVEX = ["exp(t)", "exp(2t)", "max(0, 1 + t)", "softplus(t)", "(1 + t)^2", "max(0, t - 1/2)^2"]
 OTHERS = [
