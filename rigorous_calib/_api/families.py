@@ -2,7 +2,7 @@
 
 from .._language import Posed
 from .._search.budget import Budget
-from .._search.claims.refutation import Finding
+from .._search.claims.finding import Finding
 from .._search.families.boxes import Claim, point_of
 from .._search.families.family import Family, blank, decide_family
 from .._trusted.checker.facts import Facts

@@ -11,8 +11,8 @@ from .._language.parameters import require_defined_throughout
 from .._search.budget import Budget
 from .._search.claims.bound import decide_bound
 from .._search.claims.calibration import decide_calibration
+from .._search.claims.finding import Finding
 from .._search.claims.inequality import Inequality
-from .._search.claims.refutation import Finding
 from .._search.claims.unfinished import is_blank, offer, read_work
 from .._search.draft import Draft
 from .._search.guard import Stopped, guarded

@@ -17,7 +17,7 @@ from .._trusted.pointwise.slopes import Term
 from .._trusted.problem.problem import Problem
 from .._trusted.problem.target import Point
 from .._trusted.reading import Json
-from .._trusted.rewrites.atoms.entmax import WithEntmax
+from .._trusted.rewrites.atoms.entmax import WithSparseMaxima
 from .._trusted.rewrites.standard import STANDARD
 from .markup import counted, listed
 from .nodes import formula_of, is_printable
@@ -83,7 +83,7 @@ def _is_as_written(model: Model) -> bool:
     graph = model.graph
     if graph.view != "scores":
         return False
-    written = in_scores(model.problem, graph.counts, WithEntmax())[0]
+    written = in_scores(model.problem, graph.counts, WithSparseMaxima())[0]
     return written[: model.size] == list(graph.sorted_losses[: model.size])
 
 

@@ -9,7 +9,7 @@ from .._trusted.errors import InputError, Rejected
 from .._trusted.formulas import tree
 from .._trusted.formulas.tree import Formula
 from .._trusted.problem.problem import Classes, Problem
-from .._trusted.rewrites.atoms.entmax import WithEntmax
+from .._trusted.rewrites.atoms.entmax import WithSparseMaxima
 from .._trusted.targets.expansion import in_scores
 from .._trusted.targets.problem import MOST_OUTCOMES, MOST_SCORES, Costs, Decreasing, TargetProblem
 from . import build, decoders, numbered
@@ -74,7 +74,7 @@ def _require_usable(problem: TargetProblem) -> None:
     if problem.target.largest_regret == 0:
         raise InputError("every action has the same costs, so no prediction is ever wrong")
     try:
-        in_scores(problem, (1,) * problem.classes, WithEntmax())
+        in_scores(problem, (1,) * problem.classes, WithSparseMaxima())
         Problem.from_json(problem.to_json())
     except Rejected as reason:
         raise InputError(f"cannot pose this problem: {reason}") from None

@@ -7,8 +7,8 @@ from typing import Literal
 from gmpy2 import mpq
 
 from .budget import Budget
+from .claims.finding import Finding
 from .claims.inequality import Inequality
-from .claims.refutation import Finding
 from .cover.goal import Goal
 from .draft import Draft
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from .budget import Budget
-from .claims.refutation import Finding
+from .claims.finding import Finding
 from .cover.method import COVER, LARGER_COVER
 from .draft import Draft
 from .families.method import SHARE

@@ -8,7 +8,7 @@ from proofs import accepted, problem, rejected
 import rigorous_calib as rc
 from rigorous_calib._search.budget import Budget
 from rigorous_calib._search.claims.advice import advice
-from rigorous_calib._search.claims.refutation import Finding
+from rigorous_calib._search.claims.finding import Finding
 
 
 @pytest.mark.parametrize(("classes", "each"), [(100, ""), ("all", " for each K")])

@@ -11,7 +11,7 @@ from ..budget import Budget
 from ..draft import FEW_CLASSES, Draft, has_cover
 from ..pointwise.admissible import admits
 from ..theorems.move.method import calibrate
-from .refutation import Finding
+from .finding import Finding
 from .samples import Samples
 
 _SOME_CLASSES = 10

@@ -19,9 +19,12 @@ from ..methods import first_verdict, with_facts
 from ..pointwise.admissible import NO_RULE, admit
 from ..pointwise.witness import exact_zero_step
 from .advice import advice, belief, zeros_among
-from .bound import SMALL_CLASSES, least_eps, reach
+from .bound import least_eps
+from .counterexamples import SMALL_CLASSES
+from .finding import Finding
 from .inequality import Inequality
-from .refutation import Finding, simpler_distributions, with_simple_scores
+from .outlines import reach
+from .refutation import simpler_distributions, with_simple_scores
 from .samples import Samples
 
 _SCAN = [mpq(1, n) for n in (2, 3, 4, 6, 10, 20, 100, 1000)]

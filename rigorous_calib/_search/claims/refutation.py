@@ -1,7 +1,6 @@
 """Turns a sample that seems to break a claim into a counterexample in small fractions."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import product
 
 from gmpy2 import mpq
@@ -13,19 +12,6 @@ from ..cover.goal import Worst
 from ..draft import Draft
 
 _DENOMINATORS = (*range(1, 13), 15, 16, 20, 24, 30, 40, 50, 60, 100, 200, 1000, 10**4, 10**6)
-
-
-@dataclass
-class Finding:
-    """A verdict, with its proof. Under "undecided" that is a proof of `instead`, if any."""
-
-    verdict: str
-    draft: Draft | None = None
-    failure: dict[str, Json] | None = None
-    instead: dict[str, Json] | None = None
-    reason: str | None = None
-    unchecked: str | None = None  # what the search believes
-    advice: str | None = None  # with it, the reason already says whether time ran out
 
 
 def simpler_distributions(worst: Worst, least_gap: mpq) -> Iterator[Worst]:

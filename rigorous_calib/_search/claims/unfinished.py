@@ -18,9 +18,9 @@ from ..draft import Draft
 from ..fractions import rounded
 from ..journal import Details, Journal
 from ..pointwise.oracles import oracle_for
+from .finding import Finding
 from .inequality import Inequality
 from .pieces import cuts_for
-from .refutation import Finding
 from .samples import Samples
 
 _SAMPLED_KNOTS = 12

@@ -14,8 +14,8 @@ from ..._trusted.families.statements.family import require_on_part
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
-from ..claims.bound import refute_bound
-from ..claims.refutation import Finding
+from ..claims.counterexamples import refute_bound
+from ..claims.finding import Finding
 from ..draft import Draft
 from ..guard import shortfall_of
 from ..journal import ignore

@@ -5,8 +5,8 @@ from contextlib import suppress
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas import tree
 from ..budget import Budget
+from ..claims.finding import Finding
 from ..claims.inequality import Inequality
-from ..claims.refutation import Finding
 from ..draft import Draft
 from ..method import Method, Purpose
 from ..theorems.comparison import lies_under

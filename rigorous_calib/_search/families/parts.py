@@ -4,8 +4,8 @@ from ..._trusted.claims.statements.claim import is_calibrated
 from ..._trusted.errors import Rejected
 from ..._trusted.problem.problem import Problem
 from ..budget import Budget
+from ..claims.finding import Finding
 from ..claims.inequality import Inequality
-from ..claims.refutation import Finding
 from ..draft import Draft
 from ..theorems.comparison import lies_under
 from ..theorems.move.method import calibrate

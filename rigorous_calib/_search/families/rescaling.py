@@ -17,8 +17,8 @@ from ..._trusted.reading import Json
 from ..budget import Budget
 from ..claims.bound import decide_bound
 from ..claims.calibration import decide_calibration
+from ..claims.finding import Finding
 from ..claims.inequality import Inequality
-from ..claims.refutation import Finding
 from ..draft import Draft
 from ..fractions import rounded
 from ..spelling.plain import plainly

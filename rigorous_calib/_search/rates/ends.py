@@ -19,8 +19,8 @@ from ..budget import Budget
 from ..claims.binary import values_at
 from ..claims.bound import decide_bound
 from ..claims.calibration import decide_calibration
+from ..claims.finding import Finding
 from ..claims.inequality import Inequality
-from ..claims.refutation import Finding
 from ..cover.goal import Tilting
 from ..draft import Draft, has_cover
 from ..fractions import rounded, simplest_between

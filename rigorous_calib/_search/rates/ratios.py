@@ -16,7 +16,7 @@ from ..._trusted.problem.problem import Classes
 from ..._trusted.reading import Json
 from ..budget import Budget
 from ..claims.binary import values_at
-from ..claims.bound import SMALL_CLASSES
+from ..claims.counterexamples import SMALL_CLASSES
 from ..claims.pieces import middle
 from ..claims.samples import Samples, quick_samples
 from ..draft import Draft, has_cover

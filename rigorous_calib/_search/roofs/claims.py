@@ -12,11 +12,12 @@ from ..._trusted.problem.problem import Classes, Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
 from ..claims.binary import values_at
-from ..claims.bound import SMALL_CLASSES, decide_bound
+from ..claims.bound import decide_bound
 from ..claims.calibration import decide_calibration
+from ..claims.counterexamples import SMALL_CLASSES
+from ..claims.finding import Finding
 from ..claims.inequality import Inequality
 from ..claims.pieces import grid, middle
-from ..claims.refutation import Finding
 from ..claims.samples import Samples, quick_samples
 from ..claims.unfinished import offer
 from ..draft import Draft, has_cover

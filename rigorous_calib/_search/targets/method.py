@@ -6,7 +6,7 @@ from ..._trusted.errors import Rejected
 from ..._trusted.pointwise.graphs import one_each
 from ..._trusted.targets.moves import Moves
 from ..budget import Budget
-from ..claims.refutation import Finding
+from ..claims.finding import Finding
 from ..draft import Draft, has_cover
 from ..method import Method, Purpose, Width
 from ..pointwise.admissible import admit

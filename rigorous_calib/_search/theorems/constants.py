@@ -11,8 +11,8 @@ from ..._trusted.formulas.atoms.power import Power
 from ..._trusted.intervals.ends import ONE
 from ..._trusted.theorems.slices import MOST_CLASSES
 from ..budget import Budget
+from ..claims.finding import Finding
 from ..claims.inequality import Inequality
-from ..claims.refutation import Finding
 from ..cover.goal import Goal
 from ..draft import Draft, has_cover
 from ..fractions import rounded

@@ -6,8 +6,8 @@ from ..._trusted.claims.bound import expand
 from ..._trusted.intervals.ends import ONE, is_finite
 from ..budget import Budget
 from ..claims.binary import values_at
+from ..claims.finding import Finding
 from ..claims.inequality import Inequality
-from ..claims.refutation import Finding
 from ..draft import Draft
 from ..fractions import simplest_between
 from ..method import Method, Purpose, Width

@@ -16,7 +16,7 @@ from ..._trusted.pointwise.graphs import Counts
 from ..._trusted.problem.problem import Problem
 from ..._trusted.reading import Json
 from ..budget import Budget
-from ..claims.refutation import Finding
+from ..claims.finding import Finding
 from ..draft import Draft, has_cover
 from ..method import Method, Purpose
 from ..pointwise.admissible import admissible_step, admits

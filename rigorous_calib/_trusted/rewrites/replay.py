@@ -7,11 +7,11 @@ from ..errors import Rejected, require
 from ..expansion.listing import Listing
 from ..formulas.graph import Node
 from ..reading import Json
-from .atoms.entmax import WithEntmax
+from .atoms.entmax import WithSparseMaxima
 from .identities import IDENTITIES, Identity
 
 
-class Replay(WithEntmax):
+class Replay(WithSparseMaxima):
     def __init__(self, listing: Listing, rewrites: Json) -> None:
         self._named: dict[Node, tuple[Identity, list[Node]]] = {}
         self._done: dict[Node, Node] = {}

@@ -19,7 +19,7 @@ from ..formulas.atoms.sigmoid import Sigmoid
 from ..formulas.atoms.softplus import Softplus
 from ..formulas.graph import Atom, Node, in_order, linear
 from ..work import spend
-from .atoms.entmax import WithEntmax
+from .atoms.entmax import WithSparseMaxima
 from .identities import IDENTITIES, as_power
 
 # An identity's name, and its hints.
@@ -51,7 +51,7 @@ _WITHOUT_HINTS: dict[type[Atom], list[str]] = {
 }
 
 
-class Standard(WithEntmax):
+class Standard(WithSparseMaxima):
     def ordered(self, nodes: Iterable[Node]) -> list[Node]:
         """Decides between choices that are equally good."""
         return in_order(nodes)

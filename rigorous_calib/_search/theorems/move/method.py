@@ -10,7 +10,7 @@ from ...._trusted.separable.sums import COUNT
 from ...._trusted.theorems.move.differences import pairwise
 from ...._trusted.theorems.rules import pairwise_move
 from ...budget import Budget
-from ...claims.refutation import Finding
+from ...claims.finding import Finding
 from ...draft import Draft
 from ...method import Method, Purpose
 from .proofs import Unmet, proofs_of

@@ -53,7 +53,7 @@ class Entmax(SoftMaximum):
         return finite(ONE - sum((power(x, self.a).hi for x in d), ZERO)) / (self.a * (self.a - 1))
 
 
-class WithEntmax(Algebra):
+class WithSparseMaxima(Algebra):
     def entmax(self, a: mpq, terms: Sequence[Node]) -> Node:
         return self.call(Entmax(a), *terms)
 
