@@ -89,7 +89,7 @@ def _reduce(op: str, terms: Any, skip: Any) -> Symbol:
     index = build.new_index()
     if callable(terms):
         body = symbols.number_of(terms(Class(index)))
-    elif isinstance(terms, Symbol) and terms.axes:
+    elif isinstance(terms, Symbol) and terms._axes:
         body = symbols.number_of(terms[Class(index)])
     else:
         raise InputError(
@@ -115,7 +115,7 @@ def logsumexp(terms: Any, *, skip: Any = None) -> Symbol:
 
 def softmax(vector: Any) -> Symbol:
     """The vector exp(v)/sum(exp(v))."""
-    if formula_of(vector) == ("s", COLUMN) and vector.axes == 1:
+    if formula_of(vector) == ("s", COLUMN) and vector._axes == 1:
         return Symbol(("q", COLUMN), 1)
     return exp(vector - logsumexp(vector))
 

@@ -27,6 +27,7 @@ from .._trusted.words.formulas import show
 from . import numbers, report
 from .bounds import Number
 from .certificate import Certificate, certify
+from .files import PathLike, require_writable, saved
 from .reasons import explain
 from .session import TIMEOUT, session
 
@@ -116,6 +117,7 @@ def conditions(
     classes: int | str = "all",
     eps: Number = "1/4",
     at: str | Sequence[Number] | None = None,
+    output: PathLike | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
     executor: Executor | None = None,
@@ -126,7 +128,7 @@ def conditions(
     """Decide Assumption 2, Conditions 1 to 8 and order preservation, as far as the rules reach.
 
     zeta is enclosed at `eps`, and the delta(eps, p) of Theorem 3.10 at p = `at`, which is
-    ((1 + eps)/2, (1 - eps)/2) unless given.
+    ((1 + eps)/2, (1 - eps)/2) unless given. The certificate, if any, is written to `output`.
     """
     read, gap = read_loss(loss, scores), read_eps(eps)
     problem = Problem(read.formula, read.scores, read_classes(classes))
@@ -138,6 +140,8 @@ def conditions(
             raise InputError(
                 f"no class of {numbers.vector(p)} is {gap} below the most probable one"
             )
+    if output is not None:
+        require_writable(output)
     for warning in read.warnings:
         warnings.warn(warning, stacklevel=2)
     with session(timeout, jobs, executor, scheduler, progress, trust_workers) as budget:
@@ -168,7 +172,7 @@ def conditions(
     certificate = certify(stated, draft) if verdicts else None
     if certificate and certificate.checked.read_as:
         heading.append(("read as", certificate.checked.read_as))
-    return Conditions(
+    table = Conditions(
         rows,
         {name: (Fraction(str(lo)), Fraction(str(hi))) for name, (lo, hi) in values.items()},
         Fraction(str(gap)),
@@ -176,3 +180,4 @@ def conditions(
         certificate,
         heading,
     )
+    return saved(table, {output: bytes(certificate)}) if output and certificate else table

@@ -60,7 +60,9 @@ def draw(
         for number, series in enumerate(all_series):
             marks = _draw_series(axes, series, number, "y" in look.log)
             label = (
-                look.labels[number] if look.labels else captions.legend(series.name, series.formula)
+                look.labels[number]
+                if look.labels
+                else captions.legend(series.name, series._formula)
             )
             label += ",\nleft out where no end fits the axis" * ("" in marks)
             keys.append(

@@ -9,13 +9,14 @@ import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 from uuid import uuid4
 
 from .._trusted import limits
 from .._trusted.errors import InputError
 
 PathLike = str | os.PathLike[str]
+T = TypeVar("T")
 
 _ON_WINDOWS = os.name == "nt"
 # Windows takes these for devices or streams, or drops their last character.
@@ -172,3 +173,12 @@ def write_files(contents: Mapping[PathLike, bytes]) -> None:
     finally:
         for draft in drafts.values():
             _discard(draft)
+
+
+def saved(result: T, contents: Mapping[PathLike, bytes]) -> T:
+    """The result, once these files are written. If they cannot be, the error holds it."""
+    try:
+        write_files(contents)
+    except InputError as error:
+        raise Unsaved(str(error), result) from None
+    return result

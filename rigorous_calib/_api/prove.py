@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
+from fractions import Fraction
 from dataclasses import replace
 from functools import partial
 
@@ -103,7 +104,8 @@ def _counterexample(certificate: Certificate, known: Facts) -> Counterexample | 
     if failure is None:
         return None
     if "lower" in failure:
-        return Overshoot.of(failure)
+        sides = {key: Fraction(failure[key]) for key in ("eps", "lower", "claimed")}
+        return Overshoot(classes=failure["classes"], **sides)
     return Counterexample.of(failure, facts_at(known, failure))
 
 

@@ -20,6 +20,7 @@ def problem_rows(checked: Checked) -> Rows:
         ("scores", checked.scores),
         ("classes", "every K >= 2" if classes == "all" else f"K = {classes}"),
         *problem_of(checked.statement).setting.items(),
+        *([("read as", checked.read_as)] if checked.read_as else ()),
     ]
 
 
@@ -32,16 +33,20 @@ def check_rows(checked: Checked) -> Rows:
 
 def check_keys(checked: Checked | None) -> dict[str, Json]:
     """The same for the JSON of a result."""
-    rules = list(checked.rules) if checked else []
-    return {"rules": rules, "trusted_workers": bool(checked and checked.trusted_workers)}
+    if checked is None:
+        return {"rules": [], "trusted_workers": False}
+    reading = {"read_as": checked.read_as} if checked.read_as else {}
+    return {"rules": list(checked.rules), "trusted_workers": checked.trusted_workers, **reading}
 
 
 def setting(statement: dict[str, Json]) -> dict[str, Json]:
     """The keys that another target, or a parameter, adds to the JSON of a result."""
     if "parameters" in statement:
         return {"parameters": statement["parameters"]}
-    words = problem_of({"kind": None} | statement).setting
-    return words and words | {key: statement[key] for key in ("target", "dim")}
+    if "target" not in statement:
+        return {}
+    decode = problem_of({"kind": None} | statement).setting["decoder"]
+    return {"target": statement["target"], "decode": decode, "dim": statement["dim"]}
 
 
 def as_text(headline: str, rows: Rows) -> str:

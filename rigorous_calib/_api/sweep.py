@@ -5,6 +5,7 @@ import io
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -24,10 +25,11 @@ from . import numbers, report, tables
 from .bounds import Number, delta_max
 from .certificate import Certificate
 from .enclosure import Enclosure
-from .files import PathLike, write_files
+from .files import PathLike, require_writable, saved, write_files
 from .interrupts import interruptible
 from .posing import Decoder, Target, pose
 from .rate import Rate, rate
+from .runs import numbered
 from .series import Series
 from .session import TIMEOUT, read_timeout
 
@@ -198,8 +200,10 @@ def sweep(
     target: Target = None,
     decode: Decoder = None,
     dim: int | None = None,
+    output: PathLike | None = None,
     timeout: float | None = TIMEOUT,
     jobs: int | None = None,
+    executor: Executor | None = None,
     scheduler: str | None = None,
     progress: bool | None = None,
     trust_workers: bool = False,
@@ -207,7 +211,8 @@ def sweep(
     """Enclose delta_max(eps), or the best constant of a shape, at each of a few values.
 
     `over` is such as {"K": [2, 3, 10]} or {"gamma": [0, 1, 2]}. `tol` is as for `delta_max`, but
-    1e-4 by default, or as for `rate`. The points share the `timeout`.
+    1e-4 by default, or as for `rate`. The points share the `timeout`. Their certificates are
+    written to `output` as NAME-1.json, NAME-2.json, ..., by loss and then by rising value.
     """
     given: Any = losses
     given = list(given) if is_list(given) else [given]
@@ -215,8 +220,14 @@ def sweep(
     _require_one_question(name, given, classes, eps, shape)
     deadline = time.monotonic() + read_timeout(timeout)
     setting: Any = {"scores": scores, "target": target, "decode": decode, "dim": dim}
-    effort: Any = {"jobs": jobs, "scheduler": scheduler, "progress": progress}
-    effort["trust_workers"] = trust_workers
+    effort: Any = {"jobs": jobs, "executor": executor, "scheduler": scheduler}
+    effort |= {"progress": progress, "trust_workers": trust_workers}
+    files = []
+    if output is not None:
+        require_writable(output)
+        files = numbered(output, len(given) * len(values))
+    for file in files:
+        require_writable(file)
 
     def question(loss: Any, x: mpq) -> tuple[Any, Any]:
         return _at(loss, name, x), str(x) if name == "K" else classes
@@ -250,4 +261,7 @@ def sweep(
                 one.results[Fraction(str(x))] = result(loss, x, len(pending) - done)
     if not any(one.results for one in series):
         raise TimeoutError("nothing was proved: time ran out")
-    return Sweep(name, numbers.fractions(values), tuple(series), *quantity)
+    swept = Sweep(name, numbers.fractions(values), tuple(series), *quantity)
+    found = (one.results.get(x) for one in series for x in swept.values)
+    pairs = zip(files, found, strict=False)
+    return saved(swept, {file: bytes(point.certificate) for file, point in pairs if point})

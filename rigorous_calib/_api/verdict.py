@@ -111,11 +111,6 @@ class Overshoot:
     lower: Fraction  # at most delta_max
     claimed: Fraction  # at least the claimed bound
 
-    @staticmethod
-    def of(failure: dict[str, Json]) -> "Overshoot":
-        eps, lower, claimed = (Fraction(failure[key]) for key in ("eps", "lower", "claimed"))
-        return Overshoot(eps, failure["classes"], lower, claimed)
-
     def to_json(self) -> dict[str, Json]:
         sides = {"lower": numbers.text(self.lower), "claimed": numbers.text(self.claimed)}
         return {"eps": str(self.eps), "classes": self.classes} | sides
@@ -176,7 +171,6 @@ class Verdict:
         )
         if self._problem.parameters:
             found["holds_on"] = self.certificate and self.certificate.statement.get("holds_on")
-        found |= {"read_as": self.read_as} if self.read_as else {}
         return {
             "verdict": self.verdict,
             "claim": self.claim,

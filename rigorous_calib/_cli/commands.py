@@ -154,12 +154,9 @@ def _risk(given: Namespace) -> Outcome:
 
 
 def _conditions(given: Namespace) -> Outcome:
-    result = rc.conditions(
-        given.loss, classes=given.classes, eps=given.eps, at=given.at, **_options(given)
-    )
-    if given.output is None or result.certificate is None:
-        return _reported(result, OK, given.output)
-    return _written(result, OK, {given.output: bytes(result.certificate)})
+    question = {"classes": given.classes, "eps": given.eps, "at": given.at}
+    result = rc.conditions(given.loss, **question, output=given.output, **_options(given))
+    return _reported(result, OK, given.output)
 
 
 def _regenerate(given: Namespace) -> Outcome:
@@ -195,11 +192,10 @@ def _losses(given: Namespace) -> Outcome:
         lines.append(f"{heading}:")
         for entry in (entry for entry in catalogue() if entry.kind == kind):
             row = {"name": entry.usage, "kind": kind, "formula": entry.formula}
-            rows.append(row | {"scores": entry.scores if entry.is_loss else None})
+            setting = {key: x for key in ("target", "decode", "dim") if (x := getattr(entry, key))}
+            rows.append(row | {"scores": entry.scores if entry.is_loss else None} | setting)
             notes = [entry.about, f"scores {entry.scores}" if entry.scores != "real" else ""]
-            notes += [
-                f"{key} {x}" for key in ("target", "decode", "dim") if (x := getattr(entry, key))
-            ]
+            notes += [f"{key} {x}" for key, x in setting.items()]
             about = "; ".join(filter(None, notes))
             lines.append(f"  {entry.usage} = {entry.formula}" + (f"    ({about})" if about else ""))
         lines.append("")

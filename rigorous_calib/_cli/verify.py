@@ -47,7 +47,7 @@ def _outcome(file: str, checked: Finding, arithmetic: str, expect: str | None) -
         "statement": checked.statement,
         "read_as": checked.read_as,
         "rules": checked.rules,
-        "tiers": tiers.lines(checked),
+        "tiers": checked.tiers,
         "trusted_workers": checked.trusted_workers,
     }
     sizes = ", ".join(f"{tier} ({n} lines)" for tier, n in tiers.lines(checked).items())

@@ -25,7 +25,7 @@ def _refusal(reason: str) -> Callable[..., NoReturn]:
 
 
 def elementwise(operation: Callable[..., Formula], *operands: object) -> "Symbol":
-    axes = max(x.axes if isinstance(x, Symbol) else 0 for x in operands)
+    axes = max(x._axes if isinstance(x, Symbol) else 0 for x in operands)
     return Symbol(operation(*map(formula_of, operands)), axes)
 
 
@@ -47,7 +47,7 @@ class Symbol:
 
     def __init__(self, formula: Formula, axes: int = 0) -> None:
         self.formula = build.limited(formula)
-        self.axes = axes  # 1 for a vector and 2 for a matrix
+        self._axes = axes  # 1 for a vector and 2 for a matrix
 
     __add__, __radd__ = _operator(build.add), _operator(build.add, True)
     __sub__, __rsub__ = _operator(build.subtract), _operator(build.subtract, True)
@@ -71,15 +71,15 @@ class Symbol:
     )
 
     def __getitem__(self, index: object) -> "Symbol":
-        if not self.axes:
+        if not self._axes:
             raise InputError("only a vector can be indexed, and this is one number")
         first, *rest = index if isinstance(index, tuple) and index else [index]
-        axis = ROW if self.axes == 2 else COLUMN
-        if isinstance(first, Symbol) and self.axes == 1 and not rest:
+        axis = ROW if self._axes == 2 else COLUMN
+        if isinstance(first, Symbol) and self._axes == 1 and not rest:
             name = build.new_index()
             terms = ("sum", name, None, build.rename(self.formula, {axis: name}))
             return Symbol(("pick", number_of(first), terms))
-        element = Symbol(build.rename(self.formula, {axis: index_of(first)}), self.axes - 1)
+        element = Symbol(build.rename(self.formula, {axis: index_of(first)}), self._axes - 1)
         return element[tuple(rest)] if rest else element
 
 

@@ -84,3 +84,11 @@ def test_best_constant_against_k():
 def test_bad_input(words, cause, capsys):
     assert main(["sweep", *words.split()]) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_output_numbers_the_certificates(tmp_path):
+    swept = rc.sweep("llw(hinge)", "K=2,3", eps="1/4", output=tmp_path / "c.json")
+    written = [(tmp_path / f"c-{n}.json").read_bytes() for n in (1, 2)]
+    assert written == list(map(bytes, swept.certificates))
+    with pytest.raises(rc.InputError, match="cannot write"):
+        rc.sweep("llw(hinge)", "K=2,3", eps="1/4", output=tmp_path / "missing/c.json")

@@ -113,7 +113,7 @@ def test_python_functions_and_arrays():
     assert found.lower == found.upper == Fraction(1, 2)
     by_function = CHOW | {"decode": lambda s: [sym.softmax(s), 0.75]}
     chow = rc.delta_max("softmax", 2, "1/8", "1e-6", **by_function)
-    assert chow.to_json()["decoder"] == "argmax(q[0], q[1], 3/4)"
+    assert chow.to_json()["decode"] == "argmax(q[0], q[1], 3/4)"
 
 
 def test_value_at_one_distribution():
