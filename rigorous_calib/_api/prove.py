@@ -3,8 +3,8 @@
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from fractions import Fraction
 from dataclasses import replace
+from fractions import Fraction
 from functools import partial
 
 from .._language import read_claim, read_classes, read_eps_range, read_parameters
