@@ -9,7 +9,8 @@ from .._trusted.errors import InputError
 
 _ABOUT = """\
 Certified bounds on the calibration function delta_max of a multiclass surrogate loss: the least
-excess surrogate risk of a prediction whose excess 0-1 risk is at least eps."""
+excess surrogate risk of a prediction whose excess 0-1 risk is at least eps.
+This is not about probability calibration."""
 
 _EXAMPLES = """\
 examples:
@@ -159,7 +160,7 @@ def _parser() -> _Parser:
     add("--scheduler", metavar="ADDRESS", help="check on this Dask cluster, and so trust it")
 
     export = command("export", "write a certificate as a proof that Coq checks")
-    export.add_argument("certificate", metavar="CERTIFICATE")
+    export.add_argument("certificate", metavar="CERTIFICATE", help="a file that -o wrote")
     export.add_argument("--coq", required=True, metavar="FILE.v", help="the file to write")
 
     curve = command("curve", "bound delta_max at every eps, for a figure or a table")
@@ -190,7 +191,8 @@ def _parser() -> _Parser:
     risk.add_argument("loss", metavar="LOSS", help=_LOSS)
     _add_classes(risk)
     risk.add_argument("--excess", required=True, help="the excess surrogate risk")
-    risk.add_argument("--noise", nargs=2, metavar=("C", "ALPHA"), help="assume a noise condition")
+    noise = "assume P(g differs from the Bayes classifier) <= C (excess 0-1 risk of g)^ALPHA"
+    risk.add_argument("--noise", nargs=2, metavar=("C", "ALPHA"), help=noise)
     _add_long_run(risk)
     _add_target(risk)
 

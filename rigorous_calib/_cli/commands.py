@@ -196,7 +196,7 @@ def _losses(given: Namespace) -> Outcome:
             rows.append(row | {"scores": entry.scores if entry.is_loss else None} | setting)
             notes = [entry.about, f"scores {entry.scores}" if entry.scores != "real" else ""]
             notes += [f"{key} {x}" for key, x in setting.items()]
-            about = "; ".join(filter(None, notes))
+            about = "; ".join(filter(None, notes + entry.meanings))
             lines.append(f"  {entry.usage} = {entry.formula}" + (f"    ({about})" if about else ""))
         lines.append("")
     lines.append('Or type a whole formula in s, q = softmax(s), y and K: "logsumexp(s) - s[y]"')

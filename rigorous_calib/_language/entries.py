@@ -42,6 +42,15 @@ class Entry:
         return f"{self.name}({', '.join(self.parameters)})" if self.parameters else self.name
 
     @property
+    def meanings(self) -> list[str]:
+        """What each choice puts into the formula. Of several synonyms, the first is shown."""
+        found: dict[tuple[str, str], str] = {}
+        for key, choices in self.choices.items():
+            for choice, formula in choices.items():
+                found.setdefault((key, formula), f"{key}={choice} means {formula}")
+        return list(found.values())
+
+    @property
     def defaults(self) -> dict[str, str]:
         """Every argument in order, with its default or an empty text."""
         found = dict(parameter.partition("=")[::2] for parameter in self.parameters)

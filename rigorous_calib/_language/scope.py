@@ -11,10 +11,11 @@ _VARIABLES = {
     "loss": "a whole loss is a formula in s, q, y and K, such as logsumexp(s) - s[y]",
     "phi": "a function in a family is a formula in t, such as llw((1 + t)^2)",
     "bound": "a bound is a formula in eps and K, such as eps^2/2",
-    "constant": "a parameter is a number or a formula in K, such as 1/2 or K - 1",
+    "constant": "an argument is a number or a formula in K, such as 1/2 or K - 1",
     "number": "write a rational number, such as 0.25, 1/4 or 1e-3",
 }
 _RESERVED = ("eps", "delta_max", "delta_binary")
+_UNAVAILABLE = ("sin", "cos", "tan", "arcsin", "arccos", "arctan", "atan", "erf", "erfc")
 _OPERATIONS = (*tree.FUNCTIONS, "max", "min", "sum", "logsumexp", "topsum", "delta_binary")
 
 
@@ -49,6 +50,8 @@ class Scope:
             return "the softmax probabilities are called q: write q_y or q[y]"
         if name == "k" and self.kind != "number":
             return f"the number of classes is the capital K; {_VARIABLES[self.kind]}"
+        if name in _UNAVAILABLE:
+            return f"{name} is not available: formulas are built from exp, log, powers, max and if"
         if len(name) <= 2 or name in _RESERVED or self.kind == "number":
             return self.refusal(name) + self._range_advice(name)
         if meant := entries.meant(name, [*_OPERATIONS, *self.values]):

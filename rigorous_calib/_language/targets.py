@@ -52,6 +52,9 @@ def _matrix(rows: Iterable[Any], outcomes: int) -> Matrix:
                 f"the matrix of costs is ragged: row 0 has {len(cells[0])} entries, "
                 f"and row {a} has {len(row)}"
             )
+        for y, cost in enumerate(row):
+            if isinstance(cost, str) and not cost.strip():
+                raise InputError(f"the cost in row {a}, column {y} is empty")
     if len(cells[0]) != outcomes:
         raise InputError(
             f"the matrix of costs has {len(cells[0])} columns, but K = {outcomes}: "

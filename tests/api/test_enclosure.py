@@ -94,3 +94,7 @@ def test_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch)
     with pytest.raises(rc.InputError, match="No space"):
         certificate.save(file)
     assert file.read_text() == "old" and list(tmp_path.iterdir()) == [file]
+
+
+def test_shortfall_for_every_count_names_the_obstacle():
+    assert "no K in psi or phi" in rc.delta_max("keras.SquaredHinge", "all", "1/4").shortfall

@@ -165,6 +165,11 @@ def test_conditions_are_certified(run):
     assert run("verify", "conditions.json")[0] == 0
 
 
+def test_catalogue_says_what_a_choice_means(capsys):
+    assert main(["losses"]) == 0
+    assert "loss=perceptron means ova(relu)" in capsys.readouterr().out
+
+
 def test_catalogue_is_listed(run):
     status, out = run("losses")
     assert status == 0 and {"softmax", "llw(phi)"} <= {row["name"] for row in out["losses"]}

@@ -165,6 +165,7 @@ def test_spreadsheet(text, tmp_path):
         (b"0,x,4\n2,0,1\n1,3,0", "row 0, column 1"),
         (b"0,1,4\n2,,1\n1,3,0", "row 1, column 1"),
         (b"0,1,4\n2,0\n1,3,0", "ragged"),
+        (b"0,1,4\n2,,1\n1,3,0", "row 1, column 1 is empty"),
         (b"", "two actions or more"),
         ("0,1,4".encode("utf-16"), "not UTF-8"),
     ],

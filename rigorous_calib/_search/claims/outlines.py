@@ -109,8 +109,10 @@ def decide_by_floor(claim: Inequality, draft: Draft, samples: Samples, budget: B
         if claim.follows(trial, outline):
             return Finding("proved", trial)
         if rooms[tightest] < NOISE / 10 and not samples.are_exact:
-            place = f"at eps = {tightest}" if tightest else "as eps -> 0"
-            return Finding("undecided", reason=f"the two sides meet {place}, or very nearly")
+            reason = f"the two sides meet at eps = {tightest}, or very nearly"
+            if not tightest:
+                reason = "no rule reaches eps -> 0, where the two sides meet"
+            break
         goal = Fixed(floor, float(rooms[tightest]) / 20)
         found = reach(claim, trial, goal, budget, outline)
         if not goal.obstacles:

@@ -40,7 +40,8 @@ def objection(draft: Draft, purpose: Purpose) -> str | None:
     classes = draft.problem.classes
     form = draft.form
     if form is None:
-        return "a lower bound at many classes needs a loss of the form psi(s_y) + sum_k phi(s_k)"
+        needed = "psi(s_y) + sum_k phi(s_k)" + ", with no K in psi or phi" * (classes == "all")
+        return f"a lower bound at many classes needs a loss of the form {needed}"
     if purpose == "enclosure":
         prefers_cover = draft.cover or (has_cover(classes) and _suits_a_cover(draft, form))
     else:
