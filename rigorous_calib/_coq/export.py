@@ -13,13 +13,13 @@ from .._trusted.intervals.ends import is_finite
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .._trusted.words.checked import Checked
-from . import condition
 from .errors import Shortfall, Undefined, Unexportable
 from .formulas import definitions, is_decreasing, parameter
 from .script import Blocks, Script
-from .statements import KINDS, bound_of
+from .statements import condition
+from .statements.kinds import KINDS, bound_of
+from .statements.parts import Part
 from .steps import Proof, replayed
-from .theorems.harmonic import condition7
 
 RULES = (
     *("graph", "rewrite", "simplex", "probabilities", "curves", "admissible"),
@@ -34,10 +34,10 @@ _KEYS = (
 _BITS = (40, 70, 110)  # short numbers check faster, and are enough for most statements
 _INTERIOR = "The loss is continuous and may be infinite on the border, so scores are taken inside."
 
-Parts = Sequence[tuple[str, list[str]]]  # the conjuncts of a theorem, each with its proof
 
-
-def _file(checked: Checked, script: Script, meaning: Blocks, parts: Parts, *notes: str) -> str:
+def _file(
+    checked: Checked, script: Script, meaning: Blocks, parts: Sequence[Part], *notes: str
+) -> str:
     proof = []
     for i, (_, steps) in enumerate(parts, 1):
         proof += ["split."] * (i < len(parts)) + ["{", *steps, "}"]
@@ -55,7 +55,8 @@ def _precise_enough(attempt: Callable[[Script], str]) -> str:
 
 
 def _by_steps(checked: Checked, problem: Problem, entries: list[Json]) -> str:
-    steps, statement = replayed(problem, entries), checked.statement
+    steps = replayed(problem, entries)
+    statement = checked.statement
 
     def attempt(is_inside: bool, script: Script) -> str:
         is_open = problem.scores.open or is_inside
@@ -84,8 +85,11 @@ def _against_condition7(checked: Checked, problem: Problem, step: Json, script: 
 
 
 def _condition7(checked: Checked, problem: Problem) -> str:
-    script, phi = Script(_BITS[0]), condition.margin(problem)
-    return _file(checked, script, definitions(problem, False, phi=phi), [condition7(script, phi)])
+    script = Script(_BITS[0])
+    phi = condition.margin(problem)
+    return _file(
+        checked, script, definitions(problem, False, phi=phi), condition.proved(script, phi)
+    )
 
 
 def _require_known(statement: Json) -> None:
@@ -117,7 +121,8 @@ def _needed(checked: Checked, problem: Problem, entries: list[Json]) -> list[Jso
 
 def coq_text(checked: Checked, checker: Checker) -> str:
     """Raises Unexportable, which names what has no Coq proof."""
-    problem, entries = problem_of(checked.statement), list(map(json.loads, checker.steps))
+    problem = problem_of(checked.statement)
+    entries = list(map(json.loads, checker.steps))
     missing = [rule for rule in checker.rules if rule not in RULES]
     if not missing:
         _require_known(checked.statement)
@@ -127,17 +132,15 @@ def coq_text(checked: Checked, checker: Checker) -> str:
         if needed := _needed(checked, problem, entries):
             return _by_steps(checked, problem, needed)
     names = f"rule {missing[0]} has" if len(missing) == 1 else f"rules {', '.join(missing)} have"
-    claim = checked.statement.get("claim"), checked.verdict
+    is_condition7 = checked.statement.get("claim") == "condition7"
+    has_theorems = kind_of(checked.statement) in ("delta_max", "claim", "rate", "family")
     ties = [step for step in entries if step["rule"] == "against_condition7"]
     try:
-        if claim == ("condition7", "refuted") and ties:
+        if is_condition7 and checked.verdict == "refuted" and ties:
             return _precise_enough(partial(_against_condition7, checked, problem, ties[0]))
-        if claim == ("condition7", "proved"):
+        if is_condition7 and checked.verdict == "proved":
             return _condition7(checked, problem)
-        if (
-            kind_of(checked.statement) in ("delta_max", "claim", "rate", "family")
-            and claim[1] == "proved"
-        ):
+        if has_theorems and checked.verdict == "proved":
             _require_known(checked.statement)
             return _by_steps(checked, problem, entries)  # by a theorem in place of those rules
     except Unexportable as reason:

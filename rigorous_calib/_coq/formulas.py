@@ -183,7 +183,8 @@ class Printer:
         return f"({over})", f"fun {index(name)} =>"
 
     def _reduction(self, formula: Formula) -> str:
-        op, (over, fun) = unpacked(formula)[0], self._over(formula)
+        op = unpacked(formula)[0]
+        over, fun = self._over(formula)
         body = operands(formula)[-1]
         if op == "logsumexp":
             return f"ln (sum {over} ({fun} exp {self.argument(body)}))"
@@ -195,13 +196,14 @@ class Printer:
         return f"{op} {over} ({fun} {self.text(body)})"
 
     def needs(self, formula: Formula) -> str:
-        """That the formula is defined. Linker.defined builds a proof of this shape."""
+        """That the formula is defined. definedness.py builds a proof of this shape."""
         if not may_be_undefined(formula):
             return "True"
-        op, inner = unpacked(formula)[0], operands(formula)
+        op = unpacked(formula)[0]
+        inner = operands(formula)
         if op in tree.REDUCTIONS:
             over, fun = self._over(formula)
-            return f"each {over} ({fun} {self.needs(inner[-1])})"
+            return f"each {over} ({fun} {self.needs(inner[0])})"
         if op == "entry":
             return f"nth {index(unpacked(formula)[1])} {listed(map(self.needs, inner))} True"
         parts = [self.needs(x) for x in inner if may_be_undefined(x)]
@@ -217,7 +219,8 @@ def is_decreasing(problem: Problem) -> bool:
 
 
 def _scores(problem: Problem, dim: str, is_open: bool) -> str:
-    scores, below = problem.scores, "<" if is_open else "<="
+    scores = problem.scores
+    below = "<" if is_open else "<="
     if is_decreasing(problem):
         return f"each (classes {int(dim) - 1}) (fun k => s (S k) {below} s k)"
     ends = [f"{scores.lo} {below} "] * is_finite(scores.lo) + ["s k"]

@@ -14,11 +14,12 @@ from .._trusted.pointwise.graphs import Graph, one_each
 from .._trusted.pointwise.model import graph_for
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
-from . import pieces
 from .errors import Unexportable
-from .pointwise import View, admissible
+from .expansion import pieces
+from .pointwise.admissible import admissible
+from .pointwise.views import View
 from .script import Script
-from .theorems.lower import Theorems
+from .theorems.choice import Theorems
 
 
 class Step(NamedTuple):
@@ -28,7 +29,8 @@ class Step(NamedTuple):
 
 
 def replayed(problem: Problem, steps: list[Json]) -> list[Step]:
-    found, known = [], Facts(problem)
+    found = []
+    known = Facts(problem)
     for step in steps:
         found.append(Step(step, known, after(known, step)))
         known = found[-1].after
@@ -39,7 +41,9 @@ class Proof:
     """With `is_open`, the score set has no border."""
 
     def __init__(self, script: Script, steps: list[Step], is_open: bool) -> None:
-        self.script, self.steps, self.is_open = script, steps, is_open
+        self.script = script
+        self.steps = steps
+        self.is_open = is_open
         self.problem = stated = steps[0].before.problem
         for step in takewhile(lambda x: x.entries["rule"] == "respell_pieces", steps):
             loss = pieces.respell(script, step.entries, step.before)

@@ -9,12 +9,12 @@ from gmpy2 import mpq
 from rewrites.test_identities import cases, given
 
 import rigorous_calib as rc
+from rigorous_calib._coq.expansion.identities import PROVED, equation
+from rigorous_calib._coq.expansion.linking import Linker
 from rigorous_calib._coq.formulas import definitions
-from rigorous_calib._coq.identities import PROVED, equation
-from rigorous_calib._coq.linking import Linker
-from rigorous_calib._coq.nodes import Nodes
+from rigorous_calib._coq.graphs.nodes import Nodes
+from rigorous_calib._coq.graphs.terms import Terms
 from rigorous_calib._coq.script import Script, lines
-from rigorous_calib._coq.terms import Terms
 from rigorous_calib._coq.theorems import gain
 from rigorous_calib._coq.theorems.strips import Search
 from rigorous_calib._trusted.expansion.algebra import Algebra

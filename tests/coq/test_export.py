@@ -9,7 +9,7 @@ import pytest
 import rigorous_calib as rc
 from rigorous_calib._cli.main import main
 from rigorous_calib._coq import script
-from rigorous_calib._coq.identities import PROVED
+from rigorous_calib._coq.expansion.identities import PROVED
 from rigorous_calib._coq.script import comment
 from rigorous_calib._trusted.rewrites.identities import IDENTITIES
 

@@ -4,9 +4,9 @@ import pytest
 from gmpy2 import mpq
 
 import rigorous_calib as rc
+from rigorous_calib._coq.calculus import bernstein, shapes
 from rigorous_calib._coq.script import Script
-from rigorous_calib._coq.theorems import bernstein, shapes
-from rigorous_calib._coq.theorems.lower import Theorems
+from rigorous_calib._coq.theorems.choice import Theorems
 from rigorous_calib._trusted.checker.conclusion import problem_of
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF, ONE, ZERO
 
@@ -24,7 +24,9 @@ THEOREMS = {
         f"(0 <= param_gamma <= 5 -> {EVERY} admissible K /\\ "
         "forall eps, 0 < eps <= 1 -> Rbar_lt 0 (delta_max K eps))."
     ),
-    "condition-7-exp": "condition7.",
+    "condition-7-exp": (
+        "(forall K s y, loss K s y = sum (others K y) (fun k => phi (s k))) /\\ condition7."
+    ),
 }
 
 

@@ -14,15 +14,15 @@ from ..._trusted.formulas.ranges import Ranges
 from ..._trusted.formulas.tree import Formula, unpacked
 from ..._trusted.problem.problem import Problem
 from .. import formulas
+from ..calculus import context, shapes
+from ..calculus.context import Context
+from ..calculus.univariate import Calculus
 from ..errors import Unexportable
-from ..linking import Linker
-from ..nodes import Nodes
+from ..expansion.linking import Linker
+from ..graphs.nodes import Nodes
+from ..graphs.terms import Terms
+from ..pointwise.termwise import counted
 from ..script import Script, conjunction, lines, real
-from ..terms import Terms
-from ..termwise import counted
-from ..theorems import context, shapes
-from ..theorems.calculus import Calculus
-from ..theorems.context import Context
 from .syntax import (
     OPERATIONS,
     REDUCTIONS,
@@ -124,7 +124,8 @@ def _of_power(p: mpq, u: Traits) -> Reasons:
 
 
 def _of_unary(formula: Formula, u: Traits) -> Reasons:
-    op, found = unpacked(formula)[0], Reasons()
+    op = unpacked(formula)[0]
+    found = Reasons()
     if op == "*":
         found = {_OPPOSITES[trait]: _PLAINLY for trait in u & _OPPOSITES.keys()}
     elif op == "^":
@@ -158,7 +159,9 @@ def _of_product(u: Traits, v: Traits, mark: str) -> Reasons:
 
 
 def _of_binary(op: str, u: Traits, v: Traits) -> Reasons:
-    both, either, found = u & v, u | v, Reasons()
+    both = u & v
+    either = u | v
+    found = Reasons()
     if op == "*":
         return _of_product(u, v, "")
     if op == "+":
@@ -181,7 +184,9 @@ class _Shapes:
     """The proofs may name l, L : 0 <= l <= 1, K, N : 2 <= K and Count : number K = ..."""
 
     def __init__(self, script: Script, classes: int, variable: str) -> None:
-        self.script, self.classes, self.variable = script, classes, variable
+        self.script = script
+        self.classes = classes
+        self.variable = variable
 
     def _step(self, premises: list[Traits], reasons: Reasons, values: list[str]) -> str:
         """A proof that the values have these traits, if the arguments have those."""
@@ -199,7 +204,8 @@ class _Shapes:
     def _constant(self, formula: Formula) -> Shape:
         terms = Terms(Nodes(self.script, "(vector [])"), Ranges([]))
         linked = Linker(terms, self.classes, 0).formula(formula, {})
-        ends, traits = terms.range(linked.node), _FIXED
+        ends = terms.range(linked.node)
+        traits = _FIXED
         traits |= {"non-negative"} if ends.lo >= 0 else set()
         traits |= {"non-positive"} if ends.hi <= 0 else set()
         traits |= {"positive", "log-convex"} if ends.lo > 0 else set()
@@ -216,11 +222,13 @@ class _Shapes:
 
     def _by_calculus(self, formula: Formula, leaf: Formula, names: Names) -> Shape:
         """For a function of one probability."""
-        f, relation = shapes.replaced(formula, {leaf: "t"}), _RELATIONS["q"]
+        f = shapes.replaced(formula, {leaf: "t"})
+        relation = _RELATIONS["q"]
         supports = Calculus(Context(self.script, self.classes)).supports(f, shapes.PROPER)
         index = position(unpacked(leaf)[1], names)
         at = f"(@related_score K {relation} {relation} {index} (fun _ _ _ X => X))"
-        traits, chord = frozenset({"convex"}), f"chord_supported l a b c {supports} (conj L X)"
+        traits = frozenset({"convex"})
+        chord = f"chord_supported l a b c {supports} (conj L X)"
         given = f"{_text(traits)} {context.function(f)} {at} (fun a b c X => {chord})"
         return Shape(traits, f"(related_unary {given})")
 
@@ -240,7 +248,8 @@ class _Shapes:
         if is_constant(formula):
             return self._constant(formula)
         if op == "same":
-            traits, at = _FIXED | {"non-negative"}, [position(x, names) for x in rest]
+            traits = _FIXED | {"non-negative"}
+            at = [position(x, names) for x in rest]
             proof = "ltac:(clear; cbv [blend]; intros; lra)"
             return Shape(traits, f"(related_same {_text(traits)} {' '.join(at)} {proof})")
         if op == "s":
@@ -252,13 +261,15 @@ class _Shapes:
             return self._reduction(op, skipped(rest[1], names), self.of(rest[2], (rest[0], *names)))
         if op in OPERATIONS and formulas.negated(formula) is None:
             u, v = (self.of(x, names) for x in rest)
-            reasons, f = _of_binary(op, u.traits, v.traits), OPERATIONS[op]
+            reasons = _of_binary(op, u.traits, v.traits)
+            f = OPERATIONS[op]
             step = self._step([u.traits, v.traits], reasons, [f"({f} {x} {x}')" for x in "abc"])
             return Shape(
                 frozenset(reasons),
                 f"(related_binary {_text(reasons)} {f} {u.proof} {v.proof} {step})",
             )
-        f, u = function(formula), self.of(rest[op == "*"], names)
+        f = function(formula)
+        u = self.of(rest[op == "*"], names)
         reasons = _of_unary(formula, u.traits)
         step = self._step([u.traits], reasons, [f"({f} {x})" for x in "abc"])
         return Shape(frozenset(reasons), f"(related_unary {_text(reasons)} {f} {u.proof} {step})")

@@ -11,12 +11,12 @@ from ..._trusted.formulas.ranges import Ranges
 from ..._trusted.intervals.interval import REALS, point
 from ..._trusted.problem.target import Point
 from ..errors import Unexportable
-from ..linking import Linked, Linker
-from ..nodes import Nodes
+from ..expansion.linking import Linked, Linker
+from ..graphs.nodes import Nodes
+from ..graphs.terms import Terms
+from ..pointwise.termwise import confinement, fixed_sum, score_range
 from ..script import lines, listed, real, vector
 from ..steps import Proof
-from ..terms import Terms
-from ..termwise import confinement, fixed_sum, score_range
 from .convexity import Sagging, sagging
 from .syntax import GroupLinker, TieLinker, syntax
 
@@ -34,8 +34,12 @@ class Grouping:
         counts: Sequence[int],
         identity: Callable[[Linker, Node], Linked | None] = lambda *_: None,
     ) -> None:
-        self.proof, self.script, self.problem = proof, proof.script, proof.problem
-        self.counts, self.classes, self.size = counts, sum(counts), len(counts)
+        self.proof = proof
+        self.script = proof.script
+        self.problem = proof.problem
+        self.counts = counts
+        self.classes = sum(counts)
+        self.size = len(counts)
         if self.classes > MOST_CLASSES:
             raise Unexportable(f"over {MOST_CLASSES} classes are too many for Coq")
         self.nodes = Nodes(self.script, "s")
@@ -60,17 +64,23 @@ class Grouping:
 
     def risk(self, p: Point, level: mpq | None = None) -> tuple[Node, str]:
         """Its node, and the lemma that it is `pooled_risk`: at any scores, or at a tie of all."""
-        linker, at, parts, equations = self._linker, "s", [], []
+        linker = self._linker
+        at = "s"
+        parts = []
+        equations = []
         if level is not None:
-            linker, at = TieLinker(self.whole, self.classes, self.size), vector([level] * self.size)
-            linker.counts, linker.level = self.counts, level
+            linker = TieLinker(self.whole, self.classes, self.size)
+            at = vector([level] * self.size)
+            linker.counts = self.counts
+            linker.level = level
         for g in (g for g in range(self.size) if p[g]):
             linked = linker.loss(self.problem.loss, g)
             equation = f"pooled_loss {self.given} {at} {g} = {self.nodes.text(linked.node)}"
             proof = [*lines(linked.facts), f"written_out. exact {linked.proof}."]
             equations.append(self.script.lemma("graph", f"(s : nat -> R) : {equation}", proof))
             parts.append((self.counts[g] * p[g], linked.node))
-        node, cited = linear(parts), " ".join(f"({x} s)" for x in equations)
+        node = linear(parts)
+        cited = " ".join(f"({x} s)" for x in equations)
         claim = f"(s : nat -> R) : {self.pooled_risk(p, at)} = {self.nodes.text(node)}"
         return node, self.script.lemma("graph", claim, f"generalize {cited}. by_groups. lra.")
 
@@ -111,7 +121,8 @@ class Grouping:
         The lines find the scores for a slack. T says that G is a grouping, and P that p is a
         distribution.
         """
-        size, allowed = self.classes, self.proof.admissible(self.classes)
+        size = self.classes
+        allowed = self.proof.admissible(self.classes)
         given = f"{self.range} {self.total} {vector(p)} {pair[0]} {pair[1]} _ _ {self.written} T"
         weights = f"confined {self.size} (over_groups {self.listed}) (Rle 0) (Some 1) {vector(p)}"
         proof = [

@@ -13,15 +13,15 @@ from ..._trusted.intervals.ends import ONE, ZERO, finite
 from ..._trusted.intervals.interval import Interval
 from ..._trusted.problem.target import Point
 from ..._trusted.separable.terms import recognised
-from ..curves import Bisection
 from ..errors import Shortfall, Unexportable
-from ..identities import standard
-from ..linking import Linker
-from ..nodes import Nodes
+from ..expansion.identities import standard
+from ..expansion.linking import Linker
+from ..graphs.curves import Bisection
+from ..graphs.nodes import Nodes
+from ..graphs.terms import Terms
+from ..graphs.unary import rounded, unit_of
 from ..script import lines, real, vector
 from ..steps import Proof, Step
-from ..terms import Terms
-from ..unary import rounded, unit_of
 from .grouping import Grouping, Near, Shares
 from .witnesses import cost
 
@@ -32,7 +32,8 @@ class _Terms:
     """psi and phi as Coq's proof of the form has them. The variable of a node is t."""
 
     def __init__(self, groups: Grouping) -> None:
-        self.groups, self.script = groups, groups.script
+        self.groups = groups
+        self.script = groups.script
         self.form = groups.proof.theorems.form(groups.classes)
         domain = self.form.domain
         box = Ranges([Interval(domain.lo, domain.hi)])
@@ -45,7 +46,8 @@ class _Terms:
 
     def bound(self, q: mpq, multiplier: mpq, least: mpq, near: mpq, has_room: bool) -> str:
         """The lemma that the term is at least that. It is least near that point."""
-        domain, node = self.form.domain, self.term(q, multiplier)
+        domain = self.form.domain
+        node = self.term(q, multiplier)
         pieces = Bisection(self.whole, _T, node, least, near, has_room).on(domain.lo, domain.hi)
         term = f"{real(q)} * {self.psi.source} + {self.phi.source} + {real(multiplier)} * x 0%nat"
         proof = [
@@ -88,13 +90,16 @@ def by_separable_witness(
     proof: Proof, step: Step, ceiling: Ceiling, shares: Shares, stated: mpq
 ) -> Near:
     groups = Grouping(proof, ceiling.counts, standard)
-    own, theirs = _Terms(groups), recognised(step.before, groups.classes)
+    own = _Terms(groups)
+    theirs = recognised(step.before, groups.classes)
     if theirs.form.sharpness != (ONE if own.form.coordinate == "q" else None):
         raise Unexportable("the coordinates of this separable loss have no Coq proof")
     p = tuple(sum((w * ceiling.points[i][g] for w, i in shares), ZERO) for g in range(groups.size))
-    found, parts = cost(groups, ceiling.witness, p), []
+    found = cost(groups, ceiling.witness, p)
+    parts = []
     for share, i in shares:
-        point, entry = ceiling.points[i], step.entries["points"][i]["least"]
+        point = ceiling.points[i]
+        entry = step.entries["points"][i]["least"]
         multiplier, levels = theirs.least_each(point, entry)
         gaps = (linear([(1, own.term(q, ZERO)), (-1, theirs.form.term(q))]) for q in point)
         offsets, slopes = zip(*(_line(gap, theirs.form.interval) for gap in gaps), strict=True)
@@ -107,7 +112,8 @@ def by_separable_witness(
         w * (sum(n * h for n, h in zip(groups.counts, levels, strict=True)) - multiplier * total)
         for w, _, multiplier, levels, _ in parts
     )
-    room, cited = stated - found.value + reached, []
+    room = stated - found.value + reached
+    cited = []
     if room < 0:
         raise Shortfall("the Coq proof of the rule separable_witness misses this upper bound")
     for _, point, multiplier, levels, near in parts:
@@ -132,9 +138,12 @@ def _far(t: str) -> tuple[mpq, mpq]:
 
 def by_separable_tie(proof: Proof, step: Step, eps: mpq) -> str:
     """The lemma delta_max K eps <= 0. The least value of each term must be rational."""
-    entries, p = step.entries, reading.rationals(step.entries["p"])
-    groups, multiplier = Grouping(proof, entries["counts"], standard), mpq(entries["multiplier"])
-    own, listed = _Terms(groups), entries["coordinates"]
+    entries = step.entries
+    p = reading.rationals(step.entries["p"])
+    groups = Grouping(proof, entries["counts"], standard)
+    multiplier = mpq(entries["multiplier"])
+    own = _Terms(groups)
+    listed = entries["coordinates"]
     if own.form.coordinate != "s":
         raise Unexportable("the rule separable_tie has no Coq proof for a loss in q")
     rays = [_far(t) for t in listed]

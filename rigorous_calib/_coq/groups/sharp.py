@@ -9,7 +9,7 @@ from ..._trusted.checker.facts import Ceiling
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.theorems.rules.sharp import orthants
 from ..errors import Shortfall, Unexportable
-from ..identities import standard
+from ..expansion.identities import standard
 from ..script import conjunction, lines, real, vector
 from ..steps import Proof, Step
 from .grouping import Grouping, Near, Shares
@@ -18,7 +18,8 @@ from .speeds import Bounds, Speeds, Vector
 
 class _Sharp:
     def __init__(self, proof: Proof, step: Step) -> None:
-        self.entries, self.last = step.entries, step.entries["last"]
+        self.entries = step.entries
+        self.last = step.entries["last"]
         self.groups = Grouping(proof, step.entries["counts"], standard)
         self.p, self.x = (reading.rationals(step.entries[key]) for key in ("p", "scores"))
         self.at, self.values = self.groups.at(self.x)
@@ -39,7 +40,8 @@ class _Sharp:
         return rows + last[self.last]
 
     def _in_orthant(self, signs: tuple[int, ...], rays: list[list[str]]) -> list[str]:
-        basis, bounds = self._basis(signs), []
+        basis = self._basis(signs)
+        bounds = []
         for ray in map(reading.rationals, rays):
             common = ray[-1] * (self.last == "stays")
             along = tuple(signs[g] * (ray[g] - common) for g in self.moving)
@@ -76,7 +78,8 @@ class _Sharp:
 
     def steep(self) -> str:
         """The lemma that the risk does not start to fall, along any way within the cone."""
-        start, name = self.speeds.start(self.risk), self.at.nodes.at
+        start = self.speeds.start(self.risk)
+        name = self.at.nodes.at
         if self.speeds.rate(self.risk):
             raise Shortfall("that a common shift keeps this loss has no Coq proof")
         rays = dict(zip(self.orthants, self.entries["rays"], strict=True))
@@ -105,7 +108,8 @@ class _Sharp:
         return self.groups.script.lemma("steep", claim, proof)
 
     def near(self) -> Near:
-        groups, name = self.groups, self.at.nodes.at
+        groups = self.groups
+        name = self.at.nodes.at
         chart, sags = groups.sagging
         if chart != "plain" and self.last == "balances":
             raise Unexportable("that this loss is convex in the scores has no Coq proof")

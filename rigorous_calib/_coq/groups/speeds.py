@@ -19,11 +19,11 @@ from ..._trusted.formulas.atoms.sigmoid import Sigmoid
 from ..._trusted.formulas.graph import Node, add, constant, linear, make, scale, subtract
 from ..._trusted.intervals.ends import ONE, ZERO, finite
 from ..errors import Shortfall, Unexportable
-from ..identities import standard
-from ..linking import Linked, Linker
-from ..nodes import Nodes, function
+from ..expansion.identities import standard
+from ..expansion.linking import Linked, Linker
+from ..graphs.nodes import Nodes, function
+from ..graphs.terms import Terms
 from ..script import Fact, conjunction, listed, real
-from ..terms import Terms
 
 Vector = tuple[mpq, ...]
 
@@ -58,12 +58,16 @@ class Speeds:
     """`at` has the terms at the point. The path is `way`, and Way g says how score g starts."""
 
     def __init__(self, at: Terms, scores: Sequence[mpq], has_common_speed: bool) -> None:
-        self.at, self.script, self.scores = at, at.script, scores
+        self.at = at
+        self.script = at.script
+        self.scores = scores
         self.along = Nodes(self.script, "(way r)")
         self._has_common_speed = has_common_speed
         self._numbers = _AtPoint(Terms(at.nodes, at.box), None, 0, standard)
-        self.start, self.rate = cache(self._start), cache(self._rate)
-        self.parts, self.leaders = cache(self._parts), cache(self._leaders)
+        self.start = cache(self._start)
+        self.rate = cache(self._rate)
+        self.parts = cache(self._parts)
+        self.leaders = cache(self._leaders)
 
     def _rate(self, node: Node) -> mpq:
         """The multiple of c in the speed."""
@@ -86,7 +90,8 @@ class Speeds:
 
     def _parts(self, node: Node) -> list[tuple[Node, Node]]:
         """The derivative by each argument that moves, as a node, with that argument."""
-        name, (u, *_) = node.atom.name, node.args
+        name = node.atom.name
+        u, *_ = node.args
         if name == "logsumexp":
             return [(make(Exp(), [subtract(v, node)]), v) for v in node.args]
         if name == "product":
@@ -110,7 +115,8 @@ class Speeds:
         return [(slopes[name], u)]
 
     def _derivative(self, node: Node) -> Fact:
-        ((slope, u),), name = self.parts(node), node.atom.name
+        ((slope, u),) = self.parts(node)
+        name = node.atom.name
         needs: Sequence[Fact] | None = ()
         lemma = {"exp": "is_derive_exp", "log": "ln_slope"}.get(name, f"{name}_slope")
         tactic = f"apply {lemma}"
@@ -134,7 +140,8 @@ class Speeds:
 
     def _leaders(self, node: Node) -> tuple[list[Node], list[Fact]]:
         """The arguments of a maximum that are largest at the point, and the facts that say so."""
-        text, values = self.at.text, {u: self.at.range(u) for u in node.args}
+        text = self.at.text
+        values = {u: self.at.range(u) for u in node.args}
         top = max(node.args, key=lambda u: values[u].lo)
         found = [u for u in node.args if values[u].hi >= values[top].lo]
         facts = [fact for u in node.args for fact in self.at.ends(u, ZERO, ZERO)]
@@ -149,8 +156,10 @@ class Speeds:
         return found, facts
 
     def _maximum(self, node: Node) -> Start:
-        starts, (leaders, needs) = list(map(self.start, node.args)), self.leaders(node)
-        speed, speeds = f"speed_{self.at.nodes.name(node)}", [self.start(u).speed for u in leaders]
+        starts = list(map(self.start, node.args))
+        leaders, needs = self.leaders(node)
+        speed = f"speed_{self.at.nodes.name(node)}"
+        speeds = [self.start(u).speed for u in leaders]
         proof = [f"pose proof {starts[-1].fact.name} as M."]
         for x in reversed(starts[:-1]):
             proof.append(f"apply (starts_max {x.fact.name}) in M as (? & M & ?).")
@@ -171,7 +180,8 @@ class Speeds:
 
     def relative(self, node: Node) -> str:
         """The speed without its multiple of c."""
-        speed, rate = self.start(node).speed, self.rate(node)
+        speed = self.start(node).speed
+        rate = self.rate(node)
         return f"({speed} - {real(rate)} * c)" if rate else speed
 
     def _start(self, node: Node) -> Start:
@@ -244,7 +254,10 @@ class Bounds:
     """
 
     def __init__(self, speeds: Speeds, basis: Sequence[Vector], ray: Vector) -> None:
-        self.speeds, self.basis, self.ray, self.size = speeds, basis, ray, len(ray)
+        self.speeds = speeds
+        self.basis = basis
+        self.ray = ray
+        self.size = len(ray)
         self.below = cache(self._below)
 
     def _form(self, weights: Vector) -> str:
@@ -252,7 +265,8 @@ class Bounds:
 
     def _times(self, sign: mpq, factor: Node, u: Node) -> Below:
         """Of sign * factor * the speed of u."""
-        at, script = self.speeds.at, self.speeds.script
+        at = self.speeds.at
+        script = self.speeds.script
         ends = at.range(scale(sign, factor))
         if ends.lo < 0 < ends.hi or not ends.is_bounded:
             raise Shortfall("the sign of a derivative has no Coq proof")
@@ -262,10 +276,8 @@ class Bounds:
         weights = tuple(min(lo * w, hi * w) for w in inner.weights)
         pairs = enumerate(zip(weights, inner.weights, strict=True))
         entries = listed(f"({real(a)}, {real(w)}, e{i})" for i, (a, w) in pairs)
-        c, speed = (
-            f"({real(sign * side)} * {at.text(factor)})",
-            f"({real(side)} * {self.speeds.relative(u)})",
-        )
+        c = f"({real(sign * side)} * {at.text(factor)})"
+        speed = f"({real(side)} * {self.speeds.relative(u)})"
         needs = [*inner.facts, *at.ends(factor, ZERO, ZERO)]
         kept = " ".join(dict.fromkeys(x.name for x in needs))
         tactic = (
@@ -279,10 +291,8 @@ class Bounds:
         return Below(weights, (script.fact(f"{pad} <= {c} * {speed}", tactic, needs),))
 
     def _of_maximum(self, sign: mpq, node: Node) -> Below:
-        start, options = (
-            self.speeds.start(node),
-            [self.below(sign, u) for u in self.speeds.leaders(node)[0]],
-        )
+        start = self.speeds.start(node)
+        options = [self.below(sign, u) for u in self.speeds.leaders(node)[0]]
         if sign > 0:
             found = max(
                 options, key=lambda x: sum(w * e for w, e in zip(x.weights, self.ray, strict=True))

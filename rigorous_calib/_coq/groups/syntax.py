@@ -11,7 +11,7 @@ from ..._trusted.formulas.graph import Node, constant, variable
 from ..._trusted.formulas.tree import Formula, operands, unpacked
 from .. import formulas
 from ..errors import Unexportable
-from ..linking import Indices, Linked, Linker
+from ..expansion.linking import Indices, Linked, Linker
 
 REDUCTIONS = {"sum": "Sum", "largest": "Largest", "logsumexp": "LogSum"}
 OPERATIONS = {"+": "Rplus", "*": "Rmult", "max": "Rmax", "min": "Rmin"}
@@ -78,11 +78,13 @@ class Members(dict[str, int]):
     """The group of each index. An index takes a class out of its group, into one of its own."""
 
     def __init__(self, counts: Sequence[int], origins: Sequence[int]) -> None:
-        self.counts, self.origins = list(counts), list(origins)
+        self.counts = list(counts)
+        self.origins = list(origins)
 
     def naming(self, name: str, group: int) -> "Members":
         counts = [n - (g == group) for g, n in enumerate(self.counts)]
-        found, new = Members([*counts, 1], [*self.origins, self.origins[group]]), len(counts)
+        found = Members([*counts, 1], [*self.origins, self.origins[group]])
+        new = len(counts)
         found.update({k: new if g == group else g for k, g in self.items()} | {name: new})
         return found
 

@@ -10,12 +10,12 @@ from ..._trusted.formulas import tree
 from ..._trusted.intervals.ends import ONE, ZERO, finite, is_finite
 from ..._trusted.problem.target import Point
 from ..errors import Shortfall, Unexportable
-from ..limits import Limits, finite_node
-from ..linking import require_same
-from ..pointwise import View
+from ..expansion.linking import require_same
+from ..graphs.limits import Limits, finite_node
+from ..pointwise.views import View
+from ..pointwise.witnesses import beyond_least
 from ..script import lines, real
 from ..steps import Proof, Step
-from ..witnesses import beyond_least
 from .grouping import Grouping, Near, Shares
 
 
@@ -30,7 +30,8 @@ def _at_scores(groups: Grouping, witness: Witness, p: Point) -> Cost:
     is_tie = len(set(witness.scores)) == 1 and tree.mentions(groups.problem.loss, "q")
     node, same = groups.risk(p, witness.scores[0] if is_tie else None)
     terms, values = groups.at(witness.scores)
-    found, name = terms.weighted(-ONE, node), terms.nodes.at
+    found = terms.weighted(-ONE, node)
+    name = terms.nodes.at
     if not is_finite(found.value):
         raise Shortfall("the cost of a witness has no Coq proof")
     claim = f": {groups.pooled_risk(p, name)} <= {-found.value}"
@@ -44,7 +45,8 @@ def _on_ray(groups: Grouping, witness: Witness, p: Point) -> Cost:
     node, same = groups.risk(p)
     ray = zip(witness.scores, witness.direction or (), strict=True)
     limits = Limits(groups.script, [(x, d, ZERO) for x, d in ray])
-    limit, name = limits.of(node), limits.name
+    limit = limits.of(node)
+    name = limits.name
     found = limits.constants.weighted(-ONE, finite_node(limit))
     if not is_finite(found.value):
         raise Shortfall("the cost of a witness has no Coq proof")
@@ -91,7 +93,8 @@ def by_witness(proof: Proof, step: Step, ceiling: Ceiling, shares: Shares, state
     groups, view = _grouping(proof, step)
     parts = [(w, ceiling.points[i], step.entries["points"][i]["least"]) for w, i in shares]
     p = tuple(sum((w * x[g] for w, x, _ in parts), ZERO) for g in range(groups.size))
-    least, cited = ZERO, []
+    least = ZERO
+    cited = []
     for share, point, boxes in parts:
         value, steps = view.on_boxes(point, boxes)
         if not is_finite(value):
@@ -104,10 +107,13 @@ def by_witness(proof: Proof, step: Step, ceiling: Ceiling, shares: Shares, state
 
 
 def by_subgradient(proof: Proof, step: Step, ceiling: Ceiling, shares: Shares, stated: mpq) -> Near:
-    (groups, view), i = _grouping(proof, step), shares[-1][1]
-    p, (terms, values) = ceiling.points[i], groups.at(ceiling.witness.scores)
+    groups, view = _grouping(proof, step)
+    i = shares[-1][1]
+    p = ceiling.points[i]
+    terms, values = groups.at(ceiling.witness.scores)
     leaf = step.entries["points"][i]["subgradient"]
-    gain, name = beyond_least(view, terms, ceiling.witness, p, leaf), terms.nodes.at
+    gain = beyond_least(view, terms, ceiling.witness, p, leaf)
+    name = terms.nodes.at
     low = f"{groups.pooled_risk(p, name)} + {real(finite(gain.value))}"
     lemma = _above(groups, p, low, [*values, *lines(gain.facts), "lra."])
     last = f"generalize ({lemma} z Z) Better Slack. clear. lra."

@@ -114,9 +114,6 @@ Proof.
   generalize dependent (total (map (fun x => snd (fst x)) (x :: l))). intros u U _. rewrite <- Rmult_assoc, Rinv_l; lra.
 Qed.
 
-Lemma starts_by_constants (g : R -> R) : (forall r, g r = g 0) -> starts g (g 0) 0.
-Proof. intros C. now apply (starts_same _ _ _ (starts_constant (g 0))). Qed.
-
 (* The speed of a score that sets out from a towards b. It has the sign of b - a. *)
 Definition sets_out (e d : R -> R) (speed : R -> R -> R) := forall a b,
   starts (fun r => d (blend r (e a) (e b))) a (speed a b) /\ (a <= b -> 0 <= speed a b) /\ (b <= a -> speed a b <= 0).

@@ -11,10 +11,10 @@ from ..._trusted.intervals import elementary
 from ..._trusted.intervals.ends import ONE, ZERO, finite, is_finite
 from ..._trusted.targets.moves import Pair, Term, derivative, pairs, speed
 from ..errors import Shortfall
-from ..nodes import canonical
+from ..graphs.nodes import canonical
+from ..graphs.terms import Known, total
 from ..script import Fact, lines, listed, real
 from ..steps import Proof, Step
-from ..terms import Known, total
 from .moving import SQUARES, Moving
 from .slopes import arguments
 
@@ -30,7 +30,8 @@ class _Descent(NamedTuple):
 
 class Direction:
     def __init__(self, proof: Proof, step: Step) -> None:
-        self.moving, self.script = Moving(proof, step), proof.script
+        self.moving = Moving(proof, step)
+        self.script = proof.script
         self.constant = reading.rational(step.entries["constant"])
         self.allowed = proof.admissible(self.moving.size)
         needed = pairs(proof.problem, self.moving.size)
@@ -38,19 +39,24 @@ class Direction:
 
     def _second_order(self, term: Term, d: Sequence[mpq]) -> tuple[mpq, list[Fact]]:
         """The coefficient of t^2, which for an exponential multiplies the term itself."""
-        moving, slopes = self.moving, self.moving.slopes
-        speeds, node = [speed(u, d) for u in term.args], slopes.node_of[term]
+        moving = self.moving
+        slopes = self.moving.slopes
+        speeds = [speed(u, d) for u in term.args]
+        node = slopes.node_of[term]
         olds, news = (arguments(x, term) for x in (slopes.nodes, moving.moved))
         old, new = slopes.nodes.text(node), moving.moved.text(node)
         linear_part = slopes.nodes.text(canonical(derivative(term, speeds)))
-        lo, hi, e = min(speeds), max(speeds), real(speeds[0])
+        lo = min(speeds)
+        hi = max(speeds)
+        e = real(speeds[0])
         needs = slopes.each(term)
         if not any(speeds):
             same = (f"replace {v} with {u} by lra" for u, v in zip(olds, news, strict=True))
             tactic = f"{slopes.nodes.unfold(node)}; {'; '.join(f'try {x}' for x in same)}; lra"
             return ZERO, [self.script.fact(f"{new} <= {old}", tactic)]
         if term.kind in SQUARES:
-            bend, needs = lo * lo, [*needs, *moving.square(term, f"(t * {e})")]
+            bend = lo * lo
+            needs = [*needs, *moving.square(term, f"(t * {e})")]
         elif term.kind == "exp":
             most = mpq(finite(elementary.exp(abs(lo)).hi) // 1 + 1)
             value = moving.exp_below(f"(Rabs {e})", abs(lo), most)
@@ -87,16 +93,22 @@ class Direction:
 
     def _descent(self, pair: Pair) -> _Descent | None:
         """None if no scores predict the action."""
-        moving, move, on = self.moving, self._moves[pair], self.moving.on(pair.taken)
+        moving = self.moving
+        move = self._moves[pair]
+        on = self.moving.on(pair.taken)
         if on.region.box.is_empty:
             return None
-        d, text, moves = reading.rationals(move["by"]), moving.slopes.nodes.text, moving.moves
+        d = reading.rationals(move["by"])
+        text = moving.slopes.nodes.text
+        moves = moving.moves
         factor = moves.slopes[move["factor"]] if "factor" in move else constant(1)
-        rate, terms = on.terms.least(canonical(factor)), moves.terms.values()
+        rate = on.terms.least(canonical(factor))
+        terms = moves.terms.values()
         orders = {term: self._second_order(term, d) for term in terms}
         growth = max([ZERO, *(orders[term][0] for term in terms if term.kind == "exp")])
         rows = zip(moves.changes(d, derivative), pair.regrets, move["weights"], strict=True)
-        sides, bends = [], []
+        sides = []
+        bends = []
         for (fall, regret, weights), row in zip(rows, moves.weights, strict=True):
             excess = linear([(ONE, fall), (regret, factor)])
             if not (known := on.most(excess, weights)).value >= 0 or not rate.value > 0:
@@ -135,7 +147,9 @@ class Direction:
         self, d: Sequence[mpq], bend: mpq, growth: mpq, bends: Sequence[mpq]
     ) -> list[list[Fact]]:
         """For each class, that the terms of second order are at most bend + growth * loss."""
-        moving, text, found = self.moving, self.moving.slopes.nodes.text, []
+        moving = self.moving
+        text = self.moving.slopes.nodes.text
+        found = []
         for y, row in enumerate(moving.moves.weights):
             rising = [(w, x) for w, x in row if x.kind == "exp"]
             parts = [(-w * self._second_order(x, d)[0], x.slopes[0]) for w, x in rising]
@@ -151,7 +165,9 @@ class Direction:
 
     def parabola(self) -> str:
         """The lemma that delta_max is at least the constant times eps^2."""
-        size, c, tactics = self.moving.size, real(self.constant), {}
+        size = self.moving.size
+        c = real(self.constant)
+        tactics = {}
         for pair in self._moves:
             if (found := self._descent(pair)) is None:
                 tactics[pair[:2]] = self._empty(pair)
@@ -166,9 +182,11 @@ class Direction:
 
     def calibrated(self) -> str:
         """The lemma that delta_max is positive."""
-        size, descents = self.moving.size, {pair: self._descent(pair) for pair in self._moves}
+        size = self.moving.size
+        descents = {pair: self._descent(pair) for pair in self._moves}
         found = [x for x in descents.values() if x]
-        rate, growth = min(x.rate for x in found), max(x.growth for x in found)
+        rate = min(x.rate for x in found)
+        growth = max(x.growth for x in found)
         lowest = min(finite(self._rest(y).value) for y in range(size)) if growth else ZERO
         bend = max(x.bend for x in found) - growth * min(lowest, ZERO)
         tactics = {

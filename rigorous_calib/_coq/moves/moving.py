@@ -8,7 +8,7 @@ from gmpy2 import mpq
 from ..._trusted.intervals import elementary
 from ..._trusted.intervals.ends import finite
 from ..._trusted.targets.moves import Pair, Term
-from ..nodes import Nodes
+from ..graphs.nodes import Nodes
 from ..script import Fact, cases, conjunction, lines, real, reals
 from ..steps import Proof, Step
 from .slopes import OnRegion, Slopes, arguments
@@ -21,11 +21,14 @@ class Moving:
     """Lemmas that compare the scores s with z, which is s moved."""
 
     def __init__(self, proof: Proof, step: Step) -> None:
-        self.proof, self.script, self.entries = proof, proof.script, step.entries
+        self.proof = proof
+        self.script = proof.script
+        self.entries = step.entries
         self.size = int(proof.problem.classes)
         self.view = proof.view(step, self.size, "scores")
         self.slopes = Slopes(self.view)
-        self.moves, self.moved = self.slopes.moves, Nodes(self.script, "z")
+        self.moves = self.slopes.moves
+        self.moved = Nodes(self.script, "z")
         self.on = cache(partial(OnRegion, self.slopes))
 
     @cached_property
@@ -84,7 +87,8 @@ class Moving:
     def by_pairs(self, tactics: dict[tuple[int, int], str]) -> list[str]:
         """Lines that take W apart. The other pairs have too small a regret."""
         actions = self.proof.problem.target.actions(self.size)
-        pattern, none = cases(len(actions)), "exfalso; clear - D G E; spell_in D; spell_in G; lra"
+        pattern = cases(len(actions))
+        none = "exfalso; clear - D G E; spell_in D; spell_in G; lra"
         each = " | ".join(tactics.get((a, b), none) for a in actions for b in actions)
         return [
             "destruct W as (a & b & A & B & P & G).",

@@ -11,9 +11,9 @@ from ..._trusted.reading import Json
 from ..._trusted.targets.model import BEYOND
 from ..._trusted.targets.moves import Pair, Term, pairs, speed
 from ..._trusted.targets.rules.shift import exp_above, rise
+from ..bounds.floors import Floor, Line
 from ..errors import Shortfall
-from ..floors import Floor, Line
-from ..nodes import canonical
+from ..graphs.nodes import canonical
 from ..script import Fact, conjunction, lines, listed, real
 from ..steps import Proof, Step
 from .moving import SQUARES, Moving
@@ -22,7 +22,8 @@ from .slopes import arguments
 
 class Shift(Floor):
     def __init__(self, proof: Proof, step: Step) -> None:
-        self.moving, eps = Moving(proof, step), reading.rational(step.entries["eps"])
+        self.moving = Moving(proof, step)
+        eps = reading.rational(step.entries["eps"])
         needed = [x for x in pairs(proof.problem, self.moving.size) if max(x.regrets) >= eps]
         self._moves = dict(zip(needed, step.entries["moves"], strict=True))
         self._gains = {pair: self._gain(pair, eps) for pair in needed}
@@ -32,13 +33,16 @@ class Shift(Floor):
 
     def _rises(self, term: Term) -> str:
         """The lemma for any step e_i of each argument, less the level, with exp e_i <= c_i."""
-        moving, slopes, script = self.moving, self.moving.slopes, self.moving.script
+        moving = self.moving
+        slopes = self.moving.slopes
+        script = self.moving.script
         olds, news = (arguments(x, term) for x in (slopes.nodes, moving.moved))
         old, new = (x.text(slopes.node_of[term]) for x in (slopes.nodes, moving.moved))
         span = range(len(olds))
         parts = " + ".join(f"c{i} * {slopes.nodes.text(canonical(term.slopes[i]))}" for i in span)
         if term.kind == "exp":
-            rise, proof = parts, ["refine (exp_step _ _ _ _ E0 _). lra."]
+            rise = parts
+            proof = ["refine (exp_step _ _ _ _ E0 _). lra."]
             steps = f"{news[0]} <= {olds[0]} + e0"
         else:
             base = f"({slopes.top(term)} + level)"
@@ -63,7 +67,8 @@ class Shift(Floor):
         return script.lemma("rise", claim, [start, *proof])
 
     def _rise(self, move: Json, d: Sequence[mpq], term: Term) -> list[Fact]:
-        moving, steps = self.moving, [speed(u, d) for u in term.args]
+        moving = self.moving
+        steps = [speed(u, d) for u in term.args]
         if term.kind in SQUARES:
             return [*moving.square(term, real(steps[0])), *moving.slopes.each(term)]
         level = reading.rational(move["levels"].get(str(term.number), "0"))
@@ -74,10 +79,13 @@ class Shift(Floor):
 
     def _gain(self, pair: Pair, eps: mpq) -> tuple[mpq, str]:
         """At eps, with the tactic that gives it."""
-        moving, move, on = self.moving, self._moves[pair], self.moving.on(pair.taken)
+        moving = self.moving
+        move = self._moves[pair]
+        on = self.moving.on(pair.taken)
         if on.region.box.is_empty:
             return BEYOND, f"destruct ({moving.for_pair(pair, 'False', ['lra.'])} s S P)"
-        d, slope = reading.rationals(move["by"]), reading.rational(move["slope"])
+        d = reading.rationals(move["by"])
+        slope = reading.rational(move["slope"])
         changes = moving.moves.changes(d, partial(rise, move["levels"]))
         bounds = list(map(on.most, changes, move["weights"]))
         offset = min(x.value - slope * r for x, r in zip(bounds, pair.regrets, strict=True))

@@ -12,12 +12,12 @@ from ..._trusted.reading import Json
 from ..._trusted.rewrites.standard import STANDARD
 from ..._trusted.targets.moves import Moves, Region, Term
 from ..errors import Unexportable
-from ..identities import standard
-from ..linking import Linked, Linker
-from ..nodes import Nodes, canonical
-from ..pointwise import View
+from ..expansion.identities import standard
+from ..expansion.linking import Linked, Linker
+from ..graphs.nodes import Nodes, canonical
+from ..graphs.terms import Known, Terms, total
+from ..pointwise.views import View
 from ..script import Fact, lines, listed, real
-from ..terms import Known, Terms, total
 
 
 def arguments(nodes: Nodes, term: Term) -> list[str]:
@@ -28,7 +28,9 @@ class Slopes:
     """Each fact is about the scores s."""
 
     def __init__(self, view: View) -> None:
-        self.view, self.script, self.nodes = view, view.script, view.nodes
+        self.view = view
+        self.script = view.script
+        self.nodes = view.nodes
         self.moves = Moves(view.model)
         self.node_of = {term: canonical(node) for node, term in self.moves.terms.items()}
         self._numbered = {str(term.number): term for term in self.node_of}
@@ -42,7 +44,8 @@ class Slopes:
         return f"exp ({arguments(self.nodes, term)[i]} - {self.top(term)})"
 
     def as_logsumexp(self, term: Term, nodes: Nodes) -> Fact:
-        node, args = self.node_of[term], arguments(Nodes(self.script, "x"), term)
+        node = self.node_of[term]
+        args = arguments(Nodes(self.script, "x"), term)
         is_softplus = len(node.args) == 1
         proof = "apply softplus_as_logsumexp" if is_softplus else "same_logsumexp"
         claim = f"x : {self.nodes.name(node)} x = logsumexp {listed(args)}"
@@ -59,18 +62,23 @@ class Slopes:
 
     def _slope(self, term: Term, i: int) -> Fact:
         """That a slope, as the lemmas write it, is its node in the standard form."""
-        b, texts = self._linker, arguments(self.nodes, term)
+        b = self._linker
+        texts = arguments(self.nodes, term)
         args = [b.leaf(canonical(u)) for u in term.args]
         if term.kind == "logsumexp":
             gaps = b.logsumexp(*(b.sum(v, b.scaled(-1, args[i])) for v in args))
-            linked, left = b.call(Exp(), b.scaled(-1, gaps)), self.share(term, i)
+            linked = b.call(Exp(), b.scaled(-1, gaps))
+            left = self.share(term, i)
             tactic = f"exact (share_by_gaps {texts[i]} {texts[0]} {listed(texts[1:])})"
         elif term.kind == "exp":
-            linked, left, tactic = b.leaf(self.node_of[term]), f"exp {texts[0]}", "reflexivity"
+            linked = b.leaf(self.node_of[term])
+            left = f"exp {texts[0]}"
+            tactic = "reflexivity"
         else:
             inner = args[0] if term.kind == "square" else b.maximum(args[0], b.number(0))
             linked = b.scaled(2, inner)
-            left, tactic = linked.source, "reflexivity"
+            left = linked.source
+            tactic = "reflexivity"
         if linked.node is not canonical(term.slopes[i]):
             raise Unexportable("a slope of this loss has no Coq proof")
         return self._cited(left, linked, tactic)
@@ -120,7 +128,9 @@ class Slopes:
             above = self.script.fact(f"{args[0]} <= Rmax {args[0]} 0", "apply Rmax_l")
             return [above, *self.each(term)]
         number, _, index = rest[1].partition(".")
-        low, i, j = self._numbered[number], int(first.partition(".")[2]), int(index)
+        low = self._numbered[number]
+        i = int(first.partition(".")[2])
+        j = int(index)
         if low is term:
             scaled = linear([(1, region.facts[name]), (1, term.slopes[j])])
             ratio = scaled.parts[1][0][0] / term.slopes[i].parts[1][0][0] if scaled.args else ONE
@@ -134,19 +144,24 @@ class OnRegion:
     """Upper bounds on nodes, for the scores that predict one action."""
 
     def __init__(self, slopes: Slopes, action: int) -> None:
-        self.slopes, self.action, self.region = slopes, action, Region(slopes.moves, action)
-        self._fact, self._bound = cache(self._named), cache(self._least)
+        self.slopes = slopes
+        self.action = action
+        self.region = Region(slopes.moves, action)
+        self._fact = cache(self._named)
+        self._bound = cache(self._least)
         self.terms = Terms(slopes.nodes, self.region.box, whole=slopes.view.whole)
 
     def _cited(self, claim: str, facts: Sequence[Fact]) -> Fact:
         """As a lemma, since several moves need it. Ss and Ps say that s is in the region."""
-        view, size = self.slopes.view, self.slopes.view.classes
+        view = self.slopes.view
+        size = self.slopes.view.classes
         statement = f"s : scores {size} s -> predicts {size} s {self.action} -> {claim}"
         proof = ["intros S P.", *view.hypotheses(self.action), *lines(facts), "lra."]
         return view.script.cited(f"{view.script.lemma('region', statement, proof)} s Ss Ps")
 
     def _named(self, name: str) -> tuple[Fact, ...]:
-        facts, node = self.slopes.facts(self.region, name), canonical(self.region.facts[name])
+        facts = self.slopes.facts(self.region, name)
+        node = canonical(self.region.facts[name])
         return (self._cited(f"0 <= {self.terms.text(node)}", facts),) if facts else ()
 
     def _least(self, node: Node) -> Known:

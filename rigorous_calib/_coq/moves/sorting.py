@@ -9,11 +9,11 @@ from ..._trusted.intervals.ends import ZERO
 from ..._trusted.intervals.interval import REALS
 from ..._trusted.rewrites.standard import replace
 from ..errors import Unexportable
-from ..identities import standard
-from ..linking import Linked, Linker, require_same
-from ..pointwise import View
+from ..expansion.identities import standard
+from ..expansion.linking import Linked, Linker, require_same
+from ..graphs.terms import Terms
+from ..pointwise.views import View
 from ..script import Fact, lines
-from ..terms import Terms
 
 _NO_PROOF = "that sorting the scores raises no loss has no Coq proof"
 _RISES = {"softplus": "softplus_rise", "exp": "exp_le"}
@@ -32,7 +32,9 @@ class Sorting:
     def __init__(self, view: View) -> None:
         if tree.mentions(view.problem.loss, "q"):
             raise Unexportable(_NO_PROOF)
-        self.view, self.script, self.text = view, view.script, view.nodes.text
+        self.view = view
+        self.script = view.script
+        self.text = view.nodes.text
 
     def _losses(self, swapped: dict[int, int], identities: Callable) -> list[Linked]:
         view = self.view
@@ -57,7 +59,8 @@ class Sorting:
     def _gains(self, gain: Node, k: int) -> list[Fact]:
         """That what a swap gains is at least 0. Each term is compared with its mirror image."""
         low, high = variable(k), variable(k + 1)
-        facts, left = [], gain
+        facts = []
+        left = gain
         for weight, x in gain.parts[1]:
             if x.is_variable:
                 continue
@@ -79,8 +82,10 @@ class Sorting:
 
     def lemma(self) -> str:
         """For any scores there are decreasing ones whose losses are no larger."""
-        size, span = self.view.classes, range(self.view.dim - 1)
-        plain, proof = self._losses({}, standard), ["apply sorting_lowers. spell. parts."]
+        size = self.view.classes
+        span = range(self.view.dim - 1)
+        plain = self._losses({}, standard)
+        proof = ["apply sorting_lowers. spell. parts."]
         for k in span:
             proof.append("{ intros s O. parts.")
             for old, new in zip(plain, self._losses({k: k + 1, k + 1: k}, standard), strict=True):

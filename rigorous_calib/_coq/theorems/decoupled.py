@@ -10,13 +10,13 @@ from gmpy2 import mpq
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import HALF, INF, ONE, ZERO, finite, is_finite
+from ..calculus import shapes
+from ..calculus.context import function, text
+from ..calculus.ratios import terms_of
+from ..calculus.shapes import PROPER, REALS, Span, at, minus, negative, over, plus, raised, times
 from ..errors import Unexportable
 from ..script import real
-from . import shapes
-from .context import function, text
 from .form import Form
-from .quotients import terms_of
-from .shapes import PROPER, REALS, Span, at, minus, negative, over, plus, raised, times
 
 _NO_CORE = "the best score of a class has no Coq proof"
 
@@ -38,22 +38,31 @@ def _inverse(form: Form, probability: Formula, core: Span) -> Inverse:
     varying = {powers for powers in (*above, *below) if any(powers)}
     if len(varying) != 1 or sum(map(bool, powers := varying.pop())) != 1:
         raise Unexportable(_NO_CORE)
-    k, flat = max(powers), (0,) * len(powers)
+    k = max(powers)
+    flat = (0,) * len(powers)
     generator = field.generators[powers.index(k)].formula
     a, b, c, d = (x.get(y, ZERO) for x in (above, below) for y in (powers, flat))
     if a - c / 2 < 0:
-        a, b, c, d = -a, -b, -c, -d
+        a = -a
+        b = -b
+        c = -c
+        d = -d
     z = text(over(minus(times(d, "t"), b), minus(a, times(c, "t")) if c else a))
     start = f"assert (Z : 0 < {z}) by (apply Rdiv_lt_0_compat; lra). split;"
-    is_positive, r = min(a, a - c, -b, d - b) >= 0, mpq(k, field.root)
+    is_positive = min(a, a - c, -b, d - b) >= 0
+    r = mpq(k, field.root)
     g: Formula
     if generator == "t" and k == 1 and c == 0 and a and core.lo <= -b / a < (d - b) / a <= core.hi:
-        g, best, proof = generator, z, "split; [ranges|]."
+        g = generator
+        best = z
+        proof = "split; [ranges|]."
     elif is_positive and core == REALS and generator == ("exp", times(field.unit, "t")):
-        g, best = ("exp", times(k * field.unit, "t")), f"ln {z} / {real(k * field.unit)}"
+        g = "exp", times(k * field.unit, "t")
+        best = f"ln {z} / {real(k * field.unit)}"
         proof = f"{start} [ranges|]. rewrite exp_of_log by lra."
     elif is_positive and core == Span(ZERO, INF) and generator in ("t", raised("t", r / k)):
-        g, best = raised("t", r), f"power {z} {real(1 / r)}"
+        g = raised("t", r)
+        best = f"power {z} {real(1 / r)}"
         whole = f"rewrite <- (power_whole _ {r}) by now apply power_positive. " * (
             r.denominator == 1
         )
@@ -86,9 +95,11 @@ class Decoupled:
 
     def __init__(self, form: Form) -> None:
         self.form = form = _untied(form)
-        self.calculus, self.context = form.calculus, form.context
+        self.calculus = form.calculus
+        self.context = form.context
         self.core, inverse = self._find_core()
-        self.probability, self.best = inverse.probability, inverse.best
+        self.probability = inverse.probability
+        self.best = inverse.best
         self._psi = self.calculus.derivative(form.psi, self.core)
         self._q = self.calculus.derivative(self.probability, self.core)
         self.weight = times(negative(self._psi.d), raised(self._q.d, -1))
@@ -110,7 +121,9 @@ class Decoupled:
 
     def _outside(self) -> list[str]:
         """Both terms rise away from the core."""
-        form, domain, core = self.form, self.form.domain, self.core
+        form = self.form
+        domain = self.form.domain
+        core = self.core
         proof = ["intros t T."]
         for side, part in ((-1, Span(domain.lo, core.lo)), (1, Span(core.hi, domain.hi))):
             if not part.lo < part.hi:
@@ -130,7 +143,10 @@ class Decoupled:
         return [*proof, "left. ranges."]
 
     def _prove_envelope(self) -> str:
-        form, calculus, core, domain = self.form, self.calculus, self.core, self.form.domain
+        form = self.form
+        calculus = self.calculus
+        core = self.core
+        domain = self.form.domain
         slope = negative(times(self.probability, self._psi.d))
         premises = [
             calculus.unbroken(form.psi, domain),
@@ -196,7 +212,9 @@ class Decoupled:
         raise Unexportable("the bend of the least risk was not shown to reach this constant")
 
     def _sinks(self) -> str:
-        calculus, core, weight = self.calculus, self.core, self.weight
+        calculus = self.calculus
+        core = self.core
+        weight = self.weight
         given = f"{self._q.proof} {self._rising} {self._inverse}"
         with suppress(Unexportable):
             falls = calculus.falls(weight, core)

@@ -7,13 +7,14 @@ from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, operands, unpacked
 from ..._trusted.intervals.ends import ONE, ZERO, finite
 from ..._trusted.problem.problem import Problem
+from ..calculus import shapes
+from ..calculus.context import Context, function, text
+from ..calculus.shapes import REALS, Span, at, minus, raised, replaced, times
+from ..calculus.tails import floored
+from ..calculus.univariate import Calculus
 from ..errors import Unexportable
 from ..formulas import Printer
-from . import shapes
-from .calculus import Calculus
-from .context import Context, function, text
 from .domains import defined
-from .shapes import REALS, Span, at, minus, raised, replaced, times
 from .splitting import sees_classes
 
 _OTHER_FORM = "the loss is not a sum of phi(s[k] - s[y]) over k != y"
@@ -46,9 +47,11 @@ class Differences:
     def __init__(self, context: Context, problem: Problem) -> None:
         if problem.setting or not problem.scores.ignores_shifts or problem.scores.total:
             raise Unexportable(_OTHER_FORM)
-        self.context, self.calculus = context, Calculus(context)
+        self.context = context
+        self.calculus = Calculus(context)
         weight, term = map(context.narrowed, _read(problem.loss))
-        self.phi, size = times(weight, term), context.size
+        self.phi = times(weight, term)
+        size = context.size
         total = Printer(size).text(context.narrowed(_sum(problem.loss)))
         free = (
             "now unfold scores." if problem.scores.total is None else "unfold scores. congruence."
@@ -67,9 +70,9 @@ class Differences:
         self._form = context.lemma(
             "differences", f": by_differences {size} {function(self.phi)}", proof
         )
-        floored = self.calculus.floored(self.phi, REALS)
+        below = floored(self.calculus, self.phi, REALS)
         proof = [
-            f"apply (differences_admissible {self._form} {floored}). intros s y Iy.",
+            f"apply (differences_admissible {self._form} {below}). intros s y Iy.",
             f"assert (X : forall k, (k < {size})%nat -> {REALS.text} (s k)) by easy.",
             f"unfold defined. {defined(self.calculus, 's', REALS, problem.loss)}.",
         ]
@@ -88,7 +91,9 @@ class Differences:
 
     def calibrated(self) -> str:
         """Of: 0 < delta_max K eps, given eps and E."""
-        calculus, phi, bend = self.calculus, self.phi, self._bend()
+        calculus = self.calculus
+        phi = self.phi
+        bend = self._bend()
         tie = next((x for x in shapes.pieces(phi, REALS) if x.lo < 0 < x.hi), None)
         if tie is None:
             raise Unexportable("phi has a kink at 0")
@@ -126,5 +131,6 @@ def _tangents(calculus: Calculus, formula: Formula) -> str:
         slope, supports = on(piece)
         jump = calculus.constant(at(minus(slope, before), finite(piece.lo)), "non-negative")
         step = "convex_last {} {}" if piece is rest[-1] else "convex_next {} {} ltac:(lra)"
-        before, proof = slope, f"({step.format(proof, supports)} {jump})"
+        before = slope
+        proof = f"({step.format(proof, supports)} {jump})"
     return proof

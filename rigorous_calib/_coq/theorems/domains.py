@@ -5,18 +5,20 @@ from functools import reduce
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, operands, unpacked
 from .. import formulas
+from ..calculus.shapes import Span, replaced
+from ..calculus.univariate import Calculus
 from ..errors import Unexportable
-from .calculus import Calculus
-from .shapes import Span, replaced
 from .splitting import NOT_SEPARABLE, in_softmax, is_odds, sees_classes
 
 
 def _argument_sign(calculus: Calculus, x: str, domain: Span, formula: Formula, need: str) -> str:
     """A tactic for the sign that the operation at the top needs."""
-    context, argument = calculus.context, operands(formula)[0]
+    context = calculus.context
+    argument = operands(formula)[0]
     start = ""
     if x == "q" and any(map(is_odds, tree.subformulas(argument))):
-        start, argument = f"rewrite (odds_against _ s y {context.two} Iy); ", in_softmax(argument)
+        start = f"rewrite (odds_against _ s y {context.two} Iy); "
+        argument = in_softmax(argument)
     op, *rest = unpacked(argument)
     if op == "sum" and rest[1:] == [None, ("exp", ("s", rest[0]))] and need == "positive":
         return f"exact (total_positive _ s {context.two})"

@@ -8,13 +8,14 @@ from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, unpacked
 from ..._trusted.intervals.ends import ONE, ZERO
 from ..._trusted.problem.problem import Problem
+from ..calculus.context import Context, function, text
+from ..calculus.shapes import PROPER, REALS, Span, minus, negative, over, plus, raised, times
+from ..calculus.tails import floored
+from ..calculus.univariate import Calculus
 from ..errors import Unexportable
 from ..formulas import Printer
 from ..script import real
-from .calculus import Calculus
-from .context import Context, function, text
 from .domains import defined
-from .shapes import PROPER, REALS, Span, minus, negative, over, plus, raised, times
 from .splitting import NOT_SEPARABLE, in_softmax, split
 
 
@@ -40,10 +41,8 @@ class Form:
 
     def tilted(self, slope: Formula) -> "Form":
         """With slope * t added to phi. The sum must be fixed."""
-        psi, phi = (
-            minus(self.psi, times(slope, self.total or ZERO)),
-            plus(self.phi, times(slope, "t")),
-        )
+        psi = minus(self.psi, times(slope, self.total or ZERO))
+        phi = plus(self.phi, times(slope, "t"))
         return replace(
             self, psi=psi, phi=phi, proof=f"(separable_tilted {text(slope)} {self.proof})"
         )
@@ -57,7 +56,8 @@ def _separable(
     calculus: Calculus, x: str, written: Formula, domain: Span, total: mpq | None, proof: list[str]
 ) -> Form:
     """For every K. The proof may use `Split`, and `Loss`, which gives what is written."""
-    context, found = calculus.context, split(written, x)
+    context = calculus.context
+    found = split(written, x)
     claim = f"separable K {domain.text} {_total(total)} {function(found.psi)} {function(found.phi)}"
     start = [
         f"pose proof {found.proof} as Split.",
@@ -92,7 +92,8 @@ def as_power(b: mpq) -> str:
 
 def _entmax(calculus: Calculus, problem: Problem) -> Form:
     """The least, over a common shift, of a loss in the coordinates (a - 1) s."""
-    context, a = calculus.context, entmax_order(problem.loss)
+    context = calculus.context
+    a = entmax_order(problem.loss)
     if a is None or problem.scores.to_json():
         raise Unexportable("only entmax(s) - s[y] on all real scores has a Coq proof")
     b = a / (a - 1)
@@ -106,7 +107,8 @@ def _entmax(calculus: Calculus, problem: Problem) -> Form:
 
 def separable(context: Context, problem: Problem, is_open: bool) -> Form:
     """With `is_open`, the score set has no border."""
-    scores, calculus = problem.scores, Calculus(context)
+    scores = problem.scores
+    calculus = Calculus(context)
     if not problem.is_zero_one or problem.setting or "decreasing" in scores.to_json():
         raise Unexportable(NOT_SEPARABLE)
     if any(tree.mentions(problem.loss, name) for name in ("sparsemax", "entmax")):
@@ -126,15 +128,16 @@ def separable(context: Context, problem: Problem, is_open: bool) -> Form:
 
 
 def admissible(form: Form, loss: Formula) -> str:
-    context, calculus, domain = form.context, form.calculus, form.domain
+    context = form.context
+    calculus = form.calculus
+    domain = form.domain
     size, two = context.size, context.two
     if form.total is None:
-        inner, room = real(domain.middle), "[ranges | discriminate | | |]"
+        inner = real(domain.middle)
+        room = "[ranges | discriminate | | |]"
     elif form.is_on_simplex:
-        inner, room = (
-            f"(/ INR {size})",
-            f"[exact (proj1 (uniform _ {two})) | exact (proj2 (uniform _ {two})) | | |]",
-        )
+        inner = f"(/ INR {size})"
+        room = f"[exact (proj1 (uniform _ {two})) | exact (proj2 (uniform _ {two})) | | |]"
     elif form.total == 0 and domain.lo < 0 < domain.hi:
         inner, room = "0", "[ranges | intros ? [= <-]; lra | | |]"
     else:
@@ -147,7 +150,7 @@ def admissible(form: Form, loss: Formula) -> str:
         f"apply (separable_admissible {inner} {two} {form.proof}); {room}.",
         f"- intros s y S Iy. pose proof ({inside}) as X. unfold defined.",
         f"  {defined(calculus, form.coordinate, domain, loss)}.",
-        f"- exact {calculus.floored(form.phi, domain)}.",
-        f"- exact {calculus.floored(plus(form.psi, form.phi), domain)}.",
+        f"- exact {floored(calculus, form.phi, domain)}.",
+        f"- exact {floored(calculus, plus(form.psi, form.phi), domain)}.",
     ]
     return context.lemma("admissible", f": admissible {size}", proof)

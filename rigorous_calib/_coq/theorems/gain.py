@@ -8,14 +8,14 @@ from gmpy2 import mpq
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import HALF, ONE, ZERO
+from ..calculus import shapes
+from ..calculus.context import Context, function, text
+from ..calculus.shapes import PROPER, Span, minus, negative, over, plus, raised, times
+from ..calculus.univariate import Calculus
 from ..errors import Unexportable
 from ..formulas import parameter, rational_exponent
 from ..script import real
-from . import shapes
-from .calculus import Calculus
-from .context import Context, function, text
 from .form import Form
-from .shapes import PROPER, Span, minus, negative, over, plus, raised, times
 from .strips import Search, Strip, Tail
 
 _THIN = mpq(1, 2**20)  # a strip that is not worth cutting
@@ -35,8 +35,11 @@ class Gain:
     def __init__(self, form: Form, allowed: str) -> None:
         if not form.is_on_simplex:
             raise Unexportable("the coordinates of the loss do not fill the simplex")
-        self.form, self.calculus, self.context = form, form.calculus, form.context
-        self.allowed, calculus = allowed, form.calculus
+        self.form = form
+        self.calculus = form.calculus
+        self.context = form.context
+        self.allowed = allowed
+        calculus = form.calculus
         first = [calculus.derivative(x, PROPER) for x in (form.psi, form.phi)]
         second = [calculus.derivative(x.d, PROPER) for x in first]
         self.psi, self.phi = ((x.f, x.d, y.d) for x, y in zip(first, second, strict=True))
@@ -100,8 +103,11 @@ class _Steps:
     """Lemmas about `answered`. With the lemma `levered`, the mean is the tie, and otherwise 1/2."""
 
     def __init__(self, gain: Gain, context: Context, c: Formula, levered: str | None) -> None:
-        self.gain, self.c, self.levered = gain, c, levered
-        self.calculus, self.context = Calculus(context), context
+        self.gain = gain
+        self.c = c
+        self.levered = levered
+        self.calculus = Calculus(context)
+        self.context = context
         self.psi, self.phi = (tuple(map(context.narrowed, x)) for x in (gain.psi, gain.phi))
         self.mean = "(fun x : R => x)" if levered else "(fun _ : R => 1 / 2)"
 
@@ -131,8 +137,10 @@ class _Steps:
         )
 
     def _stretch(self, ties: tuple[mpq, mpq], reach: mpq, pull: Formula, gap: mpq) -> str:
-        (lo, hi), gain = ties, self.gain
-        window, top = Span(lo * (1 - reach), hi * (1 + reach)), hi if self.levered else HALF
+        lo, hi = ties
+        gain = self.gain
+        window = Span(lo * (1 - reach), hi * (1 + reach))
+        top = hi if self.levered else HALF
         bend = over(raised(pull, 2), times(mpq(4), self.c))
         goals = [
             minus(negative(times("t", self.psi[1])), pull),
@@ -176,7 +184,8 @@ class _Steps:
         )
 
     def _strip(self, strip: Strip) -> str:
-        ties, gap = (strip.lo, strip.hi), strip.stretch.gap
+        ties = strip.lo, strip.hi
+        gap = strip.stretch.gap
         proof = self._stretch(ties, *strip.stretch)
         for leap in strip.leaps:
             proof = f"(answered_gaps {proof} {self._leap(ties, (gap, leap.gap), leap.step)})"
@@ -184,7 +193,8 @@ class _Steps:
         return proof
 
     def _low_ties(self, hi: mpq, tail: Tail) -> str:
-        gain, window = self.gain, Span(ZERO, tail.end)
+        gain = self.gain
+        window = Span(ZERO, tail.end)
         falls = "try clear B; " * bool(self.context.part) + "cbv beta; numeric 50%positive"
         drag = minus(negative(times(tail.bend, self.psi[1])), times("t", self.psi[2]))
         numbers = tail.end, tail.step, (1 + tail.step) / (1 - tail.step), tail.pull, tail.bend
@@ -234,7 +244,8 @@ class _Steps:
             return self._by_scale(last, *power)
         if self.context.box:  # Interval needs many minutes for strips in two variables
             raise Unexportable(_NO_STEPS)
-        hi, strips = HALF, list[Strip]()
+        hi = HALF
+        strips = list[Strip]()
         while (proof := self._tail(search, hi)) is None:
             if len(strips) == _MOST_STRIPS or (strip := search.next_strip(hi)) is None:
                 raise Unexportable(_NO_STEPS)

@@ -4,13 +4,14 @@ from gmpy2 import mpq
 
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import INF, NEG_INF, ZERO, End, finite, is_finite
+from ..calculus import shapes
+from ..calculus.context import Context, function, text
+from ..calculus.shapes import REALS, Span, at, minus, negative, plus, raised, times
+from ..calculus.tails import floored
+from ..calculus.univariate import Calculus
 from ..errors import Unexportable
 from ..script import Script, real
-from . import shapes
-from .calculus import Calculus
-from .context import Context, function, text
 from .form import Form
-from .shapes import REALS, Span, at, minus, negative, plus, raised, times
 
 _NOT_HARMONIC = "the loss is not LLW with a phi that is smooth from its least point on"
 _NO_STEP = "no step was found that gains this constant"
@@ -46,18 +47,16 @@ def harmonic(calculus: Calculus, phi: Formula) -> tuple[End, str]:
         f"- exact {calculus.positive(slope.d, right)}.",
         f"- exact {calculus.rises(slope.d, right)}.",
         f"- exact (supports_bowed {calculus.supports(raised(slope.d, -1), right)}).",
-        f"- destruct {calculus.floored(phi, REALS)} as [c C]. exists c. intros. now apply C.",
+        f"- destruct {floored(calculus, phi, REALS)} as [c C]. exists c. intros. now apply C.",
         f"- {least}",
     ]
     claim = f": harmonic {right.ends.removesuffix(' p_infty')} {function(phi)} {function(slope.d)}"
     return start, calculus.context.lemma("harmonic", claim, proof)
 
 
-def condition7(script: Script, phi: Formula) -> tuple[str, list[str]]:
-    """The theorem and its proof."""
-    return "condition7", [
-        f"exact (harmonic_condition {harmonic(Calculus(Context(script, 2)), phi)[1]})."
-    ]
+def condition7(script: Script, phi: Formula) -> str:
+    """A proof term of `condition7`."""
+    return f"(harmonic_condition {harmonic(Calculus(Context(script, 2)), phi)[1]})"
 
 
 def _plain(form: Form, phi: Formula) -> str:
@@ -84,7 +83,8 @@ def parted_parabola(
     calculus: Calculus, phi: Formula, c: Formula, parting: str, width: mpq, longest: End
 ) -> str:
     """The lemma that c g^2 is gained, from a proof of `parting` and steps up to `longest`."""
-    (odd, even), least = _parts(phi), 2 * shapes.value(c, 0)
+    odd, even = _parts(phi)
+    least = 2 * shapes.value(c, 0)
     steps = (mpq(2) ** k for k in range(-4, 9))
     reach = min(
         next((u for u in steps if shapes.value(odd, float(u)) > 1.05 * least), INF), longest
@@ -108,8 +108,11 @@ class Harmonic:
     """The weights 1 - p of the two classes add up to at most `width` - `shrink` * gap."""
 
     def __init__(self, form: Form, allowed: str) -> None:
-        self.form, self.calculus, self.context = form, form.calculus, form.context
-        self.phi, self.allowed = form.phi, allowed
+        self.form = form
+        self.calculus = form.calculus
+        self.context = form.context
+        self.phi = form.phi
+        self.allowed = allowed
         plain = _plain(form, self.phi)
         self.start, self._harmonic = harmonic(self.calculus, self.phi)
         self._premises = f"{self.context.two} {allowed} {plain} {self._harmonic}"
@@ -123,7 +126,8 @@ class Harmonic:
         return self.context.lemma("gains", f": gains {self.context.size} {bound}", proof)
 
     def parabola(self, c: Formula) -> str:
-        parting, width = self._parting(self.is_binary), mpq(2 - self.is_binary)
+        parting = self._parting(self.is_binary)
+        width = mpq(2 - self.is_binary)
         return parted_parabola(self.calculus, self.phi, c, parting, width, -self.start)
 
     def _linear_end(self) -> mpq:

@@ -6,11 +6,12 @@ from gmpy2 import mpq
 
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import INF, NEG_INF
+from ..calculus.context import text
+from ..calculus.shapes import PROPER, REALS, Span, minus, negative, over, pieces, plus
+from ..calculus.tails import floored
 from ..errors import Unexportable
 from ..script import real
-from .context import text
 from .form import Form
-from .shapes import PROPER, REALS, Span, minus, negative, over, pieces, plus
 
 _FAR = mpq(4)
 _GENTLE = mpq(1, 2**16)
@@ -44,8 +45,8 @@ def on_line(form: Form, allowed: str) -> str:
         f"{real(-_FAR)} {real(_FAR)} eps {form.context.two}",
         f"{form.proof} {allowed} {psi.proof} {phi.proof}",
         calculus.negative(psi.d, REALS),
-        calculus.floored(form.phi, REALS),
-        calculus.floored(plus(form.psi, form.phi), REALS),
+        floored(calculus, form.phi, REALS),
+        floored(calculus, plus(form.psi, form.phi), REALS),
         _steep(form, negative(plus(psi.d, phi.d)), Span(NEG_INF, -_FAR)),
         _steep(form, phi.d, Span(_FAR, INF)),
     ]

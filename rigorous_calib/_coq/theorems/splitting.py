@@ -7,9 +7,9 @@ from ..._trusted.expansion.substitution import map_operands
 from ..._trusted.formulas import tree
 from ..._trusted.formulas.tree import Formula, unpacked
 from ..._trusted.intervals.ends import ONE, ZERO
+from ..calculus.context import function
+from ..calculus.shapes import minus, negative, plus, raised, replaced
 from ..errors import Unexportable
-from .context import function
-from .shapes import minus, negative, plus, raised, replaced
 
 NOT_SEPARABLE = "the loss is not psi(x[y]) + sum(phi(x[k]) for k), in the scores or their softmax"
 
@@ -45,7 +45,8 @@ def in_softmax(formula: Formula) -> Formula:
     op, *rest = unpacked(formula)
     if is_odds(formula):
         return minus(raised(("q", "y"), -1), ONE)
-    totals, own = [x for x in rest if op == "+" and _is_log_total(x)], negative(("s", "y"))
+    totals = [x for x in rest if op == "+" and _is_log_total(x)]
+    own = negative(("s", "y"))
     if totals and own in rest:
         rest.remove(own)
         rest[rest.index(totals[0])] = negative(("log", ("q", "y")))
@@ -74,7 +75,8 @@ def _plus(a: Split, b: Split) -> Split:
 
 def split(formula: Formula, x: str = "q") -> Split:
     """`x` is "s" or "q"."""
-    own, (op, *rest) = replaced(formula, {(x, "y"): "t"}), unpacked(formula)
+    own = replaced(formula, {(x, "y"): "t"})
+    op, *rest = unpacked(formula)
     if not sees_classes(own):
         return Split(own, ZERO, f"(splits_own K {function(own)})")
     if op == "sum":

@@ -14,7 +14,7 @@ from gmpy2 import mpq
 
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import HALF, ONE, ZERO
-from .shapes import short, value
+from ..calculus.shapes import short, value
 
 _SPARE = 1.004  # what a bound from samples keeps in hand
 _MOST_LEAPS = 12
@@ -85,7 +85,8 @@ class Search:
     def _served(self, lo: mpq, hi: mpq, spare: float) -> tuple[Any, Any]:
         """The least and the largest gap that each step serves."""
         x = np.linspace(float(lo), float(hi), 17)[:, None]
-        steps, mean = np.array(list(map(float, _STEPS))), x if self.is_levered else 0.5
+        steps = np.array(list(map(float, _STEPS)))
+        mean = x if self.is_levered else 0.5
         psi, phi = (
             [value(f[0], t, _SHARES) + 0 * _SHARES for t in (x * (1 - steps), x, x * (1 + steps))]
             for f in (self.psi, self.phi)
@@ -93,14 +94,16 @@ class Search:
         odd = (psi[0] - psi[2]) / 2
         even = mean * (psi[0] + psi[2] - 2 * psi[1]) + phi[0] + phi[2] - 2 * phi[1]
         with np.errstate(all="ignore"):
-            root, scale = np.sqrt(odd**2 - 4 * self.c * spare * even), 4 * self.c * spare * mean
+            root = np.sqrt(odd**2 - 4 * self.c * spare * even)
+            scale = 4 * self.c * spare * mean
             return np.max((odd - root) / scale, (0, 1)), np.min((odd + root) / scale, (0, 1))
 
     def strip(self, lo: mpq, hi: mpq, spare: float) -> Strip | None:
         if (stretch := self.stretch(lo, hi)) is None:
             return None
         least, most = self._served(lo, hi, spare)
-        gap, leaps = stretch.gap, list[Leap]()
+        gap = stretch.gap
+        leaps = list[Leap]()
         while gap < 1:
             ends = np.where((least <= float(gap)) & (most > float(gap)), np.minimum(most, 1), 0)
             i = int(np.argmax(ends))

@@ -6,15 +6,15 @@ from gmpy2 import mpq
 from ..._trusted.formulas.tree import Formula
 from ..._trusted.intervals.ends import HALF, ONE
 from ..._trusted.problem.problem import Parameter
+from ..calculus import shapes
+from ..calculus.context import Context, ranges_text
+from ..calculus.shapes import at, minus, plus, times
 from ..errors import Unexportable
 from ..formulas import parameter
 from ..script import real
-from . import shapes
-from .context import Context, ranges_text
+from .choice import Theorems
 from .form import admissible, as_power, separable
 from .gain import Gain
-from .lower import Theorems
-from .shapes import at, minus, plus, times
 
 
 def rewriting(values: dict[str, mpq]) -> str:
@@ -33,7 +33,8 @@ def of_member(
     # The lemmas hold on the whole ranges, and are used at the one point.
     whole = Context(theorems.script, 2, problem.parameters)
     form = separable(whole, problem, theorems.is_open)
-    gain, point = Gain(form, admissible(form, problem.loss)), Context(theorems.script, 2, box)
+    gain = Gain(form, admissible(form, problem.loss))
+    point = Context(theorems.script, 2, box)
     psi, phi = ([point.narrowed(x) for x in terms[:2]] for terms in (gain.psi, gain.phi))
     p = float(1 + eps) / 2, float(1 - eps) / 2
 
@@ -66,7 +67,8 @@ def of_member(
 
 def of_entmax(theorems: Theorems, a: mpq, eps: mpq, stated: mpq) -> str:
     """The lemma delta_max 2 eps <= stated."""
-    b, tie = a / (a - 1), shapes.short(2.0 ** float(1 - a), 50)
+    b = a / (a - 1)
+    tie = shapes.short(2.0 ** float(1 - a), 50)
     masses = sum(float(p) ** float(a) for p in ((1 + eps) / 2, (1 - eps) / 2))
     excess = eps**2 / 4 if a == 2 else (masses - float(tie)) / float(a * (a - 1)) + 1e-14
     if excess > stated:

@@ -1,0 +1,1 @@
+"""That a formula, as it is printed, is defined and equals its graph."""

@@ -1,0 +1,1 @@
+"""The risk at one distribution, and admissibility: docs/rules/boxes.md."""

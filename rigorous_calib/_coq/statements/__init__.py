@@ -1,0 +1,1 @@
+"""The theorem that a statement becomes, as conjuncts with their proofs."""
