@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 from .._explain import markup
-from .._explain.document import theorem
+from .._explain.document import summary
 from .._trusted.checker.conclusion import problem_of
 from .._trusted.reading import Json
 from .._trusted.words.checked import TRUSTING, Checked
@@ -55,8 +55,8 @@ def as_text(headline: str, rows: Rows) -> str:
 
 
 def typeset(certificate: Certificate | None) -> str:
-    """The theorem, in HTML whose mathematics a notebook typesets."""
-    return markup.as_html(theorem(certificate.checked)) if certificate else ""
+    """The statement, in HTML whose mathematics a notebook typesets."""
+    return markup.as_html(summary(certificate.checked)) if certificate else ""
 
 
 def as_html(headline: str, rows: Rows) -> str:

@@ -1,6 +1,6 @@
 """The whole explanation: notation, theorem and proof."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from .._trusted.checker.conclusion import kind_of, problem_of
 from .._trusted.checker.steps import STATEMENTS
@@ -8,8 +8,9 @@ from .._trusted.reading import Json
 from .._trusted.words.checked import Checked
 from . import markup, setting
 from .proof import paragraphs, words_for
-from .steps import checked_proof
+from .steps import Proof, checked_proof
 
+_SECTIONS = ("notation", "theorem", "proof", "undecided")
 # So the same file compiles alone, and serves in \input.
 _OPENING = r"""% Needs amsmath, amsthm and \newtheorem{theorem}{Theorem}.
 \expandafter\ifx\csname @nodocument\endcsname\relax\else % outside a document, make one
@@ -19,56 +20,66 @@ _OPENING = r"""% Needs amsmath, amsthm and \newtheorem{theorem}{Theorem}.
 _CLOSING = r"\csname endexplanation\endcsname"
 
 
-def theorem(checked: Checked) -> str:
-    words = words_for(STATEMENTS[kind_of(checked.statement)])
-    problem = problem_of(checked.statement)
-    claim = words(checked.statement, problem) if words else markup.literal(checked.conclusion)
-    return f"{setting.assumptions(checked)}\n\n{claim}"
+def _words(checked: Checked, suffix: str = "") -> str:
+    words = words_for(STATEMENTS[kind_of(checked.statement)], suffix)
+    if words is None:
+        return markup.literal(checked.conclusion)
+    return words(checked.statement, problem_of(checked.statement))
+
+
+def _undecided(checked: Checked) -> str:
+    if checked.verdict != "undecided":
+        return ""
+    return f"It is left undecided whether {_words(checked, '_asked')}."
+
+
+def summary(checked: Checked) -> str:
+    """What is assumed, what is proved and what stays open, with no headings."""
+    return f"{setting.assumptions(checked)}\n\n{_words(checked)} {_undecided(checked)}"
+
+
+def _section_as_latex(name: str, words: str) -> str:
+    body = markup.as_latex(words)
+    if name in ("theorem", "proof"):
+        return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
+    return f"\\noindent\\textbf{{{name.title()}.}}\n{body}"
 
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """A theorem and its proof. `str()` gives plain text, and a notebook typesets it."""
+    """A theorem and its proof. `str()` gives plain text, and a notebook typesets it.
+
+    An undecided claim stands apart from them. If nothing is proved, there is no theorem.
+    """
 
     checked: Checked
-    _notation: str
-    _theorem: str
-    _proof: str
-
-    def _sections(self) -> dict[str, str]:
-        return {"Notation": self._notation, "Theorem": self._theorem, "Proof": self._proof}
+    _sections: dict[str, str] = field(hash=False)  # those of _SECTIONS that it has
 
     def to_latex(self) -> str:
         """A `theorem` and a `proof` environment."""
-        notation, theorem, proof = map(markup.as_latex, self._sections().values())
-        parts = [
-            _OPENING,
-            f"\\noindent\\textbf{{Notation.}}\n{notation}",
-            f"\\begin{{theorem}}\n{theorem}\n\\end{{theorem}}",
-            f"\\begin{{proof}}\n{proof}\n\\end{{proof}}",
-            _CLOSING,
-        ]
-        return "\n\n".join(parts) + "\n"
+        parts = (_section_as_latex(name, words) for name, words in self._sections.items())
+        return "\n\n".join([_OPENING, *parts, _CLOSING]) + "\n"
 
     def to_json(self) -> dict[str, Json]:
-        texts = {name.lower(): markup.as_text(x) for name, x in self._sections().items()}
-        return texts | {"latex": self.to_latex(), "verdict": self.checked.verdict}
+        texts = {name: markup.as_text(words) for name, words in self._sections.items()}
+        rest = {"latex": self.to_latex(), "verdict": self.checked.verdict}
+        return dict.fromkeys(_SECTIONS) | texts | rest
 
     def __repr__(self) -> str:
         return "\n\n".join(
-            markup.as_text(f"{name}. {x.strip()}") for name, x in self._sections().items()
+            markup.as_text(f"{name.title()}. {words.strip()}")
+            for name, words in self._sections.items()
         )
 
     def _repr_html_(self) -> str:
         return "".join(
-            markup.as_html(words).replace("<p>", f"<p><strong>{name}.</strong> ", 1)
-            for name, words in self._sections().items()
+            markup.as_html(words).replace("<p>", f"<p><strong>{name.title()}.</strong> ", 1)
+            for name, words in self._sections.items()
         )
 
 
-def explanation(data: bytes) -> Explanation:
-    checked, proof = checked_proof(data)
-    statement, problem = checked.statement, problem_of(checked.statement)
+def _argument(checked: Checked, proof: Proof) -> str:
+    statement = checked.statement
     ending = words_for(STATEMENTS[kind_of(statement)], "_follows")
     rules = markup.literal(markup.listed(checked.rules))
     admissible = "It also showed that the loss is defined and bounded below there."
@@ -81,10 +92,22 @@ def explanation(data: bytes) -> Explanation:
     Its manual proves in full the {"rules" if len(checked.rules) > 1 else "rule"} used here,
     {rules}. The certificate holds the numbers that are not printed, and printed decimals are
     rounded to the safe side."""
-    words = theorem(checked)
-    if problem.is_zero_one and any(x in argument for x in ("$i$", "$j$", "_i", "$g$")):
+    if proof.known.problem.is_zero_one and any(x in argument for x in ("$i$", "$j$", "_i", "$g$")):
         roles = """Where no numbers are given, $i$ is a most probable class, $j$ is the predicted
         one, $g = p_i - p_j$ is their gap and $m = (p_i + p_j)/2$ their mean."""
-        argument = f"{roles}\n\n{argument}"
-    notation = setting.definitions(problem, "delta_binary" in words + argument)
-    return Explanation(checked, notation, words, argument)
+        return f"{roles}\n\n{argument}"
+    return argument
+
+
+def explanation(data: bytes) -> Explanation:
+    checked, proof = checked_proof(data)
+    assumed = setting.assumptions(checked)
+    if proved := _words(checked):
+        sections = {"theorem": f"{assumed}\n\n{proved}", "proof": _argument(checked, proof)}
+        if undecided := _undecided(checked):
+            sections["undecided"] = undecided
+    else:
+        sections = {"undecided": f"{assumed}\n\n{_undecided(checked)} No part of that is proved."}
+    uses_binary = any("delta_binary" in words for words in sections.values())
+    notation = setting.definitions(problem_of(checked.statement), uses_binary)
+    return Explanation(checked, {"notation": notation} | sections)

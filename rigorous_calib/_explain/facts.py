@@ -32,7 +32,8 @@ def is_about_conditions(statement: dict[str, Json]) -> bool:
 
 def _sides(statement: dict[str, Json]) -> tuple[bool, bool]:
     """Whether the statement rests on bounds under delta_max, and on bounds over it."""
-    kind, claim = statement["kind"], statement.get("claim")
+    kind = statement["kind"]
+    claim = statement.get("claim")
     if is_about_conditions(statement):
         return False, False
     if kind != "claim":

@@ -47,7 +47,8 @@ def formula_of(node: Node, names: Names, is_positive: bool = False) -> Formula:
     """With `is_positive`, no variable is negative."""
     if node.is_variable:
         return names(node.number)
-    atom, args = node.atom, [formula_of(u, names, is_positive) for u in node.args]
+    atom = node.atom
+    args = [formula_of(u, names, is_positive) for u in node.args]
     if node.is_linear:
         offset, *weights = atom.parameters
         terms: list[tuple[mpq, Formula]] = [(offset, ONE), *zip(weights, args, strict=True)]

@@ -132,7 +132,9 @@ class _Printer:
         return r"\," if self.is_latex else " "
 
     def product(self, factors: Sequence[Formula]) -> _Piece:
-        weight, above, below = mpq(1), list[Formula](), list[Formula]()
+        weight = mpq(1)
+        above = list[Formula]()
+        below = list[Formula]()
         pending = list(factors)
         while pending:
             factor = pending.pop(0)

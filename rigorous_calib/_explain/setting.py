@@ -85,7 +85,8 @@ def assumptions(checked: Checked) -> str:
     formulas = [problem.loss]
     if isinstance(problem, TargetProblem):
         there = "is one score" if problem.dim == 1 else f"are {problem.dim} scores"
-        things, scores = "outcomes", f"There {there}. Scores"
+        things = "outcomes"
+        scores = f"There {there}. Scores"
         formulas += problem.decoder
     meanings = [x for op, x in _MEANINGS.items() if any(tree.mentions(f, op) for f in formulas)]
     where = f"where {listed(meanings)}." if meanings else ""

@@ -42,7 +42,8 @@ class Proof(NamedTuple):
 
 
 def replayed(problem: Problem, entries: Iterable[Json], statement: dict[str, Json]) -> Proof:
-    known, steps = Facts(problem), list[Step]()
+    known = Facts(problem)
+    steps = list[Step]()
     for data in entries:
         later = after(known, data)
         old = set(map(id, known.facts))

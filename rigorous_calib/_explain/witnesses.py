@@ -45,7 +45,9 @@ def scores_in_words(witness: Witness, counts: Counts) -> str:
 
 
 def introduced(problem: Problem, ceiling: Ceiling, number: int) -> str:
-    p, j, counts = ceiling.points[number], ceiling.predicted, ceiling.counts
+    p = ceiling.points[number]
+    j = ceiling.predicted
+    counts = ceiling.counts
     regret = exact(regret_of(problem.target, p, j))
     choice = f"The decoder may take action {j}, whose regret is ${regret}$."
     if problem.is_zero_one:

@@ -96,7 +96,29 @@ def test_theorem_has_the_verdict_of_the_checker(explained):
     for x in (x for x in claims if x.checked.statement["kind"] == "claim"):
         theorem = " ".join(x.to_json()["theorem"].split())
         assert ("It is false" in theorem) == (x.checked.verdict == "refuted")
-        assert ("left undecided" in theorem) == (x.checked.verdict == "undecided")
+        assert "undecided" not in theorem
+        assert bool(x.to_json()["undecided"]) == (x.checked.verdict == "undecided")
+
+
+def undecided_family(tmp_path, **more):
+    document = json.loads((NEWER / "family.json").read_bytes())
+    document["statement"] |= {"verdict": "undecided"} | more
+    (tmp_path / "open.json").write_text(json.dumps(document))
+    return rc.explain(tmp_path / "open.json")
+
+
+def test_there_is_no_theorem_if_nothing_is_proved(tmp_path):
+    x = undecided_family(tmp_path)
+    parts = x.to_json()
+    assert parts["theorem"] is parts["proof"] is None and "L(s, y)" in parts["undecided"]
+    assert not re.search("Theorem|Proof", str(x) + x._repr_html_())
+    assert not re.search(r"begin\{(theorem|proof)", x.to_latex())
+
+
+def test_theorem_of_an_undecided_family_is_about_the_proved_part(tmp_path):
+    parts = undecided_family(tmp_path, holds_on=[{"gamma": ["0", "5"]}]).to_json()
+    assert "Then, for every gamma in [0, 5]," in " ".join(parts["theorem"].split())
+    assert "undecided" not in parts["theorem"] and "left undecided" in parts["undecided"]
 
 
 def test_proviso_is_kept(tmp_path):

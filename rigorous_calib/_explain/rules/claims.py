@@ -27,7 +27,8 @@ def compare(step: Step) -> str:
 
 
 def binary(step: Step) -> str:
-    model, centre = model_in(step.known, (1, 1), step["view"]), (HALF, HALF)
+    model = model_in(step.known, (1, 1), step["view"])
+    centre = HALF, HALF
     low = model.least(centre, step["centre"]["least"])
     high = expected(model.costs(model.witness(step["centre"])), centre)
     ends = f"= {exact(low)}" if low == high else f"in [{below(low)}, {above(high)}]"
@@ -38,7 +39,8 @@ def binary(step: Step) -> str:
         Fixed scores bound $H$ from above everywhere, which puts lines under $delta_binary$. It is
         convex, so its chords lie over it."""
     (line,) = (x for x in step.added if isinstance(x, BinaryLine))
-    eps, witness = points[0].eps, model.witness(step["points"][0])
+    eps = points[0].eps
+    witness = model.witness(step["points"][0])
     p = (1 + eps) / 2, (1 - eps) / 2
     risk = above(expected(model.costs(witness), p))
     lo, hi = line.offset + line.slope * eps, points[0].value
@@ -53,7 +55,8 @@ def at(step: Step) -> str:
     if "wrong" not in step:
         return "No prediction has so large a regret at this $p$, and an empty infimum is infinite."
     model = model_in(step.known, (1,) * len(step["p"]), step["view"])
-    p, wrong = model.distribution(step["p"]), model.witness(step.data)
+    p = model.distribution(step["p"])
+    wrong = model.witness(step.data)
     right = witnesses.scores_in_words(model.witness(step["right"]), ())
     return f"""The scores {right} bound $H(p)$ from above. For each wrong prediction $j$, the
     checker bounded $G_j(p)$ from below by lines under the terms of the risk. For the other end,

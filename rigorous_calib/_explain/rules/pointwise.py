@@ -7,7 +7,8 @@ from ..steps import Step
 
 def witness(step: Step) -> str:
     ceiling, n = witnesses.shown_point(step)
-    model, p = model_in(step.known, ceiling.counts, step["view"]), ceiling.points[n]
+    model = model_in(step.known, ceiling.counts, step["view"])
+    p = ceiling.points[n]
     return f"""{witnesses.introduced(step.problem, ceiling, n)}
     {witnesses.risk_of(step.problem, ceiling.witness, ceiling.counts, p)}
     {witnesses.least_risk(model, p, step["points"][n]["least"])} {witnesses.between(ceiling)}"""

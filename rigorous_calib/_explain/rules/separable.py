@@ -19,7 +19,8 @@ def separable(step: Step) -> str:
 
 def separable_witness(step: Step) -> str:
     ceiling, n = witnesses.shown_point(step)
-    p, terms = ceiling.points[n], recognised(step.known, ceiling.classes)
+    p = ceiling.points[n]
+    terms = recognised(step.known, ceiling.classes)
     multiplier, least = terms.least_each(p, step["points"][n]["least"])
     each = listed(
         [f"${below(h)}$ for $q = {exact(q)}$" for q, h in dict(zip(p, least, strict=True)).items()]
@@ -55,7 +56,8 @@ def separable_floor(step: Step) -> str:
 
 
 def separable_tie(step: Step) -> str:
-    counts, multiplier = step["counts"], mpq(step["multiplier"])
+    counts = step["counts"]
+    multiplier = mpq(step["multiplier"])
     places = [x.replace("inf", "infinity") if "inf" in x else exact(x) for x in step["coordinates"]]
     each = [f"at $t = {t}$ for $q = {exact(q)}$" for t, q in zip(places, step["p"], strict=False)]
     term = math(("+", "q psi(t) + phi(t)", *([("*", multiplier, "t")] if multiplier else [])))

@@ -216,7 +216,8 @@ def move(step: Step) -> str:
 
 
 def pairwise_move(step: Step) -> str:
-    terms, named = differences.pairwise(step.problem)[0], []
+    terms = differences.pairwise(step.problem)[0]
+    named = []
     for term in (x for x in terms if is_printable(x.outer, x.phi)):
         names = names_in(step.problem, {0: "t", COUNT.number: "K", term.total.number: "B"})
         outer, phi = (math(formula_of(x, names)) for x in (term.outer, term.phi))
@@ -232,7 +233,8 @@ def pairwise_move(step: Step) -> str:
 
 
 def outranked(step: Step) -> str:
-    counts, p = counts_of(step.data), tuple(map(mpq, step["p"]))
+    counts = counts_of(step.data)
+    p = tuple(map(mpq, step["p"]))
     ray = tuple(map(mpq, step["direction"])) if "direction" in step else None
     witness = Witness(tuple(map(mpq, step["scores"])), ray)
     return f"""Take $K = {step["classes"]}$, $p = {vector(p, counts)}$ and
@@ -273,9 +275,11 @@ def idle(step: Step) -> str:
 def tie(step: Step) -> str:
     start, why = "", "the loss is convex and symmetric"
     if step["form"] == "terms":
-        start, why = forms.separable(step, 2), "both classes have the same term"
+        start = forms.separable(step, 2)
+        why = "both classes have the same term"
     if step["form"] == "margin":
-        start, why = forms.two_classes(step), "the risk there is even in $t$ and never falls from 0"
+        start = forms.two_classes(step)
+        why = "the risk there is even in $t$ and never falls from 0"
     return f"""{start} For two classes, equal scores reach $H(1/2, 1/2)$, since {why}. They may
     predict either class, and their risk does not depend on $p$. So $G_j(p) <= H(1/2, 1/2)$."""
 

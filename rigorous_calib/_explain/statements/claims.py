@@ -34,14 +34,17 @@ def assertion(stated: dict[str, Json], problem: Problem, marks: str = "$") -> st
 
 def failure(statement: dict[str, Json]) -> str:
     found = statement["failure"]
-    value, at = f"delta_max({exact(found['eps'])})", f"$K = {found['classes']}$"
+    value = f"delta_max({exact(found['eps'])})"
+    at = f"$K = {found['classes']}$"
     if "claimed" not in found:
         return f"for {at}, $${value} = 0.$$"
     claimed = exact(found["claimed"])
     if "lower" in found:
-        sides, least = f">= {exact(found['lower'])} > {claimed}", "most"
+        sides = f">= {exact(found['lower'])} > {claimed}"
+        least = "most"
     else:
-        sides, least = f"<= {exact(found['upper'])} < {claimed}", "least"
+        sides = f"<= {exact(found['upper'])} < {claimed}"
+        least = "least"
     return f"for {at}, $${value} {sides},$$ and the claimed bound is at {least} ${claimed}$ there."
 
 
@@ -50,8 +53,11 @@ def claim(statement: dict[str, Json], problem: Problem) -> str:
         return f"Then {assertion(statement, problem, '$$')}."
     if statement["verdict"] == "refuted":
         return f"It is false that {assertion(statement, problem)}. Indeed, {failure(statement)}"
-    return f"""Then {assertion(statement["instead"], problem, "$$")}. It is left undecided whether
-    {assertion(statement, problem)}."""
+    return f"Then {assertion(statement['instead'], problem, '$$')}."
+
+
+def claim_asked(statement: dict[str, Json], problem: Problem) -> str:
+    return assertion(statement, problem)
 
 
 def claim_follows(statement: dict[str, Json], known: Facts) -> str:
@@ -63,13 +69,10 @@ def claim_follows(statement: dict[str, Json], known: Facts) -> str:
         relation = "<=" if "lower" in found else ">="
         return f"""But at $eps = {exact(found["eps"])}$ and $K = {found["classes"]}$ the claimed
         bound is ${bound} {relation} {exact(found["claimed"])}$. So the claim fails there."""
-    if statement["claim"] == "calibrated" and not properties(known).get("calibrated"):
-        is_proved = statement["verdict"] == "proved"
-        return (
-            is_proved
-            * """That polygon starts at $eps = 0$ and is positive at its next corner,
-        and $delta_max$ never falls. So the loss is calibrated."""
-        )
+    is_calibrated = statement["claim"] == "calibrated" and statement["verdict"] == "proved"
+    if is_calibrated and not properties(known).get("calibrated"):
+        return """That polygon starts at $eps = 0$ and is positive at its next corner, and
+        $delta_max$ never falls. So the loss is calibrated."""
     return ""
 
 
@@ -89,7 +92,8 @@ def delta_binary(statement: dict[str, Json], problem: Problem) -> str:
 
 
 def delta_binary_follows(statement: dict[str, Json], known: Facts) -> str:
-    value, eps = binary_at(known, mpq(statement["eps"])), exact(statement["eps"])
+    value = binary_at(known, mpq(statement["eps"]))
+    eps = exact(statement["eps"])
     return f"So ${below(value.lo)} <= delta_binary({eps}) <= {above(value.hi)}$."
 
 
@@ -130,7 +134,8 @@ def _bounds_risk(statement: dict[str, Json], problem: Problem) -> bool:
 
 def rate(statement: dict[str, Json], problem: Problem) -> str:
     words = best_constant(statement, problem)
-    shape, lower = formula_in(statement["shape"], problem), mpq(statement["lower"])
+    shape = formula_in(statement["shape"], problem)
+    lower = mpq(statement["lower"])
     if _bounds_risk(statement, problem):
         power = substitute(shape, "eps", "r")
         words += f""" So a score function with the {_target_risk(problem)} $r$ has a surrogate
@@ -160,7 +165,8 @@ def rate_follows(statement: dict[str, Json], known: Facts) -> str:
 
 
 def risk(statement: dict[str, Json], problem: Problem) -> str:
-    name, noise = _target_risk(problem), ""
+    name = _target_risk(problem)
+    noise = ""
     if "noise" in statement:
         c, alpha = map(mpq, statement["noise"])
         noise = f"""Assume that each classifier with the {name} $r$ differs from the Bayes
@@ -172,9 +178,10 @@ def risk(statement: dict[str, Json], problem: Problem) -> str:
 
 def risk_follows(statement: dict[str, Json], known: Facts) -> str:
     excess, upper = mpq(statement["excess"]), mpq(statement["upper"])
-    noise = (
-        (mpq(statement["noise"][0]), mpq(statement["noise"][1])) if "noise" in statement else None
-    )
+    noise = None
+    if "noise" in statement:
+        c, alpha = map(mpq, statement["noise"])
+        noise = c, alpha
     line = next((x for x in _lines(known) if follows(*x, excess, noise, upper)), None)
     if upper >= known.problem.target.largest_regret:
         return f"No {_target_risk(known.problem)} is larger than the stated bound."

@@ -18,14 +18,16 @@ def family(statement: dict[str, Json], problem: Problem) -> str:
         return claims.best_constant(statement, problem, f", and for {every}")
     if statement["verdict"] == "proved":
         return f"Then, for {every}, {claims.assertion(statement, problem, '$$')}."
-    claim = f"{claims.assertion(statement, problem)}, for {every}"
-    words = f"It is left undecided whether {claim}."
-    if "failure" in statement:
-        found = f"with {_values(statement['failure'])} and {claims.failure(statement)}"
-        words = f"It is false that {claim}. Indeed, {found}"
-    if parts := [for_values(read_ranges(x)) for x in statement.get("holds_on", ())]:
-        words += f" The claim does hold for {', and for '.join(parts)}."
-    return words
+    parts = ", and for ".join(for_values(read_ranges(x)) for x in statement.get("holds_on", ()))
+    if statement["verdict"] == "undecided":
+        return f"Then, for {parts}, {claims.assertion(statement, problem, '$$')}." if parts else ""
+    found = f"with {_values(statement['failure'])} and {claims.failure(statement)}"
+    words = f"It is false that {family_asked(statement, problem)}. Indeed, {found}"
+    return f"{words} The claim does hold for {parts}." if parts else words
+
+
+def family_asked(statement: dict[str, Json], problem: Problem) -> str:
+    return f"{claims.assertion(statement, problem)}, for {for_values(problem.parameters)}"
 
 
 def family_follows(statement: dict[str, Json], known: Facts) -> str:
@@ -36,8 +38,6 @@ def family_follows(statement: dict[str, Json], known: Facts) -> str:
             f"The upper end is for {_values(statement['worst'])}." if "worst" in statement else ""
         )
         return f"{whole} {claims.constant_follows(statement, known)} {worst}"
-    if statement["verdict"] == "undecided" and "holds_on" not in statement:
-        return "So far nothing is shown about the claim."
     if "failure" not in statement:
         return whole
     ending = claims.claim_follows(statement, known)
