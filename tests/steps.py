@@ -33,3 +33,8 @@ def admissible(**changes):
         "domain": [{}],
         "least": [[{}]],
     } | changes
+
+
+def refine(leaves, cells, vertices=()):
+    keys = {"leaves": leaves, "cells": cells, "vertices": list(vertices)}
+    return {"rule": "refine", "view": "scores"} | keys

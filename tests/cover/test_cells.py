@@ -1,4 +1,4 @@
-"""Covers and their refinements: a damaged step for each hypothesis."""
+"""Covers: a damaged step for each hypothesis."""
 
 import random
 from itertools import combinations, pairwise
@@ -8,7 +8,6 @@ from flint import fmpq_mat
 from gmpy2 import mpq
 from proofs import (
     alone,
-    derived,
     example,
     facts,
     problem,
@@ -20,7 +19,6 @@ from proofs import (
 
 from rigorous_calib._trusted import limits
 from rigorous_calib._trusted.checker.knots import interpolate, lower_hull
-from rigorous_calib._trusted.cover.cells import Cover
 from rigorous_calib._trusted.cover.polytopes import HalfSpace, Polytope, root
 from rigorous_calib._trusted.errors import Rejected
 
@@ -110,39 +108,6 @@ def test_rule_needs_admissibility(name, rule):
 def test_cover_is_for_one_class_count():
     with pytest.raises(Rejected, match="for one K"):
         alone(HINGE, "all", step(example(), "cover"))
-
-
-def refine(leaves, cells):
-    return {"rule": "refine", "view": "scores", "leaves": leaves, "cells": cells, "vertices": []}
-
-
-def test_refinement_raises_the_floor_only_once_every_weak_leaf_is_replaced():
-    cover = step(example(), "cover")
-    cells = cover["roots"][0]["cells"]
-    good, cells[2:] = cells[2:], [{}, {}, {}]
-    assert facts(HINGE, 3, GRAPH, cover, refine([2, 0], good[::-2])).lower(mpq(1)) == 0
-    whole = [cover, refine([2, 0], good[::-2]), refine([1], good[1:2])]
-    assert facts(HINGE, 3, GRAPH, *whole).lower(mpq(1)) == mpq(1, 10)
-    assert facts(HINGE, 3, GRAPH, *whole, refine([5], [{}])).lower(mpq(1)) == mpq(1, 10)
-
-
-def test_damaged_refinement():
-    cover = step(example(), "cover")
-    refused("no cover", HINGE, 3, refine([0], [{}]))
-    refused("not covered", HINGE, 3, GRAPH, cover, refine([0, 1], [{}]))
-    for leaves in ([], [0, 0], [3]):
-        refused("distinct leaves", HINGE, 3, GRAPH, cover, refine(leaves, [{}] * len(leaves)))
-    refused("distinct leaves", HINGE, 3, GRAPH, cover, refine([0], [{}]), refine([0], [{}]))
-
-
-def test_refinement_cannot_lend_the_vertices_of_one_prediction_to_another():
-    document = upgraded("weights")
-    leaves = derived(document).every(Cover)[0].leaves
-    other = next(n for n in leaves if leaves[n].predicted != leaves[0].predicted)
-    document["proof"].append(
-        refine([0, other], [{}, {}]) | {"view": step(document, "cover")["view"]}
-    )
-    rejected(document, "different classes")
 
 
 @pytest.mark.parametrize("seed", range(10))

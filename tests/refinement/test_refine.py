@@ -6,7 +6,8 @@ from functools import reduce
 
 import pytest
 from gmpy2 import mpq
-from proofs import derived, example, facts, problem, refused, step, upgraded
+from proofs import derived, example, facts, problem, refused, rejected, step, upgraded
+from steps import refine
 
 from rigorous_calib._trusted.checker.checker import Checker
 from rigorous_calib._trusted.cover.cells import Cover
@@ -24,13 +25,37 @@ UNCUT = COVER | {"roots": [ROOT | {"cells": [{}]}]}  # it lists vertices that it
 SHARED = {"shared": True}
 
 
-def refine(leaves, cells, vertices=()):
-    keys = {"leaves": leaves, "cells": cells, "vertices": list(vertices)}
-    return {"rule": "refine", "view": "scores"} | keys
-
-
 def lower(*steps):
     return facts(HINGE, 3, GRAPH, *steps).lower(mpq(1))
+
+
+def test_refinement_raises_the_floor_only_once_every_weak_leaf_is_replaced():
+    cover = step(example(), "cover")
+    cells = cover["roots"][0]["cells"]
+    good, cells[2:] = cells[2:], [{}, {}, {}]
+    assert facts(HINGE, 3, GRAPH, cover, refine([2, 0], good[::-2])).lower(mpq(1)) == 0
+    whole = [cover, refine([2, 0], good[::-2]), refine([1], good[1:2])]
+    assert facts(HINGE, 3, GRAPH, *whole).lower(mpq(1)) == mpq(1, 10)
+    assert facts(HINGE, 3, GRAPH, *whole, refine([5], [{}])).lower(mpq(1)) == mpq(1, 10)
+
+
+def test_damaged_refinement():
+    cover = step(example(), "cover")
+    refused("no cover", HINGE, 3, refine([0], [{}]))
+    refused("not covered", HINGE, 3, GRAPH, cover, refine([0, 1], [{}]))
+    for leaves in ([], [0, 0], [3]):
+        refused("distinct leaves", HINGE, 3, GRAPH, cover, refine(leaves, [{}] * len(leaves)))
+    refused("distinct leaves", HINGE, 3, GRAPH, cover, refine([0], [{}]), refine([0], [{}]))
+
+
+def test_refinement_cannot_lend_the_vertices_of_one_prediction_to_another():
+    document = upgraded("weights")
+    leaves = derived(document).every(Cover)[0].leaves
+    other = next(n for n in leaves if leaves[n].predicted != leaves[0].predicted)
+    document["proof"].append(
+        refine([0, other], [{}, {}]) | {"view": step(document, "cover")["view"]}
+    )
+    rejected(document, "different classes")
 
 
 def test_earlier_vertices_inside_a_leaf_are_known_only_if_they_are_shared():
