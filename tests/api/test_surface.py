@@ -168,7 +168,7 @@ OUTPUTS = [
     ),
     ("verify bound.json", 0, f"verified trusted_workers {under('files', VERIFIED)}"),
     ("verify empty.json", 1, f"verified trusted_workers {under('files', 'file verified error')}"),
-    ("explain bound.json", 0, "notation theorem proof latex verdict written"),
+    ("explain bound.json", 0, "notation theorem proof undecided latex verdict written"),
     ("explain empty.json", 1, "error written"),
     ("export bound.json --coq bound.v", 0, "conclusion rules written"),
     ("export empty.json --coq bound.v", 1, "error written"),
