@@ -14,8 +14,8 @@ from pathlib import Path
 from gmpy2 import mpq
 
 from rigorous_calib._api.claims_file import Entry, read_claims
-from rigorous_calib._api.enclosure import Witness
 from rigorous_calib._api.numbers import vector
+from rigorous_calib._api.witnesses import Witness
 from rigorous_calib._coq.export import RULES as COQ_RULES
 from rigorous_calib._format.files import examine
 from rigorous_calib._trusted.checker.facts import Facts

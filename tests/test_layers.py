@@ -38,6 +38,10 @@ def imports_of(file):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
+def module_of(file):
+    return ".".join(file.relative_to(ROOT.parent).with_suffix("").parts)
+
+
 def imports(folder):
     return [name for file in (ROOT / folder).rglob("*.py") for name in imports_of(file)]
 
@@ -52,12 +56,12 @@ def test_dependencies_point_one_way(folder):
 def test_results_and_figures_import_in_no_circle():
     """Imports inside functions and for types count too."""
     graph = {}
-    for file in (ROOT / "_api").glob("*.py"):
-        nodes = ast.walk(ast.parse(file.read_text("utf-8")))
-        near = [node for node in nodes if isinstance(node, ast.ImportFrom) and node.level == 1]
-        graph[file.stem] = {node.module or alias.name for node in near for alias in node.names}
+    files = {module_of(file): file for file in (ROOT / "_api").rglob("*.py")}
+    for module, file in files.items():
+        names = [x if x in files else x.rpartition(".")[0] for x in imports_of(file)]
+        graph[module.split(".")[-1]] = {x.split(".")[-1] for x in names if x in files}
     order = list(TopologicalSorter(graph).static_order())
-    assert order.index("band") < order.index("figure") < order.index("curve")
+    assert order.index("band") < order.index("bands") < order.index("curve")
 
 
 def test_trusted_code_needs_only_the_two_arithmetics():

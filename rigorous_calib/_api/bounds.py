@@ -29,11 +29,12 @@ from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from . import numbers
 from .certificate import Source, certify
-from .enclosure import Enclosure, Witness
+from .enclosure import Enclosure
 from .files import PathLike
 from .posing import ONLY_ZERO_ONE, Decoder, Target, pose, warn_about
 from .runs import Run, delivered
 from .session import TIMEOUT, session
+from .witnesses import Witness
 
 Number = str | int | float | Fraction
 

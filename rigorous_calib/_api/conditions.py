@@ -28,7 +28,7 @@ from . import numbers, report
 from .bounds import Number
 from .certificate import Certificate, certify
 from .files import PathLike, require_writable, saved
-from .reasons import explain
+from .reasons import judgement
 from .session import TIMEOUT, session
 
 _WIDTH = mpq(1, 10**8)
@@ -130,7 +130,8 @@ def conditions(
     zeta is enclosed at `eps`, and the delta(eps, p) of Theorem 3.10 at p = `at`, which is
     ((1 + eps)/2, (1 - eps)/2) unless given. The certificate, if any, is written to `output`.
     """
-    read, gap = read_loss(loss, scores), read_eps(eps)
+    read = read_loss(loss, scores)
+    gap = read_eps(eps)
     problem = Problem(read.formula, read.scores, read_classes(classes))
     p: tuple[mpq, ...] = ((1 + gap) / 2, (1 - gap) / 2)
     if at is not None:
@@ -146,7 +147,8 @@ def conditions(
         warnings.warn(warning, stacklevel=2)
     with session(timeout, jobs, executor, scheduler, progress, trust_workers) as budget:
         attempt = table_steps(problem, gap, p, budget)
-        steps, stopped = attempt.steps, budget.cause if budget.spent else attempt.shortfall
+        steps = attempt.steps
+        stopped = budget.cause if budget.spent else attempt.shortfall
 
     draft = Draft.of(problem).add(steps)
     known = draft.known
@@ -161,7 +163,7 @@ def conditions(
     }
     form = separable(problem)
     rows = {
-        name: Condition(title, *explain(name, known, steps, form, stopped))
+        name: Condition(title, *judgement(name, known, steps, form, stopped))
         for name, title in statement.PROPERTIES.items()
     }
     heading = [

@@ -29,7 +29,7 @@ from . import numbers, report, tables
 from .band import Band
 from .bounds import Number
 from .certificate import Certificate, Source
-from .files import PathLike, write_files
+from .files import PathLike, require_distinct, write_files
 from .posing import Decoder, Target, pose, warn_about
 from .prove import require_meaning
 from .runs import Run, delivered, numbered
@@ -47,7 +47,7 @@ def _pairs(knots: Knots) -> list[list[str | None]]:
     return [[str(eps), numbers.text(y)] for eps, y in knots]
 
 
-class Curve(Band):
+class Curve(Band, report.Reported):
     """The band of one loss, as a result."""
 
     def to_json(self) -> dict[str, Json]:
@@ -74,14 +74,8 @@ class Curve(Band):
                 for eps, lo, hi, _ in tables.rows(self, 10)
             ),
             *report.check_rows(checked),
-            *([("stopped", self.shortfall)] if self.shortfall else ()),
+            *report.stop_rows(self.shortfall),
         ]
-
-    def __repr__(self) -> str:
-        return report.as_text(*self._report())
-
-    def _repr_html_(self) -> str:
-        return report.typeset(self.certificate) + report.as_html(*self._report())
 
 
 @dataclass(frozen=True, repr=False)
@@ -128,8 +122,9 @@ class Curves:
         `labels` has one entry for each loss. Text between dollars is typeset. `log` is "x", "y"
         or "xy".
         """
-        from .captions import read_look  # matplotlib is slow to load
-        from .figure import draw, render
+        from .figures.bands import draw
+        from .figures.canvas import render
+        from .figures.captions import read_look
 
         look = read_look(len(self), labels, xlabel, ylabel, title, log)
         figure = draw(self._curves, self._claim, look)
@@ -169,14 +164,16 @@ def _shortfall(band: Band, tol: mpq, cause: str | None) -> str | None:
 def _curve(
     name: str, run: Run, search: Narrowing, claimed: Formula | None, budget: Budget
 ) -> Curve:
-    problem, tol = run.problem, search.tol
+    problem = run.problem
+    tol = search.tol
     cause = budget.explain(search.narrow(budget) or "the search found no closer bounds")
     certificate, proof = run.conclude(_SUBJECT, budget)
     band = Curve(name, certificate, None)
 
     def drawn(bound: Formula) -> Knots:
         places = [share * band._largest for share in _DRAWN]
-        draft, node = proof.fork(), expand(bound, problem.classes)[0]
+        draft = proof.fork()
+        node = expand(bound, problem.classes)[0]
         try:
             values = guarded(lambda: values_at(draft, node, places, budget, tol / 100), budget)
         except (InputError, Stopped) as reason:  # the loss may have no meaning at K = 2
@@ -252,15 +249,13 @@ def curve(
             require_meaning(problem, Inequality(claimed, ZERO, problem.target.largest_regret))
     for posed in read:
         warn_about(posed)
-    outputs, sources = (
-        _one_each(output, len(read), "output"),
-        _one_each(resume, len(read), "resume"),
-    )
+    outputs = _one_each(output, len(read), "output")
+    sources = _one_each(resume, len(read), "resume")
     runs = [Run(*each) for each in zip(problems, outputs, sources, strict=True)]
     for run in runs:
         run.require("curve")
-    if output is not None and len(set(map(os.path.realpath, outputs))) < len(outputs):
-        raise InputError("two outputs have the same file")
+    if output is not None:
+        require_distinct(outputs)
     curves: list[Curve] = []
     with (
         session(timeout, jobs, executor, scheduler, progress, trust_workers) as whole,

@@ -1,6 +1,5 @@
 """A certificate as a proof for Coq."""
 
-import os
 import time
 from contextlib import suppress
 
@@ -10,19 +9,10 @@ from .._format.files import examine
 from .._trusted.checker.checker import Checker
 from .._trusted.errors import InputError, Rejected
 from .._trusted.words.checked import Checked
-from .certificate import Certificate, Result, contents
-from .files import PathLike, require_writable, write_files
+from .certificate import Source, contents
+from .files import PathLike, require_other_file, require_writable, write_files
 
 _SECONDS = 30
-
-
-def _require_other_file(source: object, coq: PathLike) -> None:
-    if (
-        isinstance(source, str | os.PathLike)
-        and os.path.exists(coq)
-        and os.path.samefile(source, coq)
-    ):
-        raise InputError(f"{coq} is the certificate itself, so name another file")
 
 
 def _text(checked: Checked, checker: Checker) -> str:
@@ -41,7 +31,7 @@ def _text(checked: Checked, checker: Checker) -> str:
         raise
 
 
-def export(source: Certificate | Result | PathLike, coq: PathLike) -> Checked:
+def export(source: Source, coq: PathLike) -> Checked:
     """Write one file that `coqc` checks, and return the statement that its theorem says.
 
     Raises Unexportable if a rule has no Coq proof, and Rejected if the certificate fails.
@@ -49,7 +39,7 @@ def export(source: Certificate | Result | PathLike, coq: PathLike) -> Checked:
     """
     data = contents(source)
     require_writable(coq)
-    _require_other_file(source, coq)
+    require_other_file(source, coq)
     checked, checker = examine(data)
     write_files({coq: _text(checked, checker).encode("ascii")})
     return checked

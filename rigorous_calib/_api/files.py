@@ -6,7 +6,7 @@ import re
 import stat
 import time
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -160,6 +160,19 @@ def _put_in_place(draft: Path, path: PathLike) -> None:
 def require_writable(path: PathLike) -> None:
     """Fail now rather than after a long search. An empty draft would fit on a full disk."""
     _discard(_draft(path, b"\n"))
+
+
+def require_distinct(outputs: Sequence[PathLike]) -> None:
+    if len(set(map(os.path.realpath, outputs))) < len(outputs):
+        raise InputError("two outputs have the same file")
+
+
+def require_other_file(certificate: object, output: PathLike) -> None:
+    """What is made from a certificate must not take its place."""
+    if not (isinstance(certificate, str | os.PathLike) and os.path.exists(output)):
+        return
+    if os.path.samefile(certificate, output):
+        raise InputError(f"{output} is the certificate itself, so name another file")
 
 
 def write_files(contents: Mapping[PathLike, bytes]) -> None:

@@ -41,7 +41,8 @@ def outward(lo: End, hi: End, tol: mpq) -> tuple[End, End]:
     first = max(first, places_for(hi))
     reached = is_finite(lo) and is_finite(hi) and hi - lo <= tol
     for places in range(first, first + 20):
-        down, up = round_down(lo, places), round_up(hi, places)
+        down = round_down(lo, places)
+        up = round_up(hi, places)
         if not reached or up - down <= tol:
             return down, up
     return (lo, hi) if max(bits(finite(lo)), bits(finite(hi))) <= _EXACT_BITS else (down, up)

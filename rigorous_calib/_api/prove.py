@@ -38,7 +38,8 @@ from .files import PathLike
 from .posing import ONLY_ZERO_ONE, Decoder, Parameters, Target, pose, warn_about
 from .runs import Run, delivered
 from .session import TIMEOUT, session
-from .verdict import Counterexample, Overshoot, Verdict
+from .verdict import Verdict
+from .witnesses import Counterexample, Overshoot
 
 
 def _decide_condition(problem: Problem, name: str, budget: Budget) -> Finding:
@@ -86,9 +87,8 @@ def _says_nothing(journal: Journal, with_work: bool = True) -> bool:
     details = journal.details or {}
     has_work = with_work and journal.work and journal.work.known.floors
     is_decided = details.get("verdict", "undecided") != "undecided"
-    return not (is_decided or has_work or journal.earlier or "holds_on" in details) and is_blank(
-        details
-    )
+    has_more = has_work or journal.earlier or "holds_on" in details
+    return not (is_decided or has_more) and is_blank(details)
 
 
 def _is_worth_a_file(run: Run, budget: Budget) -> bool:
@@ -166,7 +166,8 @@ def prove(
     With `parameters`, such as {"gamma": [0, 5]}, the claim is for every value in each closed range.
     The certificate is written to `output`, during a long run as well, and `resume` continues one.
     """
-    asked = read_claim(claim, ranges := read_parameters(parameters))
+    ranges = read_parameters(parameters)
+    asked = read_claim(claim, ranges)
     is_condition = asked.name.startswith("condition")
     if classes is None and not is_condition:
         raise InputError("this claim needs the number of classes, such as K = 3 or K = all")
@@ -202,10 +203,8 @@ def prove(
         else:
             run.finish(None)
     if ranges:
-        bound = (
-            (inequality.bound, inequality.lo, inequality.hi) if asked.bound is not None else None
-        )
-        words = family.claim_in_words(bound, problem)
+        bound = inequality.bound, inequality.lo, inequality.hi
+        words = family.claim_in_words(None if asked.bound is None else bound, problem)
     else:
         words = claim_in_words(subject, problem.classes, largest)
     notes = found.reason, problem, found.unchecked, found.advice

@@ -23,17 +23,17 @@ from .._trusted.words.formulas import show
 from . import numbers, report
 from .bounds import Number, read_tol
 from .certificate import Certificate, Source
-from .enclosure import Witness
 from .families import facts_at, require_used
 from .files import PathLike
 from .posing import Decoder, Parameters, Target, pose, warn_about
 from .prove import require_meaning
 from .runs import Run, delivered
 from .session import TIMEOUT, session
+from .witnesses import Witness
 
 
 @dataclass(frozen=True, repr=False)
-class Rate:
+class Rate(report.Reported):
     """Checked bounds lower <= c <= upper. A missing upper bound is a float infinity."""
 
     certificate: Certificate
@@ -74,17 +74,13 @@ class Rate:
         return other and f"delta_max >= {show(read_bound(other['bound']))}"
 
     def to_json(self) -> dict[str, Json]:
-        checked, exact = self.certificate.checked, self.lower == self.upper
+        checked = self.certificate.checked
+        exact = self.lower == self.upper
         return {
             "lower": numbers.text(self.lower, exact),
             "upper": numbers.text(self.upper, exact),
             "shape": self.shape,
-            "classes": checked.statement["classes"],
-            "loss": checked.loss,
-            "scores": checked.scores,
-            **report.setting(checked.statement),
-            "statement": checked.conclusion,
-            **report.check_keys(checked),
+            **report.statement_keys(checked),
             "eps": None if self.eps is None else str(self.eps),
             **({"values": {k: str(x) for k, x in self.values.items()}} if self.values else {}),
             "witness": self.witness.to_json() if self.witness else None,
@@ -100,14 +96,8 @@ class Rate:
             *([("shape", choice)] if self._is_chosen else ()),
             *(self.witness._rows() if self.witness else ()),
             *report.check_rows(checked),
-            *([("stopped", self.shortfall)] if self.shortfall else ()),
+            *report.stop_rows(self.shortfall),
         ]
-
-    def __repr__(self) -> str:
-        return report.as_text(*self._report())
-
-    def _repr_html_(self) -> str:
-        return report.typeset(self.certificate) + report.as_html(*self._report())
 
 
 def read_relative_tol(value: object) -> mpq:
@@ -158,7 +148,8 @@ def rate(
     if formula is not None:
         require_meaning(problem, Inequality(formula, ZERO, problem.target.largest_regret))
     warn_about(posed)
-    run, subject = Run(problem, output, resume, not problem.parameters), {"kind": "rate"}
+    run = Run(problem, output, resume, not problem.parameters)
+    subject = {"kind": "rate"}
     run.require("rate", shape=lambda stated: _has_shape(stated, formula, problem))
     with session(timeout, jobs, executor, scheduler, progress, trust_workers) as whole:
         with run.recording(subject, whole) as budget:
@@ -168,7 +159,8 @@ def rate(
                 shortfall = best_constant(run.searched, formula, width, budget)[1]
             shortfall = budget.explain(shortfall)
         certificate, draft = run.conclude(subject, budget)
-    worst, witness = certificate.statement.get("worst"), None
+    worst = certificate.statement.get("worst")
+    witness = None
     if worst and mpq(worst["eps"]):
-        witness = Witness.best(facts_at(draft.known, worst), mpq(worst["eps"]))
+        witness = Witness.best(facts_at(draft.known, worst), mpq(worst["eps"]), worst["classes"])
     return delivered(Rate(certificate, witness, shortfall, shape is None), run)

@@ -43,7 +43,8 @@ def _refutation(name: str, known: Facts, steps: list[Json]) -> str:
     step = {step["rule"]: step for step in steps}
     if name == "assumption2":
         ray = step["unbounded"]
-        loss, along = f"L(s, {ray['label']})", f"along ({', '.join(ray['direction'])})"
+        loss = f"L(s, {ray['label']})"
+        along = f"along ({', '.join(ray['direction'])})"
         if not (doubts := known.every(UndefinedOnRay)):
             return f"{loss} tends to -infinity {along}"
         return f"{along}, {show(doubts[-1].part)} is undefined, or {loss} has no lower bound"
@@ -63,7 +64,8 @@ def _out_of_scope(name: str, known: Facts, form: Separable | None) -> str | None
 
 
 def _consequence(name: str, known: Facts) -> str:
-    holds, bounds = properties(known).get, [bound for bound, _ in known.bounds]
+    holds = properties(known).get
+    bounds = [bound for bound, _ in known.bounds]
     if name == "assumption2" and verdict(known, name) == "proved":
         return "delta_max is the largest calibration function, if it is positive (Theorem 3.3)"
     if name == "condition3" and all(holds(f"condition{n}") for n in (1, 2, 3)):
@@ -81,7 +83,7 @@ def _consequence(name: str, known: Facts) -> str:
     return ""
 
 
-def explain(
+def judgement(
     name: str, known: Facts, steps: list[Json], form: Separable | None, stopped: str | None
 ) -> tuple[str, str, str]:
     """The verdict, its reason and its consequence. `stopped` is why the search ended early."""

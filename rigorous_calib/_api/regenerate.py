@@ -34,7 +34,7 @@ _CALLS: dict[str, Callable[..., Any]] = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Review:
     """What became of one entry, or of a file that belongs to none."""
 
     name: str
@@ -98,12 +98,12 @@ def _stored_fault(entry: Entry, file: Path) -> str | None:
         return f"is rejected: {reason}"
 
 
-def _timed_out(entry: Entry, timeout: float, conclusion: str) -> Finding:
+def _timed_out(entry: Entry, timeout: float, conclusion: str) -> Review:
     fault = f"time ran out after {timeout:g} s, so it is undecided; raise --timeout"
-    return Finding(entry.name, [fault], conclusion, timed_out=True)
+    return Review(entry.name, [fault], conclusion, timed_out=True)
 
 
-def _search(entry: Entry, timeout: float) -> Finding:
+def _search(entry: Entry, timeout: float) -> Review:
     started = time.monotonic()
     try:
         result = _CALLS[entry.kind](**entry.arguments, timeout=timeout, progress=False)
@@ -113,19 +113,19 @@ def _search(entry: Entry, timeout: float) -> Finding:
         return _timed_out(entry, timeout, "")
     checked = result.certificate and result.certificate.checked
     if checked and not _fault(entry, checked):
-        return Finding(entry.name, [], checked.conclusion, bytes(result.certificate))
+        return Review(entry.name, [], checked.conclusion, bytes(result.certificate))
     conclusion = checked.conclusion if checked else ""
     is_open = not checked or _leaves_open(entry, checked)
     if is_open and time.monotonic() >= started + timeout:
         return _timed_out(entry, timeout, conclusion)
     if not checked or checked.verdict == "undecided":
-        return Finding(entry.name, [f"the search did not decide it:\n{result}"])
-    return Finding(entry.name, [f"the new certificate {_fault(entry, checked)}"], conclusion)
+        return Review(entry.name, [f"the search did not decide it:\n{result}"])
+    return Review(entry.name, [f"the new certificate {_fault(entry, checked)}"], conclusion)
 
 
-def _examine(entry: Entry, stored_in: Path | None, timeout: float) -> Finding:
+def _examine(entry: Entry, stored_in: Path | None, timeout: float) -> Review:
     if entry.refusal:
-        return Finding(entry.name, [f"it needs another spelling; {entry.refusal}"])
+        return Review(entry.name, [f"it needs another spelling; {entry.refusal}"])
     fault = stored_in and _stored_fault(entry, _file(stored_in, entry))
     stale = [f"the stored file {fault}"] if fault else []
     # A worker has nobody to warn.
@@ -135,7 +135,7 @@ def _examine(entry: Entry, stored_in: Path | None, timeout: float) -> Finding:
     return replace(found, faults=stale + found.faults, warnings=told)
 
 
-def _awaited(future: Future[Finding], interrupted: Event) -> Finding | None:
+def _awaited(future: Future[Review], interrupted: Event) -> Review | None:
     """None if the worker was lost."""
     while not wait([future], 0.1).done and not interrupted.is_set():
         pass
@@ -148,8 +148,8 @@ def _awaited(future: Future[Finding], interrupted: Event) -> Finding | None:
 
 
 def _each(
-    examine: Callable[[Entry], Finding], entries: list[Entry], jobs: int
-) -> Generator[Finding, None, None]:
+    examine: Callable[[Entry], Review], entries: list[Entry], jobs: int
+) -> Generator[Review, None, None]:
     """Here Ctrl-C ends everything, since a search that was cut short says nothing of its entry."""
     with interruptible() as interrupted, ExitStack() as stack:
         futures = {}
@@ -157,25 +157,25 @@ def _each(
             pool = stack.enter_context(ProcessPool(jobs))
             futures = {entry.name: pool.submit(examine, entry) for entry in entries}
         for entry in entries:
-            finding = _awaited(futures[entry.name], interrupted) if futures else examine(entry)
-            if finding is None:
+            review = _awaited(futures[entry.name], interrupted) if futures else examine(entry)
+            if review is None:
                 warnings.warn(f"the worker of {entry.name} was lost; redoing it", stacklevel=2)
-                finding = examine(entry)
+                review = examine(entry)
             if interrupted.is_set():
                 raise KeyboardInterrupt
-            yield finding
+            yield review
 
 
-def _strays(folder: Path, files: list[Path]) -> list[Finding]:
+def _strays(folder: Path, files: list[Path]) -> list[Review]:
     present, unreadable = json_files(folder)
     if unreadable:
         raise InputError("; ".join(unreadable.values()))
-    return [Finding(str(file), ["no entry has this file"]) for file in present if file not in files]
+    return [Review(str(file), ["no entry has this file"]) for file in present if file not in files]
 
 
 def regenerate(
     claims: PathLike, check: bool, timeout: float | None = TIMEOUT, jobs: int | None = None
-) -> list[Finding]:
+) -> list[Review]:
     """Writes every certificate or, on any fault and with `check`, none."""
     seconds = read_timeout(timeout)
     processes = read_jobs(jobs) or 1
@@ -189,13 +189,13 @@ def regenerate(
             warnings.warn(f"Windows cannot hold {file.name}; rename its entry", stacklevel=2)
     strays = _strays(folder, files) if check else []
     examine = partial(_examine, stored_in=folder if check else None, timeout=seconds)
-    findings = []
+    reviews = []
     with progress_line() as show, closing(_each(examine, entries, processes)) as found:
-        for finding in found:
-            findings.append(finding)
-            for warning in finding.warnings:
-                warnings.warn(f"entry {finding.name}: {warning}", stacklevel=2)
-            show(f"{len(findings)} of {len(entries)} entries")
-    if not check and not any(finding.faults for finding in findings):
-        write_files({file: f.certificate for file, f in zip(files, findings, strict=True)})
-    return findings + strays
+        for review in found:
+            reviews.append(review)
+            for warning in review.warnings:
+                warnings.warn(f"entry {review.name}: {warning}", stacklevel=2)
+            show(f"{len(reviews)} of {len(entries)} entries")
+    if not check and not any(review.faults for review in reviews):
+        write_files({file: x.certificate for file, x in zip(files, reviews, strict=True)})
+    return reviews + strays

@@ -1,7 +1,9 @@
 """How a result looks in a terminal and in a notebook."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from html import escape
+from typing import Any
 
 from .._explain import markup
 from .._explain.document import summary
@@ -31,8 +33,12 @@ def check_rows(checked: Checked) -> Rows:
     ]
 
 
+def stop_rows(shortfall: str | None) -> Rows:
+    return [("stopped", shortfall)] if shortfall else []
+
+
 def check_keys(checked: Checked | None) -> dict[str, Json]:
-    """The same for the JSON of a result."""
+    """What `check_rows` says, for the JSON of a result."""
     if checked is None:
         return {"rules": [], "trusted_workers": False}
     reading = {"read_as": checked.read_as} if checked.read_as else {}
@@ -47,6 +53,18 @@ def setting(statement: dict[str, Json]) -> dict[str, Json]:
         return {}
     decode = problem_of({"kind": None} | statement).setting["decoder"]
     return {"target": statement["target"], "decode": decode, "dim": statement["dim"]}
+
+
+def statement_keys(checked: Checked) -> dict[str, Json]:
+    """What was certified and how, for the JSON of a result."""
+    return {
+        "classes": checked.statement["classes"],
+        "loss": checked.loss,
+        "scores": checked.scores,
+        **setting(checked.statement),
+        "statement": checked.conclusion,
+        **check_keys(checked),
+    }
 
 
 def as_text(headline: str, rows: Rows) -> str:
@@ -66,3 +84,16 @@ def as_html(headline: str, rows: Rows) -> str:
         for label, value in rows
     )
     return f"<p><strong><code>{escape(headline)}</code></strong></p><table>{body}</table>"
+
+
+class Reported(ABC):
+    """A result that shows as a headline over rows."""
+
+    @abstractmethod
+    def _report(self) -> tuple[str, Rows]: ...
+
+    def __repr__(self) -> str:
+        return as_text(*self._report())
+
+    def _repr_html_(self: Any) -> str:
+        return typeset(self.certificate) + as_html(*self._report())

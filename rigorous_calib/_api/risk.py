@@ -23,7 +23,7 @@ from .session import TIMEOUT, session
 
 
 @dataclass(frozen=True, repr=False)
-class RiskBound:
+class RiskBound(report.Reported):
     """Scores with at most the given surrogate excess risk have a 0-1 excess of at most `upper`."""
 
     certificate: Certificate
@@ -39,12 +39,7 @@ class RiskBound:
             "upper": numbers.text(self.upper),
             "excess": checked.statement["excess"],
             "noise": checked.statement.get("noise"),
-            "classes": checked.statement["classes"],
-            "loss": checked.loss,
-            "scores": checked.scores,
-            **report.setting(checked.statement),
-            "statement": checked.conclusion,
-            **report.check_keys(checked),
+            **report.statement_keys(checked),
             "shortfall": self.shortfall,
         }
 
@@ -53,14 +48,8 @@ class RiskBound:
         return checked.conclusion, [
             *report.problem_rows(checked),
             *report.check_rows(checked),
-            *([("stopped", self.shortfall)] if self.shortfall else ()),
+            *report.stop_rows(self.shortfall),
         ]
-
-    def __repr__(self) -> str:
-        return report.as_text(*self._report())
-
-    def _repr_html_(self) -> str:
-        return report.typeset(self.certificate) + report.as_html(*self._report())
 
 
 def _read_noise(noise: Sequence[Number]) -> Noise:

@@ -81,9 +81,9 @@ class Sweep:
         log: str | None = None,
     ) -> "Figure":
         """As for `Curves.plot`. A mark is a lower end, and its bar reaches the upper end."""
-        from .captions import read_look  # matplotlib is slow to load
-        from .dots import draw
-        from .figure import render
+        from .figures.canvas import render
+        from .figures.captions import read_look
+        from .figures.dots import draw
 
         look = read_look(len(self.series), labels, xlabel, ylabel, title, log)
         figure = draw(
@@ -115,7 +115,7 @@ class Sweep:
         if any(x.checked.trusted_workers for x in self.certificates):
             rows.append(("trusts", report.TRUSTING))
         headline = f"{self._quantity}, certified at these values of {self.over} and no others"
-        return headline, rows + ([("stopped", self.shortfall)] if self.shortfall else [])
+        return headline, [*rows, *report.stop_rows(self.shortfall)]
 
     def __repr__(self) -> str:
         return report.as_text(*self._report())
@@ -179,7 +179,8 @@ def _quantity(name: str, values: list[mpq], classes: Any, eps: Any, shape: Any) 
     where = "" if count is None else ", infimum over $K$" if count == "all" else f", $K = {count}$"
     if shape is None:
         at = read_number(eps, "eps")
-        text, axis = f"delta_max({at})", rf"certified bounds on $\delta_{{\max}}({at})$"
+        text = f"delta_max({at})"
+        axis = rf"certified bounds on $\delta_{{\max}}({at})$"
     else:
         formula = _in_general(lambda x: read_shape(shape, read_parameters(x)), name, values)
         bound = r"c\,\mathrm{shape}" if formula is None else in_latex(("*", "c", formula))

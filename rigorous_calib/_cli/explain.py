@@ -7,7 +7,7 @@ from .._trusted.errors import Rejected
 from .outcome import FAILED, OK, Outcome
 
 
-def explain(given: Namespace) -> Outcome:
+def run(given: Namespace) -> Outcome:
     try:
         explained = api.explain(given.certificate, given.latex)
     except Rejected as reason:

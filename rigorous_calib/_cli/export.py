@@ -14,7 +14,7 @@ def _failure(status: int, label: str, reason: Exception) -> Outcome:
     return Outcome(status, {"error": str(reason), "written": []}, complaint=f"{label}: {reason}")
 
 
-def export(given: Namespace) -> Outcome:
+def run(given: Namespace) -> Outcome:
     try:
         checked = api.export(given.certificate, given.coq)
     except Rejected as reason:

@@ -7,12 +7,15 @@ import traceback
 import warnings
 from argparse import Namespace
 from collections.abc import Sequence
+from importlib import import_module
 
 from .._api.interrupts import sigterm_as_ctrl_c
 from .._api.processes import spare_the_collector
 from .._trusted.errors import InputError
 from . import arguments, streams
 from .outcome import BAD_INPUT, INTERNAL, INTERRUPTED, OK, UNDECIDED, Outcome
+
+_OWN_FILES = ("explain", "export", "losses", "regenerate", "verify")
 
 
 def _run(given: Namespace) -> Outcome:
@@ -22,21 +25,8 @@ def _run(given: Namespace) -> Outcome:
 
         number = version("rigorous-calib")
         return Outcome(OK, {"version": number}, f"rigorous-calib {number}")
-    if given.command == "explain":
-        from .explain import explain
-
-        return explain(given)
-    if given.command == "verify":
-        from .verify import verify
-
-        return verify(given)
-    if given.command == "export":
-        from .export import export
-
-        return export(given)
-    from .commands import run
-
-    return run(given)
+    module = given.command if given.command in _OWN_FILES else "searches"
+    return import_module(f"{__package__}.{module}").run(given)
 
 
 def _failure(status: int, message: str) -> Outcome:

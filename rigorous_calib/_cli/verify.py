@@ -54,7 +54,7 @@ def _outcome(file: str, checked: Finding, arithmetic: str, expect: str | None) -
     return Outcome(OK, data, f"VERIFIED {file} ({arithmetic})\n{checked}\n  tiers    {sizes}")
 
 
-def verify(given: Namespace) -> Outcome:
+def run(given: Namespace) -> Outcome:
     files, unreadable = _files(given.paths)
     with checking(given.arithmetic, given.jobs, None, given.scheduler) as check:
         findings = zip(files, check.many(files), strict=True)

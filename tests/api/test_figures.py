@@ -18,9 +18,9 @@ from matplotlib.lines import Line2D
 from matplotlib.mathtext import MathTextParser
 
 import rigorous_calib as rc
-from rigorous_calib._api import captions
 from rigorous_calib._api.band import running_maximum
 from rigorous_calib._api.curve import Curve, Curves
+from rigorous_calib._api.figures import captions
 from rigorous_calib._language import catalogue, read_loss
 from rigorous_calib._trusted.checker.knots import interpolate
 

@@ -1,6 +1,5 @@
 """The commands that search. Each is a Python call, with its result turned into an outcome."""
 
-import os
 from argparse import Namespace
 from collections.abc import Callable, Sequence
 from itertools import compress
@@ -8,7 +7,7 @@ from typing import Any
 
 import rigorous_calib as rc
 
-from .._api.files import PathLike, Unsaved, require_writable, write_files
+from .._api.files import PathLike, Unsaved, require_distinct, require_writable, write_files
 from .._api.interrupts import interruptible
 from .._api.processes import use_one_blas_thread
 from .._api.runs import numbered
@@ -27,21 +26,10 @@ def _outcome(result: Any, status: int, written: list[str]) -> Outcome:
     return Outcome(status, result.to_json() | {"written": written}, text)
 
 
-def _unwritten(result: Any, error: Exception, before: Sequence[str] = ()) -> Outcome:
+def _unwritten(result: Any, error: Exception, saved: Sequence[str] = ()) -> Outcome:
     """The result is printed even if its files cannot be written."""
-    printed = _outcome(result, BAD_INPUT, list(before))
+    printed = _outcome(result, BAD_INPUT, list(saved))
     return printed._replace(data=printed.data | {"error": str(error)}, complaint=f"error: {error}")
-
-
-def _written(
-    result: Any, status: int, contents: dict[PathLike, bytes], before: Sequence[str] = ()
-) -> Outcome:
-    """The files `before` are written already."""
-    try:
-        write_files(contents)
-    except rc.InputError as error:
-        return _unwritten(result, error, before)
-    return _outcome(result, status, [*map(str, contents), *before])
 
 
 def _resumable(given: Namespace) -> dict[str, Any]:
@@ -89,11 +77,10 @@ def _require_outputs(given: Namespace, others: list[str | None]) -> None:
     files = [file for file in (given.plot, *others) if file is not None]
     for file in files:
         require_writable(file)
-    if len(set(map(os.path.realpath, files))) < len(files):
-        raise rc.InputError("two outputs have the same file")
+    require_distinct(files)
     if given.plot:
-        from .._api.captions import read_look
-        from .._api.figure import format_of
+        from .._api.figures.canvas import format_of
+        from .._api.figures.captions import read_look
 
         format_of(given.plot)
         read_look(len(given.losses), **_look(given))
@@ -101,24 +88,19 @@ def _require_outputs(given: Namespace, others: list[str | None]) -> None:
         raise rc.InputError("labels and log axes are for a figure: add --plot FILE")
 
 
-def _drawn(
-    given: Namespace,
-    result: Any,
-    tables: dict[str, Any],
-    saved: Sequence[str] = (),
-    before: Sequence[str] = (),
-) -> Outcome:
+def _drawn(given: Namespace, result: Any, tables: dict[str, Any], saved: list[str]) -> Outcome:
+    """Writes the figure and the tables. The certificates are `saved` already."""
     contents: dict[PathLike, bytes] = {}
-    if given.plot:
-        from .._api.figure import render
+    try:
+        if given.plot:
+            from .._api.figures.canvas import render
 
-        try:
             contents[given.plot] = render(result.plot(**_look(given)), given.plot)
-        except rc.InputError as error:
-            return _unwritten(result, error, before)
-    contents |= {file: table().encode() for file, table in tables.items() if file}
-    contents |= zip(saved, map(bytes, result.certificates), strict=False)
-    return _written(result, UNDECIDED if result.shortfall else OK, contents, before)
+        contents |= {file: table().encode() for file, table in tables.items() if file}
+        write_files(contents)
+    except rc.InputError as error:
+        return _unwritten(result, error, saved)
+    return _outcome(result, UNDECIDED if result.shortfall else OK, [*map(str, contents), *saved])
 
 
 def _curve(given: Namespace) -> Outcome:
@@ -127,9 +109,7 @@ def _curve(given: Namespace) -> Outcome:
     curves = rc.curve(
         given.losses, given.classes, given.tol, claim=given.claim, **_resumable(given)
     )
-    return _drawn(
-        given, curves, {given.csv: curves.to_csv, given.latex: curves.to_latex}, before=saved
-    )
+    return _drawn(given, curves, {given.csv: curves.to_csv, given.latex: curves.to_latex}, saved)
 
 
 def _sweep(given: Namespace) -> Outcome:
@@ -140,7 +120,7 @@ def _sweep(given: Namespace) -> Outcome:
         raise rc.InputError(f"a log axis cannot show the value {values[0]}")
     saved = _numbered(given.output, len(given.losses) * len(values))
     _require_outputs(given, [given.csv, *saved])
-    question = {"eps": given.eps, "shape": given.shape, "tol": given.tol}
+    question = {"eps": given.eps, "shape": given.shape, "tol": given.tol, "output": given.output}
     result = rc.sweep(given.losses, given.over, given.classes, **question, **_options(given))
     found = (x in one.results for one in result.series for x in result.values)
     return _drawn(given, result, {given.csv: result.to_csv}, list(compress(saved, found)))
@@ -159,51 +139,7 @@ def _conditions(given: Namespace) -> Outcome:
     return _reported(result, OK, given.output)
 
 
-def _regenerate(given: Namespace) -> Outcome:
-    from .._api.regenerate import regenerate
-
-    findings = regenerate(given.claims, given.check, given.timeout, given.jobs)
-    sound = [f"{f.name}: {' '.join(f.conclusion.split())}" for f in findings if not f.faults]
-    faults = [f"FAILED {f.name}: {fault}" for f in findings for fault in f.faults]
-    if faults:
-        late = sum(finding.timed_out for finding in findings)
-        of_which = f" ({late} ran out of time)" if late else ""
-        failed = len(findings) - len(sound)
-        summary = f"{failed} of {len(findings)} failed{of_which}; nothing was written"
-    else:
-        summary = f"{len(findings)} certificates {'are current' if given.check else 'written'}"
-    keys = ("name", "conclusion", "faults", "timed_out")
-    entries = [{key: getattr(finding, key) for key in keys} for finding in findings]
-    data = {"passed": not faults, "entries": entries}
-    return Outcome(FAILED if faults else OK, data, "\n".join([*sound, summary]), "\n".join(faults))
-
-
-def _losses(given: Namespace) -> Outcome:
-    from .._language import catalogue
-
-    headings = {
-        "family": "Families, as in llw(exp) or llw((1+t)^2 + 10*t^4)",
-        "phi": "Functions phi of t, for the families",
-        "loss": "Named losses",
-        "preset": "Library presets",
-    }
-    lines, rows = [], []
-    for kind, heading in headings.items():
-        lines.append(f"{heading}:")
-        for entry in (entry for entry in catalogue() if entry.kind == kind):
-            row = {"name": entry.usage, "kind": kind, "formula": entry.formula}
-            setting = {key: x for key in ("target", "decode", "dim") if (x := getattr(entry, key))}
-            rows.append(row | {"scores": entry.scores if entry.is_loss else None} | setting)
-            notes = [entry.about, f"scores {entry.scores}" if entry.scores != "real" else ""]
-            notes += [f"{key} {x}" for key, x in setting.items()]
-            about = "; ".join(filter(None, notes + entry.meanings))
-            lines.append(f"  {entry.usage} = {entry.formula}" + (f"    ({about})" if about else ""))
-        lines.append("")
-    lines.append('Or type a whole formula in s, q = softmax(s), y and K: "logsumexp(s) - s[y]"')
-    return Outcome(OK, {"losses": rows}, "\n".join(lines))
-
-
-_SEARCHES: dict[str, Callable[[Namespace], Outcome]] = {
+_COMMANDS: dict[str, Callable[[Namespace], Outcome]] = {
     "bound": _enclosure,
     "binary": _enclosure,
     "prove": _prove,
@@ -217,13 +153,11 @@ _SEARCHES: dict[str, Callable[[Namespace], Outcome]] = {
 
 def run(given: Namespace) -> Outcome:
     use_one_blas_thread()
-    if given.command not in _SEARCHES:
-        return (_losses if given.command == "losses" else _regenerate)(given)
     if given.output is not None:
         require_writable(given.output)
     with interruptible() as interrupted:
         try:
-            outcome = _SEARCHES[given.command](given)
+            outcome = _COMMANDS[given.command](given)
         except Unsaved as error:
             outcome = _unwritten(error.result, error)
     return outcome._replace(status=INTERRUPTED) if interrupted.is_set() else outcome

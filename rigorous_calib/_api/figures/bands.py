@@ -1,9 +1,7 @@
-"""Draws certified curves. pyplot is not used, so no backend or global state is involved."""
+"""Draws certified curves as bands."""
 
-import io
 from collections.abc import Sequence
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from gmpy2 import mpq
@@ -15,47 +13,23 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from .._search.fractions import rounded
-from .._trusted.checker.knots import Knots, interpolate
-from .._trusted.errors import InputError
-from .._trusted.formulas.tree import Formula
-from .._trusted.intervals.ends import ONE
-from .._trusted.words.formulas import show
+from ..._search.fractions import rounded
+from ..._trusted.checker.knots import Knots, interpolate
+from ..._trusted.errors import InputError
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.intervals.ends import ONE
+from ..._trusted.words.formulas import show
+from ..band import Band
 from . import captions
-from .band import Band
+from .canvas import COLOURS, SETTINGS, finish, new_figure
 from .captions import Look
-from .files import PathLike
 
-# Without a date, the same curves give the same file.
-_METADATA = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _HATCHES = ("///", "\\" * 3, "|||", "---")
 # Of a straight piece. They crowd at its ends, where it may be near 0.
 _NEAR_END = [mpq(4, 5) ** n / 2 for n in range(40)]
 _SHARES = sorted({*_NEAR_END, *(1 - t for t in _NEAR_END), ONE})
 _LOG_START = mpq(1, 100)  # of the largest regret
 _VISIBLE = 1 / 50  # of the height of the axes
-SETTINGS: Any = {
-    "text.usetex": False,  # a loss is no TeX, and TeX may not be installed
-    "text.parse_math": True,
-    "hatch.linewidth": 0.4,
-    "pdf.fonttype": 42,  # publishers refuse the Type 3 fonts that are embedded by default
-    "svg.hashsalt": "rigorous-calib",
-}
-
-
-class _Figure(Figure):
-    def draw(self, renderer: Any) -> None:
-        """Some of the text is made only now, which may be in the user's own call of savefig."""
-        with rc_context(SETTINGS):
-            super().draw(renderer)
-
-    def _repr_png_(self) -> bytes:
-        """A notebook shows this, whether or not pyplot was ever imported."""
-        file = io.BytesIO()
-        self.savefig(file, format="png", dpi=110, metadata={"Software": None})
-        return file.getvalue()
 
 
 def _xy(knots: Knots, look: Look) -> tuple[list[float], list[float]]:
@@ -99,8 +73,10 @@ def _draw_band(axes: Axes, band: Band, number: int, top: float, look: Look) -> A
     """Shade all that delta_max may be. Only a narrow band is a bold line. Returns its key."""
     colour = COLOURS[number % len(COLOURS)]
     shade = to_rgba(colour, 0.25)
-    lower, upper, end = band._lower, band._upper, band._closed_until
-    name = look.labels[number] if look.labels else captions.legend(band.name, band._problem.loss)
+    lower = band._lower
+    upper = band._upper
+    end = band._closed_until
+    name = look.label(number, band.name, band._problem.loss)
     label = _label(band, top, name)
     is_narrow = bool(upper) and not _looks_wide(band, top) and "y" not in look.log
     if upper:
@@ -155,7 +131,8 @@ def _top(bands: Sequence[Band], guides: list[_Guide]) -> float:
 
 
 def _frame(axes: Axes, bands: Sequence[Band], top: float, look: Look) -> None:
-    problem, largest = bands[0]._problem, bands[0]._largest
+    problem = bands[0]._problem
+    largest = bands[0]._largest
     start = _LOG_START * largest
     bottom = -top / 100
     if "y" in look.log:
@@ -169,24 +146,6 @@ def _frame(axes: Axes, bands: Sequence[Band], top: float, look: Look) -> None:
     axes.set_ylabel(rf"certified bounds on $\delta_{{\max}}(\varepsilon)$, {where}")
 
 
-def new_figure(look: Look) -> tuple[Figure, Axes]:
-    figure = _Figure(figsize=(5.2, 3.9), layout="constrained")
-    axes = figure.subplots()
-    axes.set(**{f"{axis}scale": "log" for axis in look.log})
-    axes.spines[["top", "right"]].set_visible(False)
-    return figure, axes
-
-
-def finish(axes: Axes, keys: list[Artist], look: Look, place: Any) -> None:
-    """The legend, and the user's own words."""
-    chosen = {"xlabel": look.xlabel, "ylabel": look.ylabel, "title": look.title}
-    axes.set(**{key: text for key, text in chosen.items() if text is not None})
-    holder = axes.figure if place.startswith("outside") else axes
-    holder.legend(
-        handles=keys, loc=place, fontsize=9, handleheight=1, edgecolor="none", framealpha=0.85
-    )
-
-
 def draw(bands: Sequence[Band], claim: Formula | None, look: Look) -> Figure:
     guides = _guides(bands, claim)
     top = _top(bands, guides)
@@ -197,18 +156,3 @@ def draw(bands: Sequence[Band], claim: Formula | None, look: Look) -> Figure:
         _frame(axes, bands, top, look)
         finish(axes, keys, look, "lower right" if "y" in look.log else "upper left")
     return figure
-
-
-def format_of(path: PathLike) -> str:
-    suffix = Path(path).suffix.lower()[1:]
-    if suffix not in _METADATA:
-        raise InputError(f"a figure is written as .pdf, .png or .svg, not as {path}")
-    return suffix
-
-
-def render(figure: Figure, path: PathLike) -> bytes:
-    """The contents of a file of that name."""
-    file, kind = io.BytesIO(), format_of(path)
-    with rc_context(SETTINGS):
-        figure.savefig(file, format=kind, dpi=200, metadata=_METADATA[kind])
-    return file.getvalue()

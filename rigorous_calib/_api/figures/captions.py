@@ -7,10 +7,10 @@ from textwrap import fill
 
 from matplotlib.mathtext import MathTextParser
 
-from .._explain.notation import in_latex
-from .._trusted.errors import InputError
-from .._trusted.formulas.tree import Formula
-from .._trusted.words.formulas import show
+from ..._explain.notation import in_latex
+from ..._trusted.errors import InputError
+from ..._trusted.formulas.tree import Formula
+from ..._trusted.words.formulas import show
 
 _NAME = re.compile(r"(?!(exp|log|logsumexp|softplus)\b)[A-Za-z][\w.]+(\([\w\s.,=/]*\))?")
 _LONGEST_FORMULA = 75  # characters, as it is typed
@@ -60,6 +60,10 @@ class Look:
     ylabel: str | None = None
     title: str | None = None
     log: str = ""  # which of the axes x and y
+
+    def label(self, number: int, name: str, loss: Formula | None) -> str:
+        """What the legend calls the loss with that number."""
+        return self.labels[number] if self.labels else legend(name, loss)
 
 
 def read_look(

@@ -11,11 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from .._trusted.errors import InputError
-from . import captions
+from ..._trusted.errors import InputError
+from ..series import Series
+from .canvas import COLOURS, SETTINGS, finish, new_figure
 from .captions import Look
-from .figure import COLOURS, SETTINGS, finish, new_figure
-from .series import Series
 
 _MARKERS = "osDPX*h"
 _MOST_TICKS = 9
@@ -25,11 +24,14 @@ _ONE_END = {"^": "a lower bound only", "v": "an upper bound only"}
 
 def _draw_series(axes: Axes, series: Series, number: int, is_log: bool) -> set[str]:
     """A mark at each lower end, and a bar to the upper one. Returns the marks that it used."""
-    colour, used = COLOURS[number % len(COLOURS)], set()
+    colour = COLOURS[number % len(COLOURS)]
+    used = set()
     for value, result in series.results.items():
         if any(10**300 < x < inf for x in (value, result.lower, result.upper)):
             raise InputError("a figure cannot show numbers beyond 1e300; scale the loss")
-        x, lower, upper = float(value), float(result.lower), float(result.upper)
+        x = float(value)
+        lower = float(result.lower)
+        upper = float(result.upper)
         has_lower = abs(lower) < inf and (lower > 0 or not is_log)
         has_upper = upper < inf and (upper > 0 or not is_log)
         if has_lower and has_upper:
@@ -56,14 +58,11 @@ def draw(
         raise InputError(f"a log axis cannot show the value {min(values)}")
     with rc_context(SETTINGS):
         figure, axes = new_figure(look)
-        keys, used = [], set()
+        keys = []
+        used = set()
         for number, series in enumerate(all_series):
             marks = _draw_series(axes, series, number, "y" in look.log)
-            label = (
-                look.labels[number]
-                if look.labels
-                else captions.legend(series.name, series._formula)
-            )
+            label = look.label(number, series.name, series._formula)
             label += ",\nleft out where no end fits the axis" * ("" in marks)
             keys.append(
                 _key(label, _MARKERS[number % len(_MARKERS)], COLOURS[number % len(COLOURS)])
