@@ -1,8 +1,10 @@
 # Each target does its own set-up in .venv, and needs only Python 3.11 or later.
 PYTHON ?= python3
 BIN := .venv/bin
+# Without a cache, each test process compiles the package and every test again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-slow bytecode lint certificates coq
+.PHONY: demo test test-slow lint certificates coq
 
 demo: .venv/.installed
 	mkdir -p build
@@ -10,15 +12,11 @@ demo: .venv/.installed
 	$(BIN)/rigorous-calib verify build/focal.json --arithmetic mpfr
 	$(BIN)/rigorous-calib explain build/focal.json
 
-test: bytecode
+test: .venv/.installed-test
 	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4 -m "not slow"
 
-test-slow: bytecode
+test-slow: .venv/.installed-test
 	$(BIN)/python -m pytest -q -rfEs -n auto --maxprocesses 4 -m slow
-
-# Many tests start the program, which is slow to compile where Python may not cache it.
-bytecode: .venv/.installed-test
-	$(BIN)/python -m compileall -q rigorous_calib
 
 lint: .venv/.installed-test
 	$(BIN)/ruff check .
