@@ -28,7 +28,7 @@ class Measured(NamedTuple):
 def _load() -> None:
     warnings.simplefilter("ignore")
     for module in pkgutil.walk_packages(rc.__path__, "rigorous_calib."):
-        if not module.name.endswith(("__main__", "figure", "captions", "dots")):
+        if "figure" not in module.name and not module.name.endswith("__main__"):
             import_module(module.name)
     rc.delta_max("llw(t^2 + t)", 2, "1/3", "1e-3")  # builds the parser
     gc.freeze()

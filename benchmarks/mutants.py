@@ -26,8 +26,7 @@ from mutation.trials import BUILD, ROOT
 FOLDERS = """calculus checker claims cover expansion families format formulas inequalities intervals
 paper pointwise rates refinement rewrites roofs separable spelling targets theorems workers"""
 # These are slow throughout, or run the checker in another process, which has no mutant.
-LEFT_OUT = """checker/test_fuzz.py checker/test_soundness.py format/test_independence.py
-formulas/test_new_atom.py"""
+LEFT_OUT = "checker/test_soundness.py format/test_independence.py formulas/test_new_atom.py"
 REASONS = tomllib.loads((Path(__file__).parent / "mutation/survivors.toml").read_text("utf-8"))
 EXPLAINED_SECONDS = 0.2  # of tests, for a mutant that has a reason to survive
 

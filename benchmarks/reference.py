@@ -16,7 +16,8 @@ PIECEWISE_LINEAR = re.compile(r"(?<!squared_)hinge|modulus|kink|liu")
 
 def target(row: Row) -> tuple[str, str, int]:
     """The row's group, the width to reach, and the seconds allowed."""
-    classes, loss = int(row["classes"]), row["loss"]
+    classes = int(row["classes"])
+    loss = row["loss"]
     if classes > 5:
         return "K = 10, 100, 1000", "1e-9", 10
     if row["group"] == "general":

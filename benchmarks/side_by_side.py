@@ -30,7 +30,7 @@ CALLS = [
 SCRIPT = """
 import gc, importlib, pkgutil, time, rigorous_calib as rc
 for part in pkgutil.walk_packages(rc.__path__, "rigorous_calib."):
-    if not part.name.endswith(("__main__", "figure", "captions", "dots")):
+    if "figure" not in part.name and not part.name.endswith("__main__"):
         importlib.import_module(part.name)
 rc.delta_max("ww(hinge)", 2, "1/2")
 gc.freeze()

@@ -20,11 +20,11 @@ def _text(checked: Checked, checker: Checker) -> str:
     try:
         return coq_text(checked, checker)
     except Unexportable:
-        from .._search import guard, plain
+        from .._search import exportable, guard
         from .._search.budget import Budget
 
         budget = Budget(time.monotonic() + _SECONDS)
-        for way in plain.Again(checked.statement, checker, budget).ways:
+        for way in exportable.SecondSearch(checked.statement, checker, budget).ways:
             with suppress(guard.Stopped, Unexportable, Rejected, InputError):
                 if other := guard.guarded(way, budget):
                     return coq_text(checked, other)

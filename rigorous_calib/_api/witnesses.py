@@ -5,11 +5,11 @@ from fractions import Fraction
 
 from gmpy2 import mpq
 
+from .._format.ceilings import lowest_ceiling
 from .._search.fractions import rounded
 from .._search.pointwise.models import model_of
-from .._trusted.checker.facts import Ceiling, Facts
+from .._trusted.checker.facts import Facts
 from .._trusted.checker.facts import Witness as Scores
-from .._trusted.checker.knots import interpolate
 from .._trusted.intervals.ends import finite
 from .._trusted.pointwise.model import expected
 from .._trusted.reading import Json
@@ -33,11 +33,9 @@ class Witness:
     @staticmethod
     def best(known: Facts, eps: mpq, classes: int | None = None) -> "Witness | None":
         """The checked witness with the least upper bound at eps, for that class count or any."""
-        ceilings = [c for c in known.every(Ceiling) if classes in (None, c.classes)]
-        usable = [c for c in ceilings if eps <= c.knots[-1][0]]
-        if not usable:
+        best = lowest_ceiling(known, eps, classes)
+        if best is None:
             return None
-        best = min(usable, key=lambda c: interpolate(c.knots, eps))
         scores, direction = best.witness
         p = next(p for p, (gap, _) in zip(best.points, best.knots, strict=True) if gap >= eps)
         better = regret = None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gmpy2 import mpq
 
+from .._format.ceilings import lowest_ceiling
 from .._trusted.checker.facts import Admissible, Bound, Ceiling, Fact, Facts, Floor, Poolable
 from .._trusted.checker.knots import Knots, interpolate
 from .._trusted.claims.facts import BinaryLine, BinaryPoint, Idle, Property, Roof, Value, Zero
@@ -51,13 +52,6 @@ def _place(statement: dict[str, Json]) -> tuple[mpq, int | None] | None:
     return (mpq(statement["eps"]), None) if statement["kind"] == "delta_max" else None
 
 
-def _lowest(known: Facts, eps: mpq, classes: int | None) -> Ceiling | None:
-    usable = [
-        x for x in known.every(Ceiling) if classes in (None, x.classes) and eps <= x.knots[-1][0]
-    ]
-    return min(usable, key=lambda x: interpolate(x.knots, eps), default=None)
-
-
 def is_needed(fact: Fact, statement: dict[str, Json], known: Facts) -> bool:
     """A search leaves behind facts that it only steered by. In doubt, a fact is kept."""
     under, over = _sides(statement)
@@ -79,7 +73,7 @@ def is_needed(fact: Fact, statement: dict[str, Json], known: Facts) -> bool:
         return over and (place is None or place[0] == 0)
     if isinstance(fact, Ceiling) and place:
         is_settled = place[0] == 0 or Zero(fact.classes, place[0]) in known.every(Zero)
-        return over and not is_settled and fact is _lowest(known, *place)
+        return over and not is_settled and fact is lowest_ceiling(known, *place)
     if isinstance(fact, Floor) and place and "worst" not in statement:
         is_best = interpolate(fact.knots, place[0]) == known.lower(place[0])
         return under and is_best and fact.knots[0][0] <= place[0]

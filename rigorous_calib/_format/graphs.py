@@ -73,7 +73,8 @@ def written(
     problem: Problem, counts: Counts, view: str, recorder: Callable[[], Recorder]
 ) -> Written:
     """Raises Rejected if the loss has no such view."""
-    algebra, region = recorder(), problem.scores
+    algebra = recorder()
+    region = problem.scores
     obligations: tuple[Obligation, ...] = ()
     step: Json = {"rule": "rewrite", "classes": sum(counts)}
     if max(counts) > 1:
@@ -81,15 +82,18 @@ def written(
     if view == "scores":
         losses, obligations = in_scores(problem, counts, algebra)
     elif view == "simplex" and not problem.is_zero_one:
-        losses, region = probabilities.in_probabilities(problem, algebra), SIMPLEX
+        losses = probabilities.in_probabilities(problem, algebra)
+        region = SIMPLEX
         step = {"rule": "probabilities"}
     elif view == "simplex":
         wall = wall_for(problem, len(counts))
-        losses, region = in_probabilities(problem, len(counts), algebra, wall), SIMPLEX
+        losses = in_probabilities(problem, len(counts), algebra, wall)
+        region = SIMPLEX
         step |= {"rule": "simplex"} | ({"wall": list(map(str, wall))} if wall else {})
     else:
         source = written(problem, counts, view.removesuffix(", curves"), recorder).graph
-        losses, region = in_curves(source.losses, algebra), source.region
+        losses = in_curves(source.losses, algebra)
+        region = source.region
         step |= {"rule": "curves", "of": source.view}
     table = _Table(algebra)
     step |= table.listing(losses)

@@ -52,7 +52,8 @@ class Budget:
     @property
     def overdue(self) -> float:
         """The seconds since the budget was spent, less those that were excused."""
-        now, times = time.monotonic(), self._times
+        now = time.monotonic()
+        times = self._times
         if self.interrupted.is_set():
             times.interrupted = min(times.interrupted, now)
         due = min(self.deadline, times.interrupted)
@@ -63,7 +64,8 @@ class Budget:
     @contextmanager
     def excused(self) -> Iterator[None]:
         """Finishing and checking what was found does not count as overtime."""
-        start, self._times.is_excused = time.monotonic(), True
+        start = time.monotonic()
+        self._times.is_excused = True
         try:
             yield
         finally:

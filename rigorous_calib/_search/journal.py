@@ -25,17 +25,19 @@ def ignore(*_: object) -> None:
 
 def merged(first: "Draft", second: "Draft") -> "Draft":
     """A draft with the facts of both. If each has a cover of its own, the second's comes last."""
-    mine, theirs = first.checker.steps, second.checker.steps
+    mine = first.checker.steps
+    theirs = second.checker.steps
     shared = next(
         (n for n, (a, b) in enumerate(zip(mine, theirs, strict=False)) if a != b),
         min(len(mine), len(theirs)),
     )
 
-    def has_cover(steps: tuple[str, ...]) -> bool:
+    def holds_cover(steps: tuple[str, ...]) -> bool:
         return any(text.startswith(('{"rule":"cover"', '{"rule":"refine"')) for text in steps)
 
-    mine, theirs = mine[shared:], theirs[shared:]
-    if not mine or (has_cover(theirs) and not has_cover(mine)):  # so that none is checked twice
+    mine = mine[shared:]
+    theirs = theirs[shared:]
+    if not mine or (holds_cover(theirs) and not holds_cover(mine)):  # so that none is checked twice
         first, theirs = second, mine
     return first.fork().add(list(map(json.loads, theirs)))
 
@@ -68,7 +70,10 @@ class Journal:
 
     def settle(self, details: Details, draft: "Draft") -> None:
         """The last word, after which no other work matters. It may be about one K of all."""
-        self.details, self.proof, self.work, self.read = details, draft, None, ignore
+        self.details = details
+        self.proof = draft
+        self.work = None
+        self.read = ignore
 
     def begin(self, draft: "Draft") -> None:
         """With admissibility, which even a statement that says nothing needs."""

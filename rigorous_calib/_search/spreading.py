@@ -38,7 +38,8 @@ def spread_out(
         waited = budget.at_most(_PATIENCE_SECONDS)
         while running and not waited.spent:
             for future in wait(running, 0.1, FIRST_COMPLETED).done:
-                n, waited = running.pop(future), budget.at_most(_PATIENCE_SECONDS)
+                n = running.pop(future)
+                waited = budget.at_most(_PATIENCE_SECONDS)
                 with suppress(Exception):
                     keep(left[n], future.result())
                     del left[n]

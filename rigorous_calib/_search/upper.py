@@ -64,7 +64,8 @@ def witness_at(
     problem: Problem, worst: Worst, eps: mpq, tol: mpq, budget: Budget, counts: tuple[int, ...] = ()
 ) -> list[Json]:
     p, known = _tidied(oracle_for(problem, counts), worst, eps, float(tol) / 50)
-    step, pair = None, (worst.best, worst.predicted)
+    step = None
+    pair = worst.best, worst.predicted
     if worst.excess <= tol:
         step = exact_zero_step(problem, p, budget, *pair, counts)
     step = step or witness_step(problem, [p], tol / 10, budget, *pair, counts, known)
@@ -73,7 +74,8 @@ def witness_at(
 
 def _corners(counts: tuple[int, ...], eps: mpq) -> list[Point]:
     """Of the p with a gap of eps or more, whose third group holds all that the first two leave."""
-    n, idle = counts[2], (ZERO,) * (len(counts) - 3)
+    n = counts[2]
+    idle = (ZERO,) * (len(counts) - 3)
     level = (1 + eps) / (n + 2)
     full = (level, level - eps, level) if level >= eps else (eps, ZERO, (1 - eps) / n)
     ends = [((1 + eps) / 2, (1 - eps) / 2, ZERO), full]
@@ -115,12 +117,14 @@ def _witness_alone(problem: Problem, eps: mpq, tol: mpq, budget: Budget) -> list
         if is_poolable and classes > 2 and two_classes_are_worst(problem):
             return _two_class_witness(problem, eps, tol, budget)
         if classes <= _SEARCHED_CLASSES:
-            steps, worst = [admissible_step(problem)], worst_points(problem, [eps], budget)[0]
+            steps = [admissible_step(problem)]
+            worst = worst_points(problem, [eps], budget)[0]
             return steps + witness_at(problem, worst, eps, tol, budget)
         if is_poolable:
             return _grouped_witness(problem, eps, tol, budget)
         if classes <= _LISTED_CLASSES:
-            steps, oracle = [admissible_step(problem)], oracle_for(problem)
+            steps = [admissible_step(problem)]
+            oracle = oracle_for(problem)
             corners = [
                 [
                     (*p[:2], *[p[2]] * counts[2], *[ZERO] * sum(counts[3:]))

@@ -5,11 +5,13 @@ import re
 from pathlib import Path
 
 import pytest
+from gmpy2 import mpq
 
 import rigorous_calib as rc
 from rigorous_calib._cli.main import main
 from rigorous_calib._coq import script
 from rigorous_calib._coq.expansion.identities import PROVED
+from rigorous_calib._coq.formulas import Printer
 from rigorous_calib._coq.script import comment
 from rigorous_calib._trusted.rewrites.identities import IDENTITIES
 
@@ -60,6 +62,11 @@ def test_loss_is_written_as_in_the_certificate(tmp_path):
 def test_text_stays_inside_its_comment(text):
     inside = comment(text)[2:-2]
     assert inside.isascii() and not any(x in inside for x in ("(*", "*)", '"', "\r", "\x00"))
+
+
+def test_definedness_looks_inside_entmax():
+    loss = "entmax", "k", None, ("log", ("s", "k")), mpq(3, 2)
+    assert Printer("K").needs(loss) == "each (classes K) (fun k => 0 < s k)"
 
 
 def test_no_two_lemmas_of_the_library_share_a_name():

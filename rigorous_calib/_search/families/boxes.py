@@ -47,7 +47,8 @@ def simplest(ranges: Ranges) -> Ranges:
 def halves(ranges: Ranges, depth: int) -> list[Ranges]:
     """The parameters are cut in turn."""
     i = depth % len(ranges)
-    side, cut = ranges[i], centre(ranges)[i].lo
+    side = ranges[i]
+    cut = centre(ranges)[i].lo
     sides = side._replace(hi=cut), side._replace(lo=cut)
     return [(*ranges[:i], half, *ranges[i + 1 :]) for half in sides]
 

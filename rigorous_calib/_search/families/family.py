@@ -67,7 +67,8 @@ class Family:
             for part in parts:
                 require_on_part(claim, part, self.problem)
             if parts and not any(overlap(a.ranges, b.ranges) for a, b in combinations(parts, 2)):
-                self.checker, self.proved = checker, [x.ranges for x in parts]
+                self.checker = checker
+                self.proved = [x.ranges for x in parts]
 
     def is_proved_on(self, part: Ranges) -> bool:
         return fill([x for x in self.proved if is_inside(x, part)], part)
@@ -108,7 +109,8 @@ class Family:
         return True
 
     def _refutation(self, point: Ranges, budget: Budget) -> Finding | None:
-        member, claim = narrowed(self.problem, point), claim_on(self.claim, self.problem, point)
+        member = narrowed(self.problem, point)
+        claim = claim_on(self.claim, self.problem, point)
         try:
             if claim is None:
                 return decide(member, None, budget)
@@ -134,7 +136,9 @@ class Family:
 def _by_parts(family: Family, budget: Budget) -> None:
     """The widest parts first, until too many in a row have failed."""
     whole = family.problem.parameters
-    pending, misses, is_consoling = deque((half, 1) for half in halves(whole, 0)), 0, False
+    pending = deque((half, 1) for half in halves(whole, 0))
+    misses = 0
+    is_consoling = False
     while pending and misses < _PATIENCE * len(whole):
         if family.failure and not is_consoling:
             is_consoling = True

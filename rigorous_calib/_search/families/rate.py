@@ -47,7 +47,8 @@ class FamilyRate:
         shape = read_bound(details["shape"], earlier.problem.leaves)
         rate = FamilyRate(shape, earlier.checker, mpq(details["lower"]))
         if details["upper"] is not None:
-            rate.upper, rate.worst = mpq(details["upper"]), details["worst"]
+            rate.upper = mpq(details["upper"])
+            rate.worst = details["worst"]
             point = point_of(rate.worst["values"])
             for text in earlier.checker.steps:
                 step = json.loads(text)
@@ -76,14 +77,17 @@ def _at(problem: Problem, point: Ranges, shape: Formula | None, tol: mpq, budget
     shape = None if shape is None else restricted(shape, problem, point)
     try:
         share = budget.unrecorded.at_most(budget.remaining / 3)
-        return best_constant(plainly(narrowed(problem, point)), shape, tol, share, True)[0]
+        return best_constant(plainly(narrowed(problem, point)), shape, tol, share, upper_only=True)[
+            0
+        ]
     except InputError as error:
         raise at_values(point, error) from None
 
 
 def _find_worst(rate: FamilyRate, is_chosen: bool, budget: Budget) -> None:
     """A chosen shape is eps only if that fits each loss that is tried."""
-    problem, tol = rate.checker.facts.problem, rate.tol
+    problem = rate.checker.facts.problem
+    tol = rate.tol
     points = [*corners(problem.parameters), centre(problem.parameters)]
     found = {}
     for point in points:
@@ -110,10 +114,12 @@ def _reaches(rate: FamilyRate, constant: mpq, budget: Budget, is_goal: bool = Fa
             rate.checker = family.checker
             rate.record(budget)
 
-    problem, claim = rate.checker.facts.problem, Inequality(("*", constant, rate.shape), ZERO, ONE)
+    problem = rate.checker.facts.problem
+    claim = Inequality(("*", constant, rate.shape), ZERO, ONE)
     family = decide_family(problem, claim, budget, save_parts)
     if family.is_proved:
-        rate.lower, rate.checker = constant, family.checker
+        rate.lower = constant
+        rate.checker = family.checker
     elif family.failure:
         point = family.failure[0]
         rate.offer(point, _at(problem, point, rate.shape, rate.tol, budget))
@@ -127,7 +133,8 @@ def best_for_family(
     problem: Problem, shape: Formula | None, tol: mpq, budget: Budget
 ) -> str | None:
     """Keeps ever closer ends in the journal. Returns why they are too far apart, if they are."""
-    details, earlier = budget.journal.details, budget.journal.earlier
+    details = budget.journal.details
+    earlier = budget.journal.earlier
     rate = FamilyRate(_SQUARE if shape is None else shape, Checker(problem))
     if details and earlier:
         rate = FamilyRate.resumed(details, earlier)

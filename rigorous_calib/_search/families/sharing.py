@@ -86,7 +86,8 @@ def _moves(form: Coupled) -> Iterator[Json]:
     slope = derivative(own_term(form)[0])
     pairs = zip(*(_values(f, HALF, classes) for f in (slope, derivative(slope))), strict=True)
     reach = min(ONE, *(-2 * fall / bend if bend > 0 else ONE for fall, bend in pairs))
-    reach, (link, least) = max(mpq(round(reach * 32), 32), mpq(1, 32)), _link(slope, classes)
+    reach = max(mpq(round(reach * 32), 32), mpq(1, 32))
+    link, least = _link(slope, classes)
     for top in _TOPS if reach <= 2 * _TOPS[0] - 1 else (ONE, *_TOPS):
         yield {"move": list(map(str, (min(reach, 2 * top - 1), link, top, least)))}
 

@@ -38,7 +38,8 @@ def _compiled(
             return value
 
         return total
-    outer, inner = operation(floats_of(node.atom)), args[0]
+    outer = operation(floats_of(node.atom))
+    inner = args[0]
     if len(args) == 1:
         return outer if node.args[0].is_variable else lambda t: outer(inner(t))
     return lambda t: outer(*[f(t) for f in args])

@@ -42,7 +42,9 @@ def _levels(phi: Node) -> list[mpq]:
     """Simple levels first. Then the kinks, and points where 1/phi' is not convex."""
     suspects = []
     for slope in derivatives(phi, 1, ZERO, INF):
-        lo, hi, bend = slope.field.lo, slope.field.hi, slope.derivative()
+        lo = slope.field.lo
+        hi = slope.field.hi
+        bend = slope.derivative()
         curvature = bend * bend * 2 - slope * bend.derivative()
         suspects += [finite(lo), *[t for t in samples(lo, hi, 7) if curvature.limit(t).hi < 0][:8]]
     return [x for x in dict.fromkeys(_LEVELS + suspects) if x > 0]
@@ -68,7 +70,9 @@ def _against_condition7(draft: Draft, budget: Budget) -> Iterator[Json]:
 
 def _near_best(form: Separable, q: mpq) -> list[str]:
     """The best score for q, between two neighbours. It is exact at a kink or a simple fraction."""
-    lo, hi, height = form.interval.lo, form.interval.hi, partial(_height, form.term(q))
+    lo = form.interval.lo
+    hi = form.interval.hi
+    height = partial(_height, form.term(q))
     t = minimiser(height, lo, hi, 50)
     kinks = [piece.lo for piece in smooth_pieces(form.term(q), form.interval)]
     t = min((finite(x) for x in (*kinks, nearest(t, 10**3), t) if lo < x < hi), key=height)
@@ -95,7 +99,8 @@ def _against_condition8(draft: Draft, form: Separable, budget: Budget) -> None:
 
 
 def _decide(draft: Draft, name: str, budget: Budget) -> None:
-    form, classes = draft.form, draft.problem.classes
+    form = draft.form
+    classes = draft.problem.classes
     if name == "condition7" and (form is None or not is_llw(form)):
         draft.obstacle = "the rules for Condition 7 need an LLW loss on sum-zero scores"
     elif name == "condition8" and (form is None or form.total is not None):

@@ -26,8 +26,8 @@ from .ends import (
     Ends,
     climb,
     is_plainly_positive,
-    lower_upper_end,
     raise_lower_end,
+    reduce_upper_end,
     refute_calibration,
 )
 from .ratios import Ratios
@@ -47,7 +47,8 @@ def _about(estimate: float) -> mpq:
 def _shapes_that_fit(shape: Formula, ratios: Ratios) -> list[Formula]:
     """Other shapes, if the ratio to this one seems to tend to 0 with eps or with 1/K."""
     near_zero = exponent(expand(shape, ratios.problem.classes)[0])
-    order, shapes = _about(ratios.order()), []
+    order = _about(ratios.order())
+    shapes = []
     if near_zero is not None and order > near_zero:
         shapes.append(_power("eps", order))
     for each in [*shapes, shape]:
@@ -59,13 +60,16 @@ def _shapes_that_fit(shape: Formula, ratios: Ratios) -> list[Formula]:
 
 def _show_vanishing(ends: Ends, budget: Budget) -> None:
     """c = 0, if delta_max lies under a parabola and the shape is steeper at 0."""
-    trial, classes = ends.base.fork(), ends.base.problem.classes
+    trial = ends.base.fork()
+    classes = ends.base.problem.classes
     add_idle(trial, budget)
     count = 2 if classes == "all" else classes
     if any(add_parabola(trial, n, None, budget) for n in class_counts(trial, count)):
         with suppress(Rejected):
             require_vanishing(trial.known, ends.shape, count)
-            ends.upper, ends.worst, ends.above = ZERO, {"eps": "0", "classes": count}, trial
+            ends.upper = ZERO
+            ends.worst = {"eps": "0", "classes": count}
+            ends.above = trial
             ends.record(budget)
 
 
@@ -76,12 +80,13 @@ def _suggest(ends: Ends, shapes: list[Formula], ratios: Ratios, budget: Budget) 
         other.upper = ratios.places(shape)[0].ratio * mpq(1001, 1000)  # unchecked, and never stated
         raise_lower_end(other, ratios, budget)
         if other.lower > 0:
-            ends.instead, ends.below = other.claim(other.lower), other.below
+            ends.instead = other.claim(other.lower)
+            ends.below = other.below
             ends.record(budget)
             return
 
 
-def _enclose(ends: Ends, is_chosen: bool, budget: Budget, is_upper: bool = False) -> str | None:
+def _enclose(ends: Ends, is_chosen: bool, budget: Budget, upper_only: bool = False) -> str | None:
     if is_finite(ends.upper) and not ends.instead and unfinished_floor(budget.journal):
         climb(ends, oracle_for(ends.base.problem).exact, budget)
     if ends.is_reached or (budget.spent and is_finite(ends.upper)):
@@ -96,10 +101,10 @@ def _enclose(ends: Ends, is_chosen: bool, budget: Budget, is_upper: bool = False
         return "no witness was found"
     ratios.sharpen(ends.shape, max(ends.tol, mpq(1, 10**6)))
     ratios.budget = budget
-    lower_upper_end(ends, ratios, budget)
+    reduce_upper_end(ends, ratios, budget)
     if ends.upper > 0 and ratios.may_vanish():
         refute_calibration(ends, budget.at_most(budget.remaining / 2))
-    if ends.upper == ZERO or not is_finite(ends.upper) or is_upper:
+    if ends.upper == ZERO or not is_finite(ends.upper) or upper_only:
         return "no witness was found"
     if shapes := _shapes_that_fit(ends.shape, ratios):
         _show_vanishing(ends, budget)
@@ -113,22 +118,23 @@ def _enclose(ends: Ends, is_chosen: bool, budget: Budget, is_upper: bool = False
 
 
 def best_constant(
-    problem: Problem, shape: Formula | None, tol: mpq, budget: Budget, is_upper: bool = False
+    problem: Problem, shape: Formula | None, tol: mpq, budget: Budget, upper_only: bool = False
 ) -> tuple[Ends, str | None]:
     """The ends, and why they are too far apart if they are. No shape means eps or eps^2.
 
-    With `is_upper`, no lower end is sought.
+    With `upper_only`, no lower end is sought.
     """
     base = Draft.of(problem)
     essential(lambda: require_admissible(base), budget)
     if shape is not None and tree.mentions(shape, "delta_binary"):
         essential(lambda: admit(base, 2), budget)
     ends = Ends(_power("eps", 2 * ONE) if shape is None else shape, tol, base)
-    details, earlier = budget.journal.details, budget.journal.earlier
+    details = budget.journal.details
+    earlier = budget.journal.earlier
     if details and earlier:
         ends.resume(details, earlier)
     ends.record(budget)
     is_chosen = shape is None and ends.lower == 0 and not is_finite(ends.upper)
-    shortfall = shortfall_of(lambda: _enclose(ends, is_chosen, budget, is_upper), budget)
+    shortfall = shortfall_of(lambda: _enclose(ends, is_chosen, budget, upper_only), budget)
     ends.record(budget)
     return ends, None if ends.is_reached else shortfall

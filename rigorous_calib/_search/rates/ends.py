@@ -74,7 +74,9 @@ class Ends:
 
     def prove(self, constant: mpq, draft: Draft | None, budget: Budget) -> None:
         if constant > self.lower:
-            self.lower, self.below, self.instead = constant, draft, None
+            self.lower = constant
+            self.below = draft
+            self.instead = None
             self.record(budget)
 
     @property
@@ -108,7 +110,7 @@ class Ends:
             self.record(budget)
 
 
-def lower_upper_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
+def reduce_upper_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
     """A witness at the least ratio that was sampled."""
     for place in ratios.places(ends.shape)[:3]:
         for steps in ratios.proofs(place):
@@ -120,7 +122,8 @@ def lower_upper_end(ends: Ends, ratios: Ratios, budget: Budget) -> None:
 def refute_calibration(ends: Ends, budget: Budget) -> None:
     found = decide_calibration(ends.base.problem, budget, consoles=False)
     if found.draft and found.failure:
-        eps, classes = mpq(found.failure["eps"]), found.failure["classes"]
+        eps = mpq(found.failure["eps"])
+        classes = found.failure["classes"]
         with suppress(Rejected):
             trial = ends.base.fork().add(found.draft.steps)
             values_at(trial, expand(ends.shape, classes)[0], [eps], budget)
@@ -134,7 +137,8 @@ def _by_tilting(ends: Ends, ratios: Ratios, budget: Budget) -> None:
     samples = ratios.samples.get(problem.classes)
     if offset or [x for _, x in terms] != [EPS] or not (samples and samples.are_exact):
         return
-    weight, least = terms[0][0], ratios.places(ends.shape)[0].ratio
+    weight = terms[0][0]
+    least = ratios.places(ends.shape)[0].ratio
     for method in serving(ends.base, "floor"):
         goal = Tilting.of(least * weight, ratios.largest)
         trial = budget.journal.continued(ends.base)
@@ -142,14 +146,15 @@ def _by_tilting(ends: Ends, ratios: Ratios, budget: Budget) -> None:
             method.floor(trial, goal, budget)
         for worst in goal.obstacles:
             samples.note(worst.gap, worst)
-            lower_upper_end(ends, ratios, budget)
+            reduce_upper_end(ends, ratios, budget)
         if goal.slope > 0 and ends.claim(goal.slope / weight).follows(trial):
             ends.prove(goal.slope / weight, trial, budget)
 
 
 def _directly(ends: Ends, constant: mpq, budget: Budget) -> None:
     """A brief try of the methods that need no samples and no floor."""
-    claim, draft = ends.claim(constant), with_facts(ends.base, budget)
+    claim = ends.claim(constant)
+    draft = with_facts(ends.base, budget)
     found = Finding("proved", draft)
     if not claim.follows(draft):
         brief = budget.at_most(_BRIEF_SECONDS)

@@ -87,7 +87,8 @@ def _refute_at_a_glance(claim: Inequality, samples: Samples, budget: Budget) -> 
 
 def _sampled(claim: Inequality, draft: Draft, budget: Budget) -> Iterator[Samples]:
     """For each class count at which the claim may fail."""
-    problem, largest = draft.problem, draft.problem.target.largest_regret
+    problem = draft.problem
+    largest = draft.problem.target.largest_regret
     counts: list[Classes] = [problem.classes]
     if problem.classes == "all":
         is_worst = draft.known.every(Idle) and not tree.mentions(claim.bound, "K")

@@ -119,7 +119,8 @@ class _Function:
         self.pieces = self._pieces(interval)
 
     def _cuts(self, interval: Interval) -> list[mpq]:
-        expansion, found = _InLeaves(coordinates(self.leaves, self.along, T)), set[mpq]()
+        expansion = _InLeaves(coordinates(self.leaves, self.along, T))
+        found = set[mpq]()
         for switch in _switches(self.place.part, self.leaves):
             with suppress(Rejected):
                 found.update(_zeros(expansion.node(switch), interval))

@@ -38,7 +38,8 @@ def formula_of(node: Node, named: Callable[[Node], Formula | None]) -> Formula:
     """`named` gives the formula of each variable, and of any other node that it likes."""
     if (name := named(node)) is not None:
         return name
-    atom, args = node.atom, [formula_of(x, named) for x in node.args]
+    atom = node.atom
+    args = [formula_of(x, named) for x in node.args]
     if node.is_linear:
         return weighted(list(zip(atom.parameters[1:], args, strict=True)), atom.parameters[0])
     if isinstance(atom, Power):

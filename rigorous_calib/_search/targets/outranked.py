@@ -28,7 +28,8 @@ _MOST_POINTS = 600
 
 def _near_ties(problem: Problem, gap: mpq) -> list[Point]:
     """Most corners of a root lie where its two actions nearly cost the same."""
-    random, found = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    found = []
     for case, cell in roots(problem, int(problem.classes), gap):
         tied = [
             p for p in cell.vertices if problem.target.regret(p, case.predicted, case.best) == gap
@@ -46,7 +47,8 @@ def _mixture(corners: Sequence[Point], weights: Sequence[mpq]) -> Iterator[mpq]:
 
 def _margins(oracle: Oracle, ps: list[Point], accuracy: float) -> list[Worst]:
     """At each p: the action of least risk, and as `excess` how much more a best action's is."""
-    target, p = oracle.model.problem.target, floats(ps)
+    target = oracle.model.problem.target
+    p = floats(ps)
     actions = target.actions(oracle.model.size)
     risks = np.array([(oracle.descend(p, a, accuracy).losses * p).sum(1) for a in actions]).T
     found = []
@@ -58,7 +60,9 @@ def _margins(oracle: Oracle, ps: list[Point], accuracy: float) -> list[Worst]:
 
 def _steps(oracle: Oracle, seen: Worst, accuracy: float, budget: Budget) -> list[Json]:
     """A witness that shows nearly best scores, and the step that makes the excess exactly 0."""
-    model, p, margin = oracle.model, seen.p, float(seen.excess)
+    model = oracle.model
+    p = seen.p
+    margin = float(seen.excess)
     tol = min(margin / 10, 1e-4)
     shown = witness_step(model.problem, [p], tol, budget, seen.best, seen.predicted)
     if shown is None:

@@ -137,7 +137,8 @@ Choices = dict[Node, tuple[int, int]]  # for a maximum: the wall that chooses, a
 
 def _examined(model: TargetModel, walls: Walls, chosen: Choices) -> Piece:
     """The piece with the constraints that are affine by now, and the maximum to cut by next."""
-    piece, found = Piece(walls), dict[Node, Constraint]()
+    piece = Piece(walls)
+    found = dict[Node, Constraint]()
     for i, wall in enumerate(as_they_are(walls)):
         others = {top: choice for top, choice in chosen.items() if choice[0] != i}
         try:

@@ -75,7 +75,8 @@ class PiecewiseLinear(Regional):
 
     def _search(self, branch: _Branch, decided: frozenset[Node], p: Point, best: Minimum) -> Json:
         """Lowers `best` to the least risk in the branch, and proves that none there is lower."""
-        piece, program = branch.piece, branch.program
+        piece = branch.piece
+        program = branch.program
         if piece.emptiness:
             return piece.emptiness
         numbers = program.leaf(p)

@@ -78,7 +78,8 @@ class _Program:
         moves, one = self.slopes.moves, self.slopes.one
         self.rows[y, one] += self._speeds(moves.model.losses[y]) + self.unit[self.offset]
         for exact, term in moves.weights[y]:
-            weight, j = float(exact), self.terms.index(term)
+            weight = float(exact)
+            j = self.terms.index(term)
             first = sum(len(x.args) for x in self.terms[:j])
             forms = [self._dense(self.slopes.form(z), one + 1) for z in term.slopes]
             if term.kind == "logsumexp":
@@ -151,11 +152,13 @@ def shift_step(moves: Moves, eps: mpq, tol: mpq, budget: Budget) -> tuple[Json, 
     slopes = [None if x.box.is_empty else Slopes(moves, x) for x in regions(moves)]
     programs = [_Program(x) if x and not x.is_empty else None for x in slopes]
     idle = _Solution(np.zeros(moves.model.dim), np.zeros(len(moves.terms)), 0, np.inf, np.zeros(0))
-    found, worst = [], None
+    found = []
+    worst = None
     for pair in (x for x in pairs(problem, moves.model.size) if max(x.regrets) >= eps):
         if budget.spent:
             return None, None
-        own, program = slopes[pair.taken], programs[pair.taken]
+        own = slopes[pair.taken]
+        program = programs[pair.taken]
         best = program.solve(pair, eps, max(float(tol) / 100, 1e-12)) if program else idle
         found.append(_move(own, best) if own else {})
         if best.gain < (worst.excess if worst else np.inf):

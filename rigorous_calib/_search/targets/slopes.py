@@ -101,7 +101,8 @@ class Slopes:
         """
         is_ray = rest is None
         rests = [self.form(rest(y)) if rest else {} for y in range(len(self._derivatives))]
-        cone, points = self._cones[is_ray], self._points[is_ray]
+        cone = self._cones[is_ray]
+        points = self._points[is_ray]
 
         def cut(y: int, z: list[mpq]) -> Row:
             row = {k: -_value(form, z) for k, form in enumerate(self._derivatives[y])}
@@ -135,7 +136,8 @@ def _value(form: Sparse, x: Sequence[mpq]) -> mpq:
 
 def recession(moves: Moves) -> list[Row]:
     """What keeps a move inside the score set."""
-    scores, span = moves.model.problem.scores, range(moves.model.dim)
+    scores = moves.model.problem.scores
+    span = range(moves.model.dim)
     rows = [{b: ONE, a: -ONE} for a, b in moves.model.box().pairs if not moves.gains_by_sorting]
     for sign, end in ((ONE, scores.lo), (-ONE, scores.hi)):
         rows += [{k: sign} for k in span] if is_finite(end) else []

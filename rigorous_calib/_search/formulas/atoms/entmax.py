@@ -11,7 +11,8 @@ _LEAST_SHARE = 1e-12  # for a > 2, the curvature is infinite where a share leave
 class EntmaxFloats(SoftMaximumFloats[Entmax]):
     def _solution(self, u: Array) -> tuple[Array, Array]:
         """The values and the best distributions, by bisection on the level."""
-        a, top = float(self.atom.a), u.max(-1, keepdims=True)
+        a = float(self.atom.a)
+        top = u.max(-1, keepdims=True)
         gaps = (a - 1) * (u - top)
         level = np.full_like(top, -1.0)
         for halving in range(1, 54):

@@ -16,7 +16,8 @@ class NormFloats(Floats[Norm]):
         return (np.abs(u) ** p).sum(-1) ** (1 / p) + TINY
 
     def jet(self, u: Array) -> Jet:
-        p, norm = float(self.atom.p), self.values(u)[..., None]
+        p = float(self.atom.p)
+        norm = self.values(u)[..., None]
         ratio = np.maximum(np.abs(u) / norm, 1e-40)
         slope = np.sign(u) * ratio ** (p - 1)
         bend = (p - 1) * (diagonal(ratio ** (p - 2)) - outer(slope)) / norm[..., None]

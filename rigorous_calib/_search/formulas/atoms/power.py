@@ -20,7 +20,8 @@ class PowerFloats(Floats[Power]):
         p = self.p
         if p == 2 and self.left == 1:
             return u * u, 2 * u, np.full_like(u, 2.0)
-        side, size = np.where(u >= 0, 1.0, self.left), np.abs(u)
+        side = np.where(u >= 0, 1.0, self.left)
+        size = np.abs(u)
         away = np.maximum(size, 1e-40)
         slope = np.where(u >= 0, p, -p * self.left) * (size if p > 1 else away) ** (p - 1)
         if p > 1:  # infinite curvature at 0 would pass for convergence

@@ -20,6 +20,8 @@ from proofs import NAMES, RELEASED, bound, check, rejected, released, upgraded
 
 from rigorous_calib._trusted.errors import Rejected
 
+from .files import places
+
 pytestmark = pytest.mark.slow
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "25"))
@@ -52,13 +54,6 @@ def false_statements():
         if stated["kind"] in ("delta_max", "delta_binary"):
             yield name, {"lower": str(Fraction(stated["upper"]) + hair), "upper": None}
             yield name, {"lower": None, "upper": str(Fraction(stated["lower"]) - hair)}
-
-
-def places(value):
-    for key in value if isinstance(value, dict) else range(len(value)):
-        yield value, key
-        if isinstance(value[key], dict | list):
-            yield from places(value[key])
 
 
 def mutate(proof, others, draw):

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from gmpy2 import mpq
 
+from .._format.ceilings import lowest_ceiling
 from .._trusted.checker.checker import Checker
 from .._trusted.checker.conclusion import problem_of
 from .._trusted.checker.facts import Ceiling
@@ -41,11 +42,13 @@ def _written_out(ceiling: Ceiling, p: Point) -> Point:
 
 
 def _outranked(problem: Problem, p: Point, eps: mpq, width: float, budget: Budget) -> Json:
-    oracle, target = oracle_for(problem), problem.target
+    oracle = oracle_for(problem)
+    target = problem.target
     (least,) = oracle.minimise([p], None, width)
     witness = oracle.witness(least.x, None, p, width)
     right = [a for a in target.actions(len(p)) if regret_of(target, p, a) < eps]
-    risk, proofs = expected(oracle.model.costs(witness), p), []
+    risk = expected(oracle.model.costs(witness), p)
+    proofs = []
     for action in right:
         (found,) = oracle.minimise([p], action, width)
         oracle.prove(
@@ -59,7 +62,8 @@ def _outranked(problem: Problem, p: Point, eps: mpq, width: float, budget: Budge
 def _proposals(
     problem: Problem, ceiling: Ceiling, eps: mpq, width: float, budget: Budget
 ) -> Iterator[Json]:
-    ps, target = [_written_out(ceiling, p) for p in ceiling.points], problem.target
+    ps = [_written_out(ceiling, p) for p in ceiling.points]
+    target = problem.target
     predicted = (
         sum(ceiling.counts[: ceiling.predicted]) if problem.is_zero_one else ceiling.predicted
     )
@@ -88,12 +92,15 @@ def _concludes(draft: Draft, step: Json, statement: Json) -> Checker | None:
     return checker
 
 
-class Again:
+class SecondSearch:
     """Each of the `ways` gives a checker that concludes the statement, if it finds one."""
 
     def __init__(self, statement: Json, checker: Checker, budget: Budget) -> None:
-        self.statement, self.checker, self.budget = statement, checker, budget
-        self.problem, self.place = problem_of(statement), statement.get("failure", statement)
+        self.statement = statement
+        self.checker = checker
+        self.budget = budget
+        self.problem = problem_of(statement)
+        self.place = statement.get("failure", statement)
         is_enclosure = statement["kind"] == "delta_max" and "at" not in statement
         is_wanted = is_enclosure or self.place is not statement
         self.ways = [] if self.problem.parameters or not is_wanted else [self._beside, self._afresh]
@@ -104,28 +111,24 @@ class Again:
 
     @cached_property
     def _ceiling(self) -> Ceiling | None:
-        usable = [
-            x
-            for x in self.checker.facts.every(Ceiling)
-            if self.place["classes"] in ("all", x.classes) and self._eps <= x.knots[-1][0]
-        ]
-        return min(usable, key=lambda x: interpolate(x.knots, self._eps), default=None)
+        classes = self.place["classes"]
+        return lowest_ceiling(self.checker.facts, self._eps, None if classes == "all" else classes)
 
     def _with_witness(self, start: Draft) -> Checker | None:
         """The witness must reach the statement's upper bound by itself."""
         if (ceiling := self._ceiling) is None:
             return _concludes(start, None, self.statement)
-        problem, stated = start.problem.with_classes(ceiling.classes), self.place.get("upper", 0)
+        problem = start.problem.with_classes(ceiling.classes)
+        stated = mpq(self.place.get("upper") or 0)
         propose = _proposals if has_cover(ceiling.classes) else _in_groups
         if has_cover(ceiling.classes):
             start.add([admissible_step(problem)])
         for width in _WIDTHS:
             for step in propose(problem, ceiling, self._eps, width, self.budget):
                 if step and (found := _concludes(start, step, self.statement)):
-                    knots = found.facts.every(Ceiling)[-1:]
-                    if step["rule"] == "outranked" or interpolate(knots[0].knots, self._eps) <= mpq(
-                        stated or 0
-                    ):
+                    if step["rule"] == "outranked":
+                        return found
+                    if interpolate(found.facts.every(Ceiling)[-1].knots, self._eps) <= stated:
                         return found
         return None
 
@@ -135,7 +138,8 @@ class Again:
 
     def _floor(self, draft: Draft, lower: mpq) -> Draft:
         """A shift is short and often exact, so it is tried before a cover."""
-        eps, trial = self._eps, draft.fork()
+        eps = self._eps
+        trial = draft.fork()
         room = finite(min(self.checker.facts.upper(eps), 2 * lower)) - lower
         if moves := moves_of(draft):
             step, _ = shift_step(moves, eps, room, self.budget.at_most(self.budget.remaining / 2))
@@ -147,10 +151,10 @@ class Again:
 
     def _afresh(self) -> Checker | None:
         """With the loss as it is stated, and none of those steps."""
-        draft, lower = Draft(Checker(self.problem)), self.place.get("lower") or "0"
-        if points := [x.eps for x in self.checker.facts.every(BinaryPoint)] * (
-            "failure" in self.statement
-        ):
+        draft = Draft(Checker(self.problem))
+        lower = self.place.get("lower") or "0"
+        points = [x.eps for x in self.checker.facts.every(BinaryPoint)]
+        if points and "failure" in self.statement:
             draft.add([admissible_step(self.problem.with_classes(2))])
             draft.add(binary_steps(self.problem, points, _WIDTHS[1], self.budget))
         if lower != "inf" and mpq(lower) > 0:
