@@ -135,8 +135,7 @@ def conditions(
     problem = Problem(read.formula, read.scores, read_classes(classes))
     p: tuple[mpq, ...] = ((1 + gap) / 2, (1 - gap) / 2)
     if at is not None:
-        count = len(at.split(",") if isinstance(at, str) else at)
-        p = tuple(read_distribution(at, count if problem.classes == "all" else problem.classes))
+        p = read_distribution(at, None if problem.classes == "all" else problem.classes)
         if max(p) - min(p) < gap:
             raise InputError(
                 f"no class of {numbers.vector(p)} is {gap} below the most probable one"

@@ -14,6 +14,7 @@ from proofs import (
 )
 from steps import MARGIN, POWER, SOFTMAX, decoupled, harmonic
 
+import rigorous_calib as rc
 from rigorous_calib._trusted.claims.facts import (
     properties,
     values,
@@ -193,3 +194,8 @@ def test_ray_must_go_to_minus_infinity():
     refused("stays finite", "llw(exp)", "all", ray)
     refused("stays finite", "llw(identity)", "all", ray | {"label": 1 - ray["label"]})
     refused("another class count", "llw(identity)", 3, ray)
+
+
+def test_single_number_is_no_distribution():
+    with pytest.raises(rc.InputError, match="list of probabilities"):
+        rc.conditions("softmax", at=0.5)
