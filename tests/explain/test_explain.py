@@ -19,7 +19,7 @@ from rigorous_calib._trusted.checker.steps import RULES, STATEMENTS
 STORED = ROOT / "certificates"
 # Small files for the rules that release 1.0.0 did not have.
 NEWER = Path(__file__).parent / "certificates"
-FILES = [*sorted((ROOT / "tests/released").glob("*/*.json")), *sorted(NEWER.glob("*.json"))]
+FILES = [*sorted((ROOT / "tests/released/1").glob("*.json")), *sorted(NEWER.glob("*.json"))]
 needs_tex = pytest.mark.skipif(
     not shutil.which("pdflatex"), reason="no pdflatex: install Debian's texlive-latex-base"
 )

@@ -4,6 +4,7 @@ from gmpy2 import mpq
 
 from ..._trusted.families.parts import Part
 from ..._trusted.families.rules.rescaled import without_parameters
+from ..._trusted.families.rules.share import Move
 from ..._trusted.formulas import tree
 from ..._trusted.intervals.ends import ONE
 from ..._trusted.reading import Json
@@ -54,7 +55,7 @@ def rescaled(step: Step) -> str:
 
 
 def share(step: Step) -> str:
-    reach, link, top = map(mpq, step.data.get("move", (1, 1, 1)))
+    reach, link, top, _ = Move(*map(mpq, step.data.get("move", ())))
     c = math(formula_in(step["constant"], step.problem))
     convex = (
         "convex" if top == 1 else f"convex up to ${exact(top)}$, beyond which a swap gains enough"
