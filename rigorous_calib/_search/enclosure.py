@@ -33,13 +33,15 @@ def enclose(
 
 
 def _by_methods(draft: Draft, width: Width, budget: Budget) -> str | None:
+    if width.is_reached(draft):
+        return None
     shortfall = None
     for method in serving(draft, "enclosure"):
-        if width.is_reached(draft):
-            break
         if method.enclosure:
             shortfall = method.enclosure(draft, width, budget) or shortfall
-    return None if width.is_reached(draft) else shortfall or why_none(draft, "floor")
+        if width.is_reached(draft):
+            return None
+    return shortfall or why_none(draft, "floor")
 
 
 def _looser(tol: mpq, upper: End) -> list[mpq]:

@@ -13,11 +13,12 @@ from .pointwise.method import WITNESSES
 from .separable.method import SEPARABLE
 from .targets.method import MOVES, OUTRANKED
 from .theorems.constants import CONSTANTS, POSITIVE
-from .theorems.method import EXACT
+from .theorems.method import EXACT, LOG_ODDS
 from .theorems.move.method import MOVE
 from .theorems.zeros import ZEROS
 
 METHODS = (
+    LOG_ODDS,
     EXACT,
     MOVE,
     ZEROS,

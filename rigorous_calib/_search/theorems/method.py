@@ -1,9 +1,14 @@
 """The exact rules as a method: bounds in terms of delta_binary, with no slack."""
 
+from itertools import islice
+
 from gmpy2 import mpq
 
 from ..._trusted.claims.bound import expand
+from ..._trusted.claims.facts import properties
+from ..._trusted.formulas.tree import subformulas
 from ..._trusted.intervals.ends import ONE, is_finite
+from ..._trusted.theorems.forms import DELTA_BINARY
 from ..budget import Budget
 from ..claims.binary import values_at
 from ..claims.finding import Finding
@@ -15,7 +20,8 @@ from ..separable import method as separable
 from ..upper import add_witnesses
 from .comparison import compare_binary
 from .facts import add_useful_facts
-from .reductions import reduction_steps, two_classes_are_worst
+from .reductions import reduction_steps, sums_over_pairs, two_classes_are_worst
+from .two_classes import add_binary, add_tie
 
 
 def _is_reduced(draft: Draft) -> bool:
@@ -40,21 +46,50 @@ def _bound(draft: Draft, claim: Inequality, budget: Budget) -> Finding | None:
 
 def add_best_bound(draft: Draft, width: Width, budget: Budget) -> None:
     """A constant at eps, from the best of the bounds that are known for a whole range."""
-    eps, tol = width.eps, width.tol
+    eps, tol = width.eps, min(width.tol, ONE) / 10
     bounds = [bound for bound, on in draft.known.bounds if on.lo <= eps <= on.hi]
     nodes = [expand(bound, draft.problem.classes)[0] for bound in bounds]
-    values = [values_at(draft, node, [eps], budget, min(tol, ONE) / 10)[0] for node in nodes]
+    if any(DELTA_BINARY in subformulas(bound) for bound in bounds):
+        add_binary(draft, eps, tol)
+    values = [values_at(draft, node, [eps], budget, tol)[0] for node in nodes]
     best = max(values, key=lambda value: value.lo, default=None)
     if best is not None and is_finite(best.lo) and best.lo > draft.known.lower(eps):
         level = best.lo if best.is_exact else simplest_between(best.lo - mpq(1, 10**32), best.lo)
         draft.add([{"rule": "compare", "bound": str(level), "eps": [str(eps)] * 2, "cuts": []}])
 
 
+def _admitted(draft: Draft) -> Draft:
+    """A fork that is admissible for every K if intervals show it, as they do far more quickly."""
+    trial = draft.fork()
+    if not trial.is_admissible(draft.problem.classes):
+        any(map(trial.accepts, [{"rule": "relative", "classes": "all"}, {"rule": "termwise"}]))
+    return trial
+
+
 def _enclose(draft: Draft, width: Width, budget: Budget) -> None:
-    add_useful_facts(draft, budget)
+    trial = _admitted(draft)
+    add_useful_facts(trial, budget)
+    if trial.known.bounds or properties(trial.known).get("calibrated"):
+        draft.checker = trial.checker
     add_best_bound(draft, width, budget)
     if draft.form is None and draft.known.lower(width.eps) > 0:
         add_witnesses(draft, width.eps, width.tol, budget)
 
 
+def _pairs_objection(draft: Draft, _: Purpose) -> str | None:
+    problem = draft.problem
+    is_fit = problem.classes not in (2, "all") and not draft.cover and sums_over_pairs(problem.loss)
+    return None if is_fit and two_classes_are_worst(problem) else ""
+
+
+def _enclose_pairs(draft: Draft, width: Width, budget: Budget) -> None:
+    trial = _admitted(draft)
+    if trial.first(islice(reduction_steps(draft.problem), 1), budget):
+        draft.checker = trial.checker
+        add_best_bound(draft, width, budget)
+        add_tie(draft, width.eps, width.tol)
+
+
+# Where each pair of scores is best at its log odds, both ends come from two classes.
+LOG_ODDS = Method(_pairs_objection, enclosure=_enclose_pairs)
 EXACT = Method(_objection, facts=add_useful_facts, bound=_bound, enclosure=_enclose)

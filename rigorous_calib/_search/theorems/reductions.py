@@ -11,6 +11,7 @@ from ..._trusted.calculus.relative import relative
 from ..._trusted.calculus.univariate import derivative, smooth_pieces
 from ..._trusted.errors import Rejected
 from ..._trusted.formulas.graph import Node
+from ..._trusted.formulas.tree import Formula, subformulas, unpacked
 from ..._trusted.intervals.ends import ONE
 from ..._trusted.intervals.interval import REALS
 from ..._trusted.problem.problem import Problem
@@ -33,7 +34,9 @@ def _at(node: Node, t: mpq | int) -> float:
 def _at_log_odds(problem: Problem) -> Json | None:
     """The step, if floats suggest that phi'(t) = exp(rate t) phi'(-t)."""
     with suppress(Rejected, ArithmeticError, ValueError):
-        slope, binary = (_slope(pair_term(problem.loss, n)) for n in (problem.classes, 2))
+        phi, of_two = (pair_term(problem.loss, n) for n in (problem.classes, 2))
+        slope = _slope(phi)
+        binary = slope if of_two is phi else _slope(of_two)
         rate = nearest(2 * _at(derivative(slope), 0) / _at(slope, 0), 10**6)
         scale = nearest(_at(slope, 0) / _at(binary, 0), 10**12)
         if rate > 0 and math.isclose(
@@ -53,6 +56,12 @@ def reduction_steps(problem: Problem) -> Iterator[Json]:
     with suppress(Rejected):
         if relative(problem.loss, problem.classes).values.is_bounded:
             yield from ({"rule": "capped", "lead": str(ONE * 1000**n)} for n in range(3))
+
+
+def sums_over_pairs(loss: Formula) -> bool:
+    """At a glance: whether the term of some sum has the true score in it."""
+    sums = (part for part in subformulas(loss) if unpacked(part)[0] == "sum")
+    return any(("s", "y") in subformulas(part) for part in sums)
 
 
 def two_classes_are_worst(problem: Problem) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gmpy2 import mpq
 
 from ... import reading
+from ...calculus.prices import priced
 from ...calculus.univariate import T
 from ...checker.facts import Bound, Fact, Facts
 from ...checker.scope import Scope
@@ -28,6 +29,7 @@ from ..forms import DELTA_BINARY
 SCOPE = Scope(every_count=True)
 
 
+@priced
 def pair_term(loss: Formula, classes: Classes) -> Node:
     """phi, if the loss is the sum of phi(s_k - s_y) over k != y, up to a constant."""
     rest, weights = weighted_reductions(loss, classes)
@@ -50,8 +52,9 @@ def _at_log_odds(step: Json, phi: Node, known: Facts) -> Formula:
     require(rate > 0, "the rate is not positive")
     odds = algebra.exp(linear([(rate, T)]))
     f, mirrored, factor = functions([phi, _mirror(phi), odds], NEG_INF, INF)
-    require(is_positive(f.derivative()), "phi was not shown to rise strictly")
-    balance = f.derivative() + factor * mirrored.derivative()
+    slope = f.derivative()
+    require(is_positive(slope), "phi was not shown to rise strictly")
+    balance = slope + factor * mirrored.derivative()
     require(balance.is_zero, "phi'(t) was not shown to be exp(rate t) phi'(-t)")
     known.require_admissible(2)
     change = linear([(1, phi), (-scale, pair_term(known.problem.loss, 2))])
