@@ -81,9 +81,9 @@ def parse(text: str) -> list[Syntax]:
     level = [root]
     for _ in range(_DEPTH):
         level = [child for node in level for child in node.children if isinstance(child, Tree)]
-    if level:
-        raise Misread(f"the formula nests over {limits.FORMULA_DEPTH} deep", start(level[0]))
-    return list(root.children)
+        if not level:
+            return list(root.children)
+    raise Misread(f"the formula nests over {limits.FORMULA_DEPTH} deep", start(level[0]))
 
 
 @lru_cache  # the catalogue's formulas are read at every use

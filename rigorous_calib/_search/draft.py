@@ -16,7 +16,7 @@ from .._trusted.separable.form import Separable
 from .._trusted.separable.terms import recognised
 from .budget import Attempt, Budget
 from .pointwise.models import graph_of
-from .spelling.plain import plainly, respelled
+from .spelling.plain import blank, plainly, respelled
 
 FEW_CLASSES = 8  # with more, the cover of a smooth loss outgrows any memory
 
@@ -50,7 +50,7 @@ class Draft:
     def of(problem: Problem) -> "Draft":
         if problem.stated is not None and plainly(problem.as_stated) == problem:
             return Draft(respelled(problem.as_stated))
-        return Draft(Checker(replace(problem, stated=None)))
+        return Draft(blank(replace(problem, stated=None)))
 
     @property
     def known(self) -> Facts:

@@ -73,13 +73,19 @@ def _in_s_or_q(checker: Checker) -> Checker:
 
 
 @lru_cache(maxsize=64)
+def blank(problem: Problem) -> Checker:
+    """A checker with no step yet. It is a value, so it may be shared."""
+    return Checker(problem)
+
+
+@lru_cache(maxsize=64)
 def respelled(problem: Problem) -> Checker:
     """A checker of the stated problem, with the steps that lead to its plain spelling."""
 
     def without_branches(loss: Formula) -> Iterable[Json]:
         return pieces.without_branches(loss, problem.scores)
 
-    checker = Checker(problem)
+    checker = blank(problem)
     if len(list(subformulas(problem.loss))) > _MOST_PARTS:
         return checker
     checker = _repeated(checker, sums.without_maxima)

@@ -52,7 +52,8 @@ class Algebra:
 
     def multiply(self, *factors: Node) -> Node:
         spend(3 * len(factors), sum([factor.bits for factor in factors]))
-        weight, rest = ONE, list[Node]()
+        weight = ONE
+        rest: list[Node] = []
         for factor in factors:
             if factor.rational is not None:
                 weight *= factor.rational

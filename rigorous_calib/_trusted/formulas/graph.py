@@ -113,10 +113,8 @@ class Node:
         self.key: Final[Key] = (atom.key, *args)  # sorting by it makes equal sums one node
         self.depth: Final[int] = 1 + max([u.depth for u in args], default=0)
         self.bits: Final = sum(map(bits, atom.parameters))
-        below = frozenset[int]().union(*[u.variables for u in args])
-        self.variables: Final[frozenset[int]] = (
-            frozenset([self.number]) if self.is_variable else below
-        )
+        own = frozenset([self.number] if self.is_variable else ())
+        self.variables: Final[frozenset[int]] = own.union(*[u.variables for u in args])
 
     def __lt__(self, other: "Node") -> bool:
         return self.key < other.key
@@ -154,7 +152,8 @@ def in_order(nodes: Iterable[Node]) -> list[Node]:
     listed = list(nodes)
     if len(listed) > 1:
         spend(sum([node.depth for node in listed]) * len(listed).bit_length() // 4)
-    return sorted(listed, key=lambda node: node.key)
+        listed.sort(key=lambda node: node.key)
+    return listed
 
 
 def variable(number: int) -> Node:
@@ -173,19 +172,20 @@ def linear(terms: Iterable[tuple[mpq | int, Node]], offset: mpq | int = 0) -> No
         inner_offset, inner = node.parts
         if node.bits > 512:
             spend(len(inner), length := length + node.bits)
-        total += weight * inner_offset
+        if inner_offset:
+            total += weight * inner_offset
         count += 1 + len(inner)
         for coefficient, term in inner:
             weights[term] = weights.get(term, ZERO) + weight * coefficient
-    args = in_order(term for term, weight in weights.items() if weight)
+    args = in_order(filter(weights.get, weights))
     numbers = [total, *[weights[term] for term in args]]
     spend(2 * count, longest := max(map(bits, numbers)))
     require(longest <= limits.BITS, "a constant is too long")
-    return args[0] if numbers == [0, 1] else make(Linear(*numbers), args)
+    return args[0] if numbers == [ZERO, ONE] else make(Linear(*numbers), args)
 
 
 def add(*terms: Node) -> Node:
-    return linear((1, term) for term in terms)
+    return linear([(ONE, term) for term in terms])
 
 
 def subtract(a: Node, b: Node) -> Node:

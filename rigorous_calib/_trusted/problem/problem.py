@@ -83,7 +83,7 @@ class Problem:
         ]
 
     def with_classes(self, classes: Classes) -> "Problem":
-        return replace(self, classes=classes)
+        return self if classes == self.classes else replace(self, classes=classes)
 
     def to_json(self) -> dict[str, Json]:
         is_stated = self.is_zero_one or (bool(self.setting) and not self.parameters)

@@ -19,6 +19,7 @@ from ..problem.problem import Classes, Problem
 from ..problem.scores import ScoreSet
 from ..rewrites.standard import STANDARD as algebra
 from ..rewrites.standard import replace
+from ..work import cached
 from .shifts import unshifted
 from .sums import COUNT, UNIT, Sums, Y, split
 
@@ -38,6 +39,7 @@ class Separable:
     total: mpq | None
     sharpness: mpq | None  # t = softmax(sharpness * s), or t = s if None
 
+    @cached
     def term(self, q: mpq) -> Node:
         """What a class of probability q adds to the risk."""
         node = linear([(q, self.psi), (1, self.phi)])

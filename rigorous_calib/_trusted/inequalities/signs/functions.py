@@ -126,7 +126,9 @@ class Function:
                 top, bottom = remainder(top, relation, i), remainder(bottom, relation, i)
         field.spend(len(top) + len(bottom))
         common = common_divisor(modest(top), modest(bottom)) * bottom.leading_coefficient()
-        self.field, self.top, self.bottom = field, top / common, bottom / common
+        if not common.is_one():
+            top, bottom = top / common, bottom / common
+        self.field, self.top, self.bottom = field, top, bottom
 
     def _lift(self, other: "Function | mpq | int") -> "Function":
         return other if isinstance(other, Function) else self.field.constant(mpq(other))

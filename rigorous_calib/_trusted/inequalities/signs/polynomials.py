@@ -1,7 +1,7 @@
 """Polynomials with rational coefficients: size limits, enclosures and Sturm's count of roots."""
 
 from collections.abc import Mapping
-from itertools import pairwise
+from itertools import compress, pairwise
 from math import comb, isqrt, lcm, prod
 from operator import sub
 from typing import Any
@@ -42,7 +42,7 @@ def modest(p: Polynomial) -> Polynomial:
     """The polynomial, if it is small enough to be multiplied and factored quickly."""
     degree = p.total_degree()
     low = degree <= _DEGREE or degree - p.term_content().total_degree() <= _DEGREE
-    short = len(p) <= _TERMS and all(c.height_bits() <= _BITS for c in p.coeffs())
+    short = len(p) <= _TERMS and max(map(fmpq.height_bits, p.coeffs()), default=0) <= _BITS
     spend(8 + 2 * len(p))
     require(low and short and degree <= _MONOMIAL_DEGREE, "the exact algebra grows too large")
     return p
@@ -128,7 +128,7 @@ def _factored(terms: tuple[Any, ...]) -> tuple[fmpq, list[tuple[Polynomial, int]
 
 
 def variables(p: Polynomial) -> list[int]:
-    return [i for i, degree in enumerate(p.degrees()) if degree > 0]
+    return [] if p.is_constant() else list(compress(range(GENERATORS), p.degrees()))
 
 
 def _length(x: Interval) -> int:
