@@ -116,9 +116,13 @@ def add_facts(draft: Draft, budget: Budget) -> None:
             draft.accepts(step)
 
 
+def is_useful(draft: Draft) -> bool:
+    return bool(draft.known.bounds or properties(draft.known).get("calibrated"))
+
+
 def add_useful_facts(draft: Draft, budget: Budget) -> None:
     """Whichever exact bounds hold, and calibration. Without any, admissibility is not added."""
     trial = draft.fork()
     add_facts(trial, budget)
-    if trial.known.bounds or properties(trial.known).get("calibrated"):
+    if is_useful(trial):
         draft.checker = trial.checker

@@ -6,7 +6,7 @@ minima is a lower bound. It is H wherever all the lines can be at their best at 
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import log2
+from math import copysign, log2
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -19,10 +19,12 @@ from ..._trusted.intervals.interval import REALS
 from ..._trusted.pointwise.graphs import Graph
 from ..._trusted.reading import Json
 from ..formulas.evaluation import floats_of, on_scalars
-from ..fractions import short, snapped
+from ..fractions import nearest, short, snapped
 from ..separable.numbers import Function, Stuck, crossing
 
 FAILURES = (Stuck, ArithmeticError)  # floats find no root, or they overflow
+_DISTANCES = (8, 16, 24, 32, 48, 64, 96)
+
 Ends = tuple[int, int | None]  # the line t = s_i - s_j with i < j, or t = s_i
 
 
@@ -68,6 +70,15 @@ class Line:
         values = (w * floats_of(atom).scalar(a * t + b) for atom, w, a, b in self._floats)
         return sum(values, float(self.tilt) * t)
 
+    def place(self, tol: mpq) -> mpq:
+        """A short fraction at which the line is about least, though the least may lie far out."""
+        good = self.value(self.best) + float(tol) / 1000
+        if abs(self.best) > _DISTANCES[-1] * self.unit:
+            for t in (copysign(n * self.unit, self.best) for n in _DISTANCES):
+                if self.value(t) <= good:
+                    return nearest(t, int(1 / self.unit) + 1)
+        return _rounded(self.best, tol)
+
     def slopes(self, tol: mpq) -> dict[Node, mpq]:
         """The tangents at the minimiser. The steepest one makes them cancel exactly."""
         ratios = (_derivative(atom)(a * self.best + b) for atom, _, a, b in self._floats)
@@ -102,7 +113,7 @@ def lines_of(graph: Graph, p: Sequence[mpq]) -> dict[Ends, Line]:
             ends, term = _term(weight, node)
             terms.setdefault(ends, []).append(term)
     lines = {}
-    for i, j in sorted(terms, key=lambda ends: ends[0]):
+    for i, j in sorted(terms, key=lambda ends: (ends[0], ends[1] or len(p))):
         tilt = tilts.pop(i, ZERO)
         tilts[j] = tilts.get(j, ZERO) + tilt  # s_i is t + s_j
         lines[i, j] = Line(terms[i, j], tilt)
@@ -119,10 +130,8 @@ def least_proof(graph: Graph, lines: dict[Ends, Line], tol: mpq) -> Json:
 
 
 def best_scores(lines: dict[Ends, Line], size: int, tol: mpq) -> list[mpq]:
-    """Raises Stuck if two lines ask for one score."""
-    if len({i for i, _ in lines}) < len(lines):
-        raise Stuck
+    """Of two lines that ask for one score, the one to the nearer class has its way."""
     scores = [ZERO] * size
     for (i, j), line in reversed(lines.items()):
-        scores[i] = _rounded(line.best, tol) + (ZERO if j is None else scores[j])
+        scores[i] = line.place(tol) + (ZERO if j is None else scores[j])
     return scores

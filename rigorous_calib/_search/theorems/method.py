@@ -5,9 +5,9 @@ from itertools import islice
 from gmpy2 import mpq
 
 from ..._trusted.claims.bound import expand
-from ..._trusted.claims.facts import properties
 from ..._trusted.formulas.tree import subformulas
 from ..._trusted.intervals.ends import ONE, is_finite
+from ..._trusted.separable.form import Separable
 from ..._trusted.theorems.forms import DELTA_BINARY
 from ..budget import Budget
 from ..claims.binary import values_at
@@ -19,7 +19,7 @@ from ..method import Method, Purpose, Width
 from ..separable import method as separable
 from ..upper import add_witnesses
 from .comparison import compare_binary
-from .facts import add_useful_facts
+from .facts import add_facts, add_useful_facts, is_useful
 from .reductions import reduction_steps, sums_over_pairs, two_classes_are_worst
 from .two_classes import add_binary, add_tie
 
@@ -66,14 +66,24 @@ def _admitted(draft: Draft) -> Draft:
     return trial
 
 
+def _may_tie(draft: Draft, form: Separable) -> bool:
+    """Whether two classes are worst, and each score has a term of its own."""
+    is_binary = any(bound == DELTA_BINARY for bound, _ in draft.known.bounds)
+    is_free = form.sharpness is None and form.total is None
+    return is_binary and is_free and draft.problem.classes not in (2, "all")
+
+
 def _enclose(draft: Draft, width: Width, budget: Budget) -> None:
     trial = _admitted(draft)
-    add_useful_facts(trial, budget)
-    if trial.known.bounds or properties(trial.known).get("calibrated"):
+    add_facts(trial, budget)
+    if is_useful(trial):
         draft.checker = trial.checker
     add_best_bound(draft, width, budget)
-    if draft.form is None and draft.known.lower(width.eps) > 0:
-        add_witnesses(draft, width.eps, width.tol, budget)
+    if draft.known.lower(width.eps) > 0:
+        if (form := draft.form) is None:
+            add_witnesses(draft, width.eps, width.tol, budget)
+        elif _may_tie(draft, form):
+            add_tie(draft, width.eps, width.tol)
 
 
 def _pairs_objection(draft: Draft, _: Purpose) -> str | None:

@@ -4,7 +4,6 @@ They are far quicker to find than by an oracle. Each is kept only if the checker
 """
 
 from contextlib import suppress
-from itertools import pairwise
 
 from gmpy2 import mpq
 
@@ -14,11 +13,10 @@ from ..._trusted.intervals.ends import HALF, ZERO
 from ..._trusted.pointwise.graphs import Graph
 from ..._trusted.reading import Json
 from ..draft import Draft
-from ..fractions import nearest, texts
+from ..fractions import texts
 from ..pointwise.models import graph_of
-from .lines import FAILURES, Ends, Line, best_scores, least_proof, lines_of
+from .lines import FAILURES, best_scores, least_proof, lines_of
 
-_DISTANCES = (8, 16, 24, 32, 48, 64, 96, 128)
 
 
 def _placed(graph: Graph, scores: list[mpq]) -> list[str]:
@@ -49,22 +47,13 @@ def add_binary(draft: Draft, eps: mpq, tol: mpq) -> None:
             draft.checker = trial.checker
 
 
-def _far_enough(lines: dict[Ends, Line], tol: mpq) -> mpq:
-    """How far the other classes must lie below the first two, to add next to nothing."""
-    outer = [line for (_, j), line in lines.items() if j == 2]
-    unit = max((line.unit for line in outer), default=1.0)
-    costs = ((n * unit, sum(line.value(n * unit) for line in outer)) for n in _DISTANCES)
-    far = next((t for (t, a), (_, b) in pairwise(costs) if a - b <= tol / 1000), unit * 128)
-    return nearest(far, int(1 / unit) + 1)
-
-
 def add_tie(draft: Draft, eps: mpq, tol: mpq) -> None:
-    """A witness whose first two scores tie, with the others far below, or else nothing."""
+    """A witness that meets the lower end, or nothing. Its scores are best for two equal classes."""
     classes = int(draft.problem.classes)
     counts, p = (1, 1, classes - 2), (HALF + eps / 2, HALF - eps / 2, ZERO)
     with suppress(Rejected, *FAILURES):
         graph = graph_of(draft.problem, counts, "scores").graph
-        lines = lines_of(graph, p)
+        scores = best_scores(lines_of(graph, (HALF, HALF, ZERO)), 3, tol)
         step = {
             "rule": "witness",
             "classes": classes,
@@ -72,8 +61,8 @@ def add_tie(draft: Draft, eps: mpq, tol: mpq) -> None:
             **({"counts": list(counts)} if classes > 3 else {}),
             "best": 0,
             "predicted": 1,
-            "scores": _placed(graph, [ZERO, ZERO, -_far_enough(lines, tol)]),
-            "points": [{"p": texts(p), "least": least_proof(graph, lines, tol)}],
+            "scores": _placed(graph, scores),
+            "points": [{"p": texts(p), "least": least_proof(graph, lines_of(graph, p), tol)}],
         }
         trial = draft.fork().add([step])
         if trial.known.upper(eps) - trial.known.lower(eps) <= tol / 100:
