@@ -6,7 +6,7 @@ minima is a lower bound. It is H wherever all the lines can be at their best at 
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import copysign, log2
+from math import copysign
 from typing import NamedTuple
 
 from gmpy2 import mpq
@@ -23,7 +23,7 @@ from ..fractions import nearest, short, snapped
 from ..separable.numbers import Function, Stuck, crossing
 
 FAILURES = (Stuck, ArithmeticError)  # floats find no root, or they overflow
-_DISTANCES = (8, 16, 24, 32, 48, 64, 96)
+_FAR = 64  # where an exponential tail is below 1e-27
 
 Ends = tuple[int, int | None]  # the line t = s_i - s_j with i < j, or t = s_i
 
@@ -43,11 +43,10 @@ def _derivative(atom: Unary) -> Function:
     return on_scalars(atom.partials(make(atom, [T]))[0])
 
 
-def _rounded(x: float, tol: mpq) -> mpq:
-    """An error here costs about its square."""
-    exact = snapped(x)
-    bits = min(10 - int(log2(min(tol, 1))) // 2, 53)
-    return exact if exact and exact.denominator <= 10**5 else mpq(short(x, bits))
+def _rounded(x: float) -> mpq:
+    """A simple fraction keeps the least risk exact. Any other error costs about its square."""
+    simple = snapped(x)
+    return simple if simple and simple.denominator <= 10**5 else mpq(short(x, 48))
 
 
 class Line:
@@ -66,23 +65,21 @@ class Line:
 
         self.best = crossing(slope, 0.0, self.unit, 1e-15)[0]
 
-    def value(self, t: float) -> float:
+    def _value(self, t: float) -> float:
         values = (w * floats_of(atom).scalar(a * t + b) for atom, w, a, b in self._floats)
         return sum(values, float(self.tilt) * t)
 
     def place(self, tol: mpq) -> mpq:
-        """A short fraction at which the line is about least, though the least may lie far out."""
-        good = self.value(self.best) + float(tol) / 1000
-        if abs(self.best) > _DISTANCES[-1] * self.unit:
-            for t in (copysign(n * self.unit, self.best) for n in _DISTANCES):
-                if self.value(t) <= good:
-                    return nearest(t, int(1 / self.unit) + 1)
-        return _rounded(self.best, tol)
+        """The minimiser, or a nearer point if the line only flattens out."""
+        far = copysign(_FAR * self.unit, self.best)
+        if abs(far) < abs(self.best) and self._value(far) - self._value(self.best) <= tol / 1000:
+            return nearest(far, int(1 / self.unit) + 1)
+        return _rounded(self.best)
 
-    def slopes(self, tol: mpq) -> dict[Node, mpq]:
+    def slopes(self) -> dict[Node, mpq]:
         """The tangents at the minimiser. The steepest one makes them cancel exactly."""
         ratios = (_derivative(atom)(a * self.best + b) for atom, _, a, b in self._floats)
-        found = {x: x.weight * _rounded(r, tol) for x, r in zip(self.terms, ratios, strict=True)}
+        found = {x: x.weight * _rounded(r) for x, r in zip(self.terms, ratios, strict=True)}
         steepest = max(found, key=lambda x: abs(found[x] * x.rate))
         found[steepest] -= sum((s * x.rate for x, s in found.items()), self.tilt) / steepest.rate
         return {x.node: slope for x, slope in found.items() if slope}
@@ -122,9 +119,9 @@ def lines_of(graph: Graph, p: Sequence[mpq]) -> dict[Ends, Line]:
     return lines
 
 
-def least_proof(graph: Graph, lines: dict[Ends, Line], tol: mpq) -> Json:
+def least_proof(graph: Graph, lines: dict[Ends, Line]) -> Json:
     """A tree of one box, for a lower bound on the risk."""
-    slopes = {node: s for line in lines.values() for node, s in line.slopes(tol).items()}
+    slopes = {node: s for line in lines.values() for node, s in line.slopes().items()}
     named = {str(n): [str(slopes[x])] for n, x in enumerate(graph.nodes) if x in slopes}
     return [{"slopes": named} if named else {}]
 
@@ -134,4 +131,5 @@ def best_scores(lines: dict[Ends, Line], size: int, tol: mpq) -> list[mpq]:
     scores = [ZERO] * size
     for (i, j), line in reversed(lines.items()):
         scores[i] = line.place(tol) + (ZERO if j is None else scores[j])
-    return scores
+    is_relative = all(j is not None for _, j in lines)
+    return [s - scores[0] for s in scores] if is_relative else scores

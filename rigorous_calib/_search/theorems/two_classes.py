@@ -18,7 +18,6 @@ from ..pointwise.models import graph_of
 from .lines import FAILURES, best_scores, least_proof, lines_of
 
 
-
 def _placed(graph: Graph, scores: list[mpq]) -> list[str]:
     """Shifted to the fixed sum, if there is one."""
     if graph.region.total is None:
@@ -30,7 +29,7 @@ def _placed(graph: Graph, scores: list[mpq]) -> list[str]:
 def _entry(graph: Graph, eps: mpq, tol: mpq) -> Json:
     lines = lines_of(graph, (HALF + eps / 2, HALF - eps / 2))
     scores = _placed(graph, best_scores(lines, 2, tol))
-    return {"scores": scores, "least": least_proof(graph, lines, tol)}
+    return {"scores": scores, "least": least_proof(graph, lines)}
 
 
 def add_binary(draft: Draft, eps: mpq, tol: mpq) -> None:
@@ -53,7 +52,7 @@ def add_tie(draft: Draft, eps: mpq, tol: mpq) -> None:
     counts, p = (1, 1, classes - 2), (HALF + eps / 2, HALF - eps / 2, ZERO)
     with suppress(Rejected, *FAILURES):
         graph = graph_of(draft.problem, counts, "scores").graph
-        scores = best_scores(lines_of(graph, (HALF, HALF, ZERO)), 3, tol)
+        _, tied, rest = best_scores(lines_of(graph, (HALF, HALF, ZERO)), 3, tol)
         step = {
             "rule": "witness",
             "classes": classes,
@@ -61,8 +60,8 @@ def add_tie(draft: Draft, eps: mpq, tol: mpq) -> None:
             **({"counts": list(counts)} if classes > 3 else {}),
             "best": 0,
             "predicted": 1,
-            "scores": _placed(graph, scores),
-            "points": [{"p": texts(p), "least": least_proof(graph, lines_of(graph, p), tol)}],
+            "scores": _placed(graph, [tied, tied, rest]),
+            "points": [{"p": texts(p), "least": least_proof(graph, lines_of(graph, p))}],
         }
         trial = draft.fork().add([step])
         if trial.known.upper(eps) - trial.known.lower(eps) <= tol / 100:
