@@ -59,8 +59,9 @@ def separable(problem: Problem) -> Separable | None:
     with suppress(Rejected):
         return _relaxed(_read(problem, direct))
     if problem.scores.ignores_shifts:
-        with suppress(Rejected):
-            return Separable(*unshifted(problem), REALS, None, None)
+        if mentions(problem.loss, "sparsemax") or mentions(problem.loss, "entmax"):
+            with suppress(Rejected):
+                return Separable(*unshifted(problem), REALS, None, None)
         # A sum of exp(b s_k) suggests the temperature.
         exponents = [f.args[0] for f in direct.sums if isinstance(f.atom, Exp)]
         rates = [u.parts[1][0][0] for u in exponents if u.is_affine]

@@ -6,7 +6,6 @@ from ..calculus.univariate import T
 from ..errors import require
 from ..formulas.graph import Node, add, constant, linear
 from ..formulas.ranges import span
-from ..formulas.tree import mentions
 from ..intervals.ends import ZERO
 from ..problem.problem import Problem
 from ..rewrites.standard import STANDARD as algebra
@@ -14,17 +13,14 @@ from ..rewrites.standard import replace
 from .reductions import weighted_reductions
 from .sums import COUNT, Y, split
 
-_ENTMAX = ("sparsemax", "entmax")
-
 
 def unshifted(problem: Problem) -> tuple[Node, Node]:
     """psi and phi, if the loss is w (entmax(b s) - b s_y) up to a constant, with w, b > 0."""
     require(problem.scores.ignores_shifts, "bounded scores cannot be shifted")
-    require(any(mentions(problem.loss, x) for x in _ENTMAX), "the loss has no entmax")
     rest, weights = weighted_reductions(problem.loss, problem.classes)
     require(len(weights) == 1, "the loss has not just one reduction")
     (((formula, other, own), weight),) = weights.items()
-    require(formula[0] in _ENTMAX, "the reduction is not entmax")
+    require(formula[0] in ("sparsemax", "entmax"), "the reduction is not entmax")
     a = formula[4] if formula[0] == "entmax" else mpq(2)
     require(own is replace(other, {T: Y}), "entmax treats the true class apart")
     b = next((w for w, x in other.parts[1] if x is T), ZERO)
