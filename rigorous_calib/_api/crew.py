@@ -5,10 +5,10 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 from .._trusted.workers.jobs import OtherVersion
+from .processes import CHECKER, load
 
 _PATIENCE = 30  # seconds without an answer from any worker
 _LOOK_SECONDS = 0.2
@@ -23,10 +23,6 @@ class _Errand(Future):
 
     def result(self, timeout: float | None = None) -> Any:
         return self._fetch()
-
-
-def _load_checker() -> None:
-    import_module(".._trusted.workers.subtrees", __package__)
 
 
 class Crew(Executor):
@@ -64,7 +60,7 @@ class Crew(Executor):
     def warm_up(self) -> None:
         """Local processes load the checker while the file is being read."""
         for _ in range(self.count * self.is_local):
-            self.submit(_load_checker)
+            self.submit(load, CHECKER)
 
     def _fetch(self, future: Future, here: Callable[[], Any]) -> Any:
         self.meanwhile()

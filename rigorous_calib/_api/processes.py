@@ -15,11 +15,15 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
+from importlib import import_module
 from queue import SimpleQueue
 from typing import IO, Any, cast
 
 # The matrices are tiny, so more threads only compete.
 _ONE_BLAS_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "OMP", "MKL")}
+# What a worker needs for each kind of task.
+CHECKER = "_trusted.workers.subtrees"
+SEARCH = "_search.cover.workers"
 
 
 class WorkerLost(Exception):
@@ -35,6 +39,12 @@ def use_one_blas_thread() -> None:
 def spare_the_collector() -> None:
     """Proofs are millions of objects, with hardly a cycle."""
     gc.set_threshold(100_000)
+
+
+def load(*modules: str) -> None:
+    """A call that has a worker import modules of the package, ahead of its first task."""
+    for module in modules:
+        import_module(f"..{module}", __package__)
 
 
 def _send(message: object, pipe: IO[bytes]) -> None:

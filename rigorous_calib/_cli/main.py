@@ -6,16 +6,31 @@ import sys
 import traceback
 import warnings
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 
+from .._api.executors import read_jobs
 from .._api.interrupts import sigterm_as_ctrl_c
-from .._api.processes import spare_the_collector
+from .._api.processes import CHECKER, SEARCH, ProcessPool, load, spare_the_collector
 from .._trusted.errors import InputError
 from . import arguments, streams
 from .outcome import BAD_INPUT, INTERNAL, INTERRUPTED, OK, UNDECIDED, Outcome
 
 _OWN_FILES = ("explain", "export", "losses", "regenerate", "verify")
+_WORKERS_NEED = {"verify": [CHECKER], "searches": [CHECKER, SEARCH]}
+
+
+@contextmanager
+def _head_start(given: Namespace, modules: list[str] | None) -> Iterator[ProcessPool | None]:
+    """The workers of --jobs load their code on spare cores, while this process loads its own."""
+    if modules is None or given.scheduler is not None or (jobs := read_jobs(given.jobs) or 1) == 1:
+        yield None
+        return
+    with ProcessPool(jobs) as pool:
+        for _ in range(min(jobs, (os.cpu_count() or 1) - 1)):
+            pool.submit(load, *modules)
+        yield pool
 
 
 def _run(given: Namespace) -> Outcome:
@@ -26,7 +41,8 @@ def _run(given: Namespace) -> Outcome:
         number = version("rigorous-calib")
         return Outcome(OK, {"version": number}, f"rigorous-calib {number}")
     module = given.command if given.command in _OWN_FILES else "searches"
-    return import_module(f"{__package__}.{module}").run(given)
+    with _head_start(given, _WORKERS_NEED.get(module)) as given.executor:
+        return import_module(f"{__package__}.{module}").run(given)
 
 
 def _failure(status: int, message: str) -> Outcome:

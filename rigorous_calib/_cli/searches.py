@@ -17,8 +17,9 @@ _STATUS = {"proved": OK, "refuted": FAILED, "undecided": UNDECIDED}
 
 
 def _options(given: Namespace) -> dict[str, Any]:
-    keys = ("scores", "target", "decode", "dim", "parameters", "timeout", "jobs", "scheduler")
-    return {key: getattr(given, key) for key in (*keys, "trust_workers") if key in given}
+    problem = ("scores", "target", "decode", "dim", "parameters")
+    effort = ("timeout", "jobs", "executor", "scheduler", "trust_workers")
+    return {key: getattr(given, key) for key in (*problem, *effort) if key in given}
 
 
 def _outcome(result: Any, status: int, written: list[str]) -> Outcome:

@@ -56,7 +56,7 @@ def _outcome(file: str, checked: Finding, arithmetic: str, expect: str | None) -
 
 def run(given: Namespace) -> Outcome:
     files, unreadable = _files(given.paths)
-    with checking(given.arithmetic, given.jobs, None, given.scheduler) as check:
+    with checking(given.arithmetic, given.jobs, given.executor, given.scheduler) as check:
         findings = zip(files, check.many(files), strict=True)
     each = [_outcome(file, found, given.arithmetic, given.expect) for file, found in findings]
     each += [_failure(folder, BAD_INPUT, "error", why) for folder, why in unreadable.items()]

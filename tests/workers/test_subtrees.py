@@ -178,6 +178,30 @@ def test_no_share_hides_a_damaged_tree(cells, shares):
         split(cells, shares)
 
 
+def split_refinement(cells, shares):
+    """Over the three leaves of a weak cover, so that a share may meet only some of the trees."""
+    head = compact(refine([0, 1, 2], None))
+    return after_parts(Inline(), after(WEAK), head, [Part([], compact(cells), range(9), shares)], 0)
+
+
+HALVING = {"cut": ["0", "0", "1"], "at": "1/1000"}
+
+
+@pytest.mark.parametrize("shares", range(1, 6))
+def test_shares_of_several_trees_give_the_leaves_of_the_whole(shares):
+    cells = [WITNESSES[0], HALVING, WITNESSES[1], {}, WITNESSES[2]]
+    whole = cover_of(after(WEAK, refine([0, 1, 2], cells)))
+    parted = cover_of(split_refinement(cells, shares))
+    assert dict(parted.leaves) == dict(whole.leaves) and parted.count == whole.count == 7
+
+
+@pytest.mark.parametrize("shares", [1, 2])
+@pytest.mark.parametrize("cells", [WITNESSES[:2], [*WITNESSES, {}]], ids=["fewer", "more"])
+def test_shares_need_one_tree_over_each_leaf(cells, shares):
+    with pytest.raises(Rejected, match="one tree over each"):
+        split_refinement(cells, shares)
+
+
 def test_split_needs_a_share():
     with pytest.raises(Rejected, match="integer"):
         split(shares=0)

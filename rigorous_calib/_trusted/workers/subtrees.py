@@ -5,6 +5,7 @@ takes its answer from jobs, once it has seen that they were asked about those le
 """
 
 import pickle
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from functools import lru_cache
@@ -149,31 +150,41 @@ def _ends(cells: list[Json]) -> list[int]:
     return ends
 
 
-def _shares(cells: list[Json], count: int) -> Iterator[tuple[list[Json], list[int | None]]]:
-    """The trees, with `{}` for each subtree outside one stretch of entries, and for each of their
-    leaves its number in the whole, if it is in the stretch. Each leaf is in just one stretch.
-    """
+class _Share(NamedTuple):
+    """The trees that meet one stretch of entries, with `{}` for each subtree outside it."""
+
+    tops: Sequence[Leaf]
+    cells: list[Json]
+    numbers: list[int | None]  # of its leaves in the whole, or None for those outside the stretch
+
+
+def _shares(tops: Sequence[Leaf], cells: list[Json], count: int) -> Iterator[_Share]:
+    """Each leaf is in just one stretch."""
     ends = _ends(cells)
+    starts = [0]  # of the tree over each top
+    while starts[-1] < len(cells):
+        starts.append(ends[starts[-1]])
+    require(len(starts) == len(tops) + 1, "there is not one tree over each leaf")
     numbers = [0, *accumulate(not _is_cut(entry) for entry in cells)]
     for first, last in pairwise(len(cells) * k // count for k in range(count + 1)):
-        entries: list[Json] = []
-        own: list[int | None] = []
-        i = 0
-        while i < len(cells):
+        met = slice(bisect_right(starts, first) - 1, bisect_left(starts, last))
+        share = _Share(tops[met], [], [])
+        i = starts[met.start]
+        while i < starts[met.stop]:
             is_outside = ends[i] <= first or i >= last
-            entries.append({} if is_outside else cells[i])
-            if not _is_cut(entries[-1]):
-                own.append(None if is_outside else numbers[i])
+            share.cells.append({} if is_outside else cells[i])
+            if not _is_cut(share.cells[-1]):
+                share.numbers.append(None if is_outside else numbers[i])
             i = ends[i] if is_outside else i + 1
-        yield entries, own
+        yield share
 
 
-def _check_share(common: bytes, cells: Json, numbers: list[int | None]) -> Any:
-    model, floor, tops, bounds, kept, work = pickle.loads(common)
+def _check_share(common: bytes, share: _Share) -> Any:
+    model, floor, bounds, kept, work = pickle.loads(common)
     with metered(work) as meter:
-        leaves = leaves_of(Site(_received(model), floor, tops, ()), cells, Table((bounds,)))
-        own = ((n, leaf) for n, leaf in zip(numbers, leaves, strict=True) if n is not None)
-        return *_sorted_out(own, kept), meter.used
+        site = Site(_received(model), floor, share.tops, ())
+        leaves = zip(share.numbers, leaves_of(site, share.cells, Table((bounds,))), strict=True)
+        return *_sorted_out(((n, leaf) for n, leaf in leaves if n is not None), kept), meter.used
 
 
 def _grown_in_shares(executor: Executor, site: Site, part: Part, work: int) -> Growth:
@@ -183,11 +194,11 @@ def _grown_in_shares(executor: Executor, site: Site, part: Part, work: int) -> G
         layers = joined(site.earlier).layers
         bounds = merged([*({key: x[key] for key in wanted if key in x} for x in layers), listed])
     cells = reading.array(reading.parse(part.cells))
-    common = pickled((_sent(site.model), site.floor, site.tops, bounds, part.kept, work))
-    shares = _shares(cells, reading.integer(part.shares, 1, len(cells)))
+    common = pickled((_sent(site.model), site.floor, bounds, part.kept, work))
+    shares = _shares(site.tops, cells, reading.integer(part.shares, 1, len(cells)))
     leaves: dict[int, Leaf] = {}
     forgotten = INF
-    for job in [Job(executor, _check_share, common, *share) for share in shares]:
+    for job in [Job(executor, _check_share, common, share) for share in shares]:
         held, least, used = job.result()
         spend(used)
         leaves |= held
