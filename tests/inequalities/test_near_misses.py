@@ -145,6 +145,6 @@ def test_end_that_is_reached_is_not_open(node, sides, open_ends):
 
 
 def test_polynomial_in_one_generator_is_always_split():
-    """Sturm's count needs that no factor of higher degree has a root at a rational end."""
+    """The test for roots needs that no factor of higher degree has one at a rational cut."""
     _, factors = factored(X[0] ** 61 - 1)
     assert sorted(p.total_degree() for p, _ in factors) == [1, 60]

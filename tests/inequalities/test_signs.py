@@ -4,6 +4,7 @@ import random
 from contextlib import suppress
 
 import pytest
+from flint import fmpz_poly
 from gmpy2 import mpq
 from mpmath import mp
 from proofs import function, holds, real
@@ -13,7 +14,7 @@ from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import span
 from rigorous_calib._trusted.inequalities.signs.conversion import functions
 from rigorous_calib._trusted.inequalities.signs.functions import Box
-from rigorous_calib._trusted.inequalities.signs.polynomials import X, factored
+from rigorous_calib._trusted.inequalities.signs.polynomials import X, factored, has_root
 from rigorous_calib._trusted.inequalities.signs.prover import is_positive
 from rigorous_calib._trusted.intervals.ends import INF, NEG_INF
 from rigorous_calib._trusted.intervals.interval import Interval
@@ -188,3 +189,24 @@ def test_zero_at_the_extreme_of_a_generator_is_seen(text):
 def test_only_the_euclidean_norm_has_an_exact_form():
     with pytest.raises(Rejected, match="no exact form"):
         functions([function("(1 + abs(T)^3)^(1/3)")], mpq(0), mpq(1))
+
+
+def test_roots_are_found_just_where_flint_isolates_them():
+    draw, answers = random.Random(0), []
+    for _ in range(150):
+        numbers = [draw.randint(-9, 9) for _ in range(draw.randint(3, 9))]
+        for factor, _ in fmpz_poly([*numbers, 1]).factor()[1]:
+            roots = [float(z.real) for z, _ in factor.complex_roots() if z.imag == 0]
+            p = sum(c * X[3] ** n for n, c in enumerate(factor.coeffs()))
+            a, b = sorted(mpq(draw.randint(-40, 40), 11) for _ in range(2))
+            for lo, hi in ((a, b), (a, a), (NEG_INF, a), (b, INF), (NEG_INF, INF)):
+                answers.append(has_root(p, lo, hi))
+                assert answers[-1] == any(float(lo) < x < float(hi) for x in roots)
+    assert 200 < sum(answers) < len(answers) - 200
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_two_close_roots_are_told_from_none(side):
+    """At 1/1000 the square is 0, so the power decides."""
+    p = (1000 * X[0] - 1) ** 2 + side * X[0] ** 20
+    assert has_root(p, mpq(0), mpq(1, 2)) == (side < 0)

@@ -1,4 +1,4 @@
-"""Polynomials with rational coefficients: size limits, enclosures and Sturm's count of roots."""
+"""Polynomials with rational coefficients: size limits, enclosures and a test for roots."""
 
 from collections.abc import Mapping
 from itertools import compress, pairwise
@@ -10,9 +10,10 @@ from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly
 from gmpy2 import mpq
 
 from ... import limits
+from ...calculus.univariate import inner_point
 from ...errors import require
 from ...formulas.atoms.power import Power
-from ...intervals.ends import INF, ZERO, End, bits, finite, is_finite
+from ...intervals.ends import INF, NEG_INF, ZERO, End, bits, finite, is_finite
 from ...intervals.interval import Interval, point
 from ...work import cached, spend
 
@@ -152,8 +153,20 @@ def enclose(p: Polynomial, box: Mapping[int, Interval]) -> Interval:
     return total
 
 
-def _length_of(f: fmpq_poly) -> int:
-    return int((f.numer().height_bits() + f.denom().bit_length()) * (f.degree() + 1))
+def _sign_changes(f: fmpq_poly, a: End, b: End) -> int:
+    """Descartes' rule: at least the number of roots between a and b, and of the same parity."""
+    degree = f.degree()
+    height = f.numer().height_bits() + degree * (1 + bits(a) + bits(b))
+    spend(30 + 2 * degree, degree * height)
+    # Each substitution leaves the roots in question as the positive ones.
+    if not is_finite(a):
+        f = f(fmpq_poly([to_flint(finite(b)), -1]))
+    elif not is_finite(b):
+        f = f(fmpq_poly([to_flint(a), 1]))
+    else:
+        on_unit = f(fmpq_poly([to_flint(a), to_flint(b - a)]))
+        f = fmpq_poly(on_unit.numer().coeffs()[::-1])(fmpq_poly([1, 1]))
+    return sum(x != y for x, y in pairwise(c > 0 for c in f.numer().coeffs() if c != 0))
 
 
 def has_root(p: Polynomial, lo: End, hi: End) -> bool:
@@ -162,23 +175,14 @@ def has_root(p: Polynomial, lo: End, hi: End) -> bool:
     coefficients = {exponents[i]: c for exponents, c in p.terms()}
     if p.total_degree() == 1:
         return bool(lo < -from_flint(coefficients.get(0, fmpq(0)) / coefficients[1]) < hi)
-    chain = [fmpq_poly([coefficients.get(n, 0) for n in range(p.total_degree() + 1)])]
-    chain.append(chain[0].derivative())
-    while chain[-1].degree() > 0:
-        spend(10, _length_of(chain[-1]))
-        rest = -(chain[-2] % chain[-1])
-        chain.append(rest / abs(rest.leading_coefficient()))
-
-    def changes(x: End) -> int:
-        if is_finite(x):
-            for f in chain:
-                spend(5, _length_of(f) // 2 + 2 * bits(x) * f.degree())
-            values = [f(to_flint(x)) for f in chain]
-        else:
-            values = [
-                f.leading_coefficient() * (1 if x is INF else -1) ** f.degree() for f in chain
-            ]
-        return sum(a != b for a, b in pairwise(value > 0 for value in values if value != 0))
-
-    # An irreducible polynomial of higher degree has simple roots, and none at a rational end.
-    return changes(lo) != changes(hi)
+    f = fmpq_poly([coefficients.get(n, 0) for n in range(p.total_degree() + 1)])
+    # No root is rational, so no cut hides one. None is double, so the cutting ends.
+    pending = [(lo, hi)] if lo < hi else []
+    while pending:
+        a, b = pending.pop()
+        changes = 2 if a is NEG_INF and b is INF else _sign_changes(f, a, b)
+        if changes % 2:
+            return True
+        if changes:
+            pending += [(a, middle := inner_point(a, b)), (middle, b)]
+    return False
