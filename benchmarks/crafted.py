@@ -14,6 +14,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from fuzzing.crafted import CRAFTED, file  # noqa: E402
 
+from rigorous_calib._format.allowance import usual  # noqa: E402
 from rigorous_calib._format.files import examine  # noqa: E402
 from rigorous_calib._trusted import limits  # noqa: E402
 from rigorous_calib._trusted.errors import Rejected  # noqa: E402
@@ -35,10 +36,12 @@ def row(name: str, size: int) -> list[object]:
 
 
 def share_used(stored: Path) -> float:
+    """Of its balance, or of its credit for curves."""
     data = stored.read_bytes()
     with metered(2**62) as meter:
-        examine(data)
-    return meter.used / (limits.WORK + limits.WORK_PER_BYTE * len(data))
+        checker = examine(data)[1]
+    credit = limits.CURVE_WORK + limits.CURVE_WORK_PER_BYTE * sum(map(len, checker.steps))
+    return max(meter.used / usual(len(data)), 1 - checker.credit / credit)
 
 
 def main(size: str, pattern: str = "") -> None:

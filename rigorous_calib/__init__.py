@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ._api.risk import risk_bound
     from ._api.sweep import sweep
     from ._coq.errors import Unexportable
+    from ._format.allowance import allow_work
     from ._trusted.errors import InputError, Rejected
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "InputError",
     "Rejected",
     "Unexportable",
+    "allow_work",
     "conditions",
     "curve",
     "delta_binary",
@@ -44,6 +46,7 @@ _HOMES = {
     "InputError": "_trusted.errors",
     "Rejected": "_trusted.errors",
     "Unexportable": "_coq.errors",
+    "allow_work": "_format.allowance",
     "conditions": "_api.conditions",
     "curve": "_api.curve",
     "delta_binary": "_api.bounds",

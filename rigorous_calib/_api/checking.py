@@ -8,14 +8,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, BinaryIO
 
-from .._format.files import examine, work_allowed
+from .._format.allowance import FACTOR, allow_work, reading_file
+from .._format.files import examine
 from .._format.long_proofs import LongProof, reading_in_pieces
 from .._format.outline import Outline
 from .._format.tiers import with_tiers
 from .._trusted.errors import InputError, Rejected
 from .._trusted.intervals.arithmetic import ARITHMETICS, using
 from .._trusted.words.checked import Checked
-from .._trusted.work import metered
 from .certificate import Certificate, Result, Source, contents
 from .executors import hired
 from .files import PathLike, opened, size_of
@@ -45,7 +45,7 @@ def _check(file: BinaryIO, arithmetic: str, crew: "Crew | None" = None) -> Check
     if size <= _SHORT_BYTES and (crew is None or crew.is_local):
         file.seek(0)
         return examine(file.read(), arithmetic)[0]
-    with reading_in_pieces(), using(arithmetic), metered(work_allowed(size)):
+    with reading_file(size), reading_in_pieces(), using(arithmetic):
         if crew is None:
             return LongProof(Outline(file)).checked()
         crew.warm_up()
@@ -57,9 +57,10 @@ def _check(file: BinaryIO, arithmetic: str, crew: "Crew | None" = None) -> Check
     return _check(file, arithmetic)
 
 
-def _finding(data: bytes, arithmetic: str) -> Checked | Rejected:
+def _finding(data: bytes, arithmetic: str, factor: float) -> Checked | Rejected:
     try:
-        return _check(io.BytesIO(data), arithmetic)
+        with allow_work(factor):
+            return _check(io.BytesIO(data), arithmetic)
     except Rejected as reason:
         return reason
 
@@ -94,7 +95,8 @@ class Checking:
             while waiting and (crew.busy < most or not started):
                 path = waiting.popleft()
                 with suppress(InputError):  # the caller tries it again, and reports that
-                    started[path] = Job(crew, _finding, contents(path), self.arithmetic)
+                    question = contents(path), self.arithmetic, FACTOR.get()
+                    started[path] = Job(crew, _finding, *question)
 
         crew.meanwhile = lambda: start(2 * crew.count)
         for path in paths:

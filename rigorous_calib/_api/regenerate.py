@@ -14,6 +14,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
+from .._format.allowance import FACTOR, allow_work
 from .._trusted.errors import InputError, Rejected
 from .._trusted.words.checked import Checked
 from .bounds import delta_binary, delta_max
@@ -123,10 +124,11 @@ def _search(entry: Entry, timeout: float) -> Review:
     return Review(entry.name, [f"the new certificate {_fault(entry, checked)}"], conclusion)
 
 
-def _examine(entry: Entry, stored_in: Path | None, timeout: float) -> Review:
+def _examine(entry: Entry, stored_in: Path | None, timeout: float, factor: float) -> Review:
     if entry.refusal:
         return Review(entry.name, [f"it needs another spelling; {entry.refusal}"])
-    fault = stored_in and _stored_fault(entry, _file(stored_in, entry))
+    with allow_work(factor):  # a worker does not share the caller's
+        fault = stored_in and _stored_fault(entry, _file(stored_in, entry))
     stale = [f"the stored file {fault}"] if fault else []
     # A worker has nobody to warn.
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
@@ -188,7 +190,8 @@ def regenerate(
         if is_reserved_on_windows(file.name):
             warnings.warn(f"Windows cannot hold {file.name}; rename its entry", stacklevel=2)
     strays = _strays(folder, files) if check else []
-    examine = partial(_examine, stored_in=folder if check else None, timeout=seconds)
+    stored_in = folder if check else None
+    examine = partial(_examine, stored_in=stored_in, timeout=seconds, factor=FACTOR.get())
     reviews = []
     with progress_line() as show, closing(_each(examine, entries, processes)) as found:
         for review in found:

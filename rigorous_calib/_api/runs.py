@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
+from .._format.allowance import for_search
 from .._format.files import examine
 from .._search.budget import Budget
 from .._search.draft import Draft
@@ -70,7 +71,7 @@ class Run:
             raise InputError(f"cannot resume from a rejected certificate: {reason}") from None
         self.earlier = Certificate(data, checked)
         details = {key: x for key, x in checked.statement.items() if key in _ANSWERS}
-        self.journal = Journal.resuming(details, Draft(checker))
+        self.journal = Journal.resuming(details, Draft(for_search(checker, len(data))))
 
     def require(self, kind: str, **questions: Callable[[dict[str, Json]], bool]) -> None:
         """That a resumed file is about this problem, and answers each question alike."""

@@ -45,7 +45,7 @@ class Splitting:
     def __init__(self, proof: LongProof, crew: Crew) -> None:
         self.proof = proof
         self.crew = crew
-        self.checker = Checker(proof.problem)
+        self.checker = proof.start()
         self.index = 0
         self.trees: dict[int, list[_Trees]] = {}  # of each step of the present cover
         self.started: dict[int, Refinement | Witnesses | list[Part] | None] = {}

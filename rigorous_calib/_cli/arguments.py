@@ -82,10 +82,16 @@ def _add_search(command: _Parser, output: str = "write the certificate to this f
     add("--trust-workers", action="store_true", help="let its workers check what they find, too")
 
 
+def _add_work(command: _Parser) -> None:
+    what = "let the check of a certificate that is read take N times the usual work (default 1)"
+    command.add_argument("--allow-work", type=float, default=1, metavar="N", help=what)
+
+
 def _add_long_run(command: _Parser, more: str = "") -> None:
     _add_search(command, f"write the certificate to this file, during a long run as well{more}")
     what = f"recheck a certificate for the same question, and go on from it{more}"
     command.add_argument("--resume", metavar="CERTIFICATE", help=what)
+    _add_work(command)
 
 
 def _add_figure(command: _Parser) -> None:
@@ -148,6 +154,7 @@ def _parser() -> _Parser:
     explain = command("explain", "recheck a certificate, and print its theorem and proof")
     explain.add_argument("certificate", metavar="CERTIFICATE", help="a file that -o wrote")
     explain.add_argument("--latex", metavar="FILE", help="also write them as LaTeX")
+    _add_work(explain)
 
     verify = command("verify", "recheck certificates, and print what they prove")
     add = verify.add_argument
@@ -158,10 +165,12 @@ def _parser() -> _Parser:
     add("--expect", choices=["proved", "refuted"], help="fail on any other verdict")
     add("--jobs", type=int, metavar="N", help="use N processes")
     add("--scheduler", metavar="ADDRESS", help="check on this Dask cluster, and so trust it")
+    _add_work(verify)
 
     export = command("export", "write a certificate as a proof that Coq checks")
     export.add_argument("certificate", metavar="CERTIFICATE", help="a file that -o wrote")
     export.add_argument("--coq", required=True, metavar="FILE.v", help="the file to write")
+    _add_work(export)
 
     curve = command("curve", "bound delta_max at every eps, for a figure or a table")
     curve.add_argument("losses", nargs="+", metavar="LOSS", help=_LOSS)
@@ -209,6 +218,7 @@ def _parser() -> _Parser:
     add("claims", metavar="CLAIMS.toml", help="the certificates are kept beside this file")
     add("--check", action="store_true", help="write nothing; compare with the stored files")
     _add_effort(regenerate, "the time for each entry")
+    _add_work(regenerate)
 
     command("losses", "list the catalogue of losses")
     return parser

@@ -45,6 +45,15 @@ def _run(given: Namespace) -> Outcome:
         return import_module(f"{__package__}.{module}").run(given)
 
 
+def _run_with_allowance(given: Namespace) -> Outcome:
+    if "allow_work" not in given:
+        return _run(given)
+    from .._format.allowance import allow_work
+
+    with allow_work(given.allow_work):
+        return _run(given)
+
+
 def _failure(status: int, message: str) -> Outcome:
     return Outcome(status, {"error": message}, complaint=f"error: {message}")
 
@@ -54,7 +63,7 @@ def _outcome(words: Sequence[str]) -> Outcome:
         with sigterm_as_ctrl_c(), warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda text, *_: streams.complain(f"warning: {text}")
-            return _run(arguments.parse(words))
+            return _run_with_allowance(arguments.parse(words))
     except InputError as error:
         return _failure(BAD_INPUT, str(error))
     except TimeoutError as error:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
+from .._format.allowance import spare
 from .._trusted.checker.checker import Checker, compact
 from .._trusted.checker.conclusion import kind_of, problem_of
 from .._trusted.errors import Rejected
@@ -108,7 +109,7 @@ def _require_known(statement: Json) -> None:
 
 def _needed(checked: Checked, problem: Problem, entries: list[Json]) -> list[Json] | None:
     """The steps that have a Coq proof, if they reach the statement without the others."""
-    checker = Checker(problem)
+    checker = Checker(problem, spare(len(compact(entries))))
     for step in (step for step in entries if step["rule"] in RULES):
         with suppress(Rejected):
             checker = checker.after(compact(step))

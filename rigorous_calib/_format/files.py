@@ -3,21 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._trusted import limits
 from .._trusted.checker import certificate
 from .._trusted.checker.checker import Checker
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .._trusted.words.checked import Checked
-from .._trusted.work import metered
+from .allowance import reading_file, spare
 from .tiers import with_tiers
 
 FORMAT_1 = "rigorous-calib/1"
-
-
-def work_allowed(size: int) -> int:
-    """The upgrader works too, and writes steps that are longer than the file's."""
-    return 2 * (limits.WORK + limits.WORK_PER_BYTE * size)
 
 
 def examine(data: bytes, arithmetic: str = "arb") -> tuple[Checked, Checker]:
@@ -30,6 +24,6 @@ def examine(data: bytes, arithmetic: str = "arb") -> tuple[Checked, Checker]:
         yield from format1.upgraded(problem, steps)
         named.extend(dict.fromkeys(step["rule"] for step in steps))
 
-    with metered(work_allowed(len(data))):
-        checked, checker = certificate.examine(data, arithmetic, {FORMAT_1: upgraded})
+    with reading_file(size := len(data)):
+        checked, checker = certificate.examine(data, arithmetic, {FORMAT_1: upgraded}, spare(size))
     return replace(with_tiers(checked), rules=tuple(named) or checked.rules), checker

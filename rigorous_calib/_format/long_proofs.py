@@ -15,6 +15,7 @@ from .._trusted.errors import Rejected
 from .._trusted.problem.problem import Problem
 from .._trusted.reading import Json
 from .._trusted.words.checked import Checked
+from .allowance import spare
 from .files import FORMAT_1
 from .outline import Outline, Span
 from .tiers import with_tiers
@@ -37,7 +38,8 @@ def reading_in_pieces() -> Iterator[None]:
         with rejecting():
             yield
     except Rejected as reason:
-        raise Rejected(re.sub(r": line \d+ column \d+ \(char \d+\)", "", str(reason))) from None
+        words = re.sub(r": line \d+ column \d+ \(char \d+\)", "", str(reason))
+        raise Rejected(words) from reason.__cause__
 
 
 class LongProof:
@@ -86,6 +88,9 @@ class LongProof:
         parts = self.outline.parted(compact(step))
         return "".join(x if isinstance(x, str) else self._filled(step, x) for x in parts)
 
+    def start(self) -> Checker:
+        return Checker(self.problem, spare(self.outline.size))
+
     def after(self, checker: Checker, index: int) -> Checker:
         """The checker with one more step, checked in this process."""
         rule, refined = rule_of(self.steps[index]), self.refined[index]
@@ -103,7 +108,7 @@ class LongProof:
         return replace(checked, rules=self._named or checked.rules)
 
     def checked(self) -> Checked:
-        checker = Checker(self.problem)
+        checker = self.start()
         for index in range(len(self.steps)):
             checker = self.after(checker, index)
         return self.concluded(checker)

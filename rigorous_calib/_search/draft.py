@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from .._format.allowance import is_out_of_work
 from .._format.graphs import counts_in, views_in
 from .._trusted.checker.checker import Checker, compact
 from .._trusted.checker.facts import Facts, Poolable, Respelled
@@ -45,6 +46,7 @@ class Draft:
 
     checker: Checker
     obstacle: str = "no exact rule applies to this loss"  # why the last step was refused
+    overrun: Rejected | None = None  # the last refusal for want of work, which is no fault
 
     @staticmethod
     def of(problem: Problem) -> "Draft":
@@ -90,8 +92,15 @@ class Draft:
         for step in proposal.steps if isinstance(proposal, Attempt) else proposal or ():
             text = compact(step)
             if step["rule"] in ("cover", "refine") or text not in self.checker.steps:
-                self.checker = _with_graphs(self.checker, step).after(text)
+                self._take(step, text)
         return self
+
+    def _take(self, step: Json, text: str) -> None:
+        try:
+            self.checker = _with_graphs(self.checker, step).after(text)
+        except Rejected as reason:
+            self.overrun = reason if is_out_of_work(reason) else self.overrun
+            raise
 
     def prepared_for(self, step: Json) -> Json:
         """Adds the graphs that a step needs, which a worker will then check."""

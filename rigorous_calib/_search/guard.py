@@ -12,6 +12,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import TypeVar
 
+from .._format.allowance import is_out_of_work
+from .._trusted import limits
 from .._trusted.errors import InputError, Rejected
 from .budget import Budget
 from .draft import Draft
@@ -61,6 +63,11 @@ def _cut(thread: int, base: FrameType) -> None:
 def _failure(error: Exception) -> str:
     if isinstance(error, MemoryError):
         return "the search needs too much memory for this loss and so many classes"
+    if isinstance(error, Rejected) and is_out_of_work(error):
+        return (
+            f"the proof is past the checker's limit on work ({limits.WORK:,} units, and "
+            f"{limits.WORK_PER_BYTE} for each byte); a shorter loss or fewer classes may do"
+        )
     if isinstance(error, Rejected):
         return f"the checker refused what the search found ({error})"
     return f"the numbers are too large or too small for the search's floats ({error})"

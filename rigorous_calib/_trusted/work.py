@@ -19,8 +19,7 @@ class Exhausted(Exception):
 
 class Meter:
     def __init__(self, most: int) -> None:
-        self.most, self.used = most, 0
-        self.credit = 0  # for costly results alone
+        self.most, self.used, self.credit = most, 0, 0  # the credit is for curves alone
         self.caches: dict[object, Any] = {}
         self.paid: dict[object, Any] = {}  # costly results, which a later step gets for nothing
 

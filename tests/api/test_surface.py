@@ -33,6 +33,7 @@ CALLS = {
     "verify": f"source arithmetic=arb * {WORKERS}",
     "explain": "source latex=None",
     "export": "source coq",
+    "allow_work": "factor",
 }
 SYMBOLIC = {
     **dict.fromkeys(["exp", "log", "sqrt", "softplus", "sigmoid", "relu"], "x"),
@@ -76,18 +77,18 @@ SEARCH = "--scores -o --output --timeout --jobs --scheduler --trust-workers"
 PROBLEM = f"-K --classes --target --decode --dim {SEARCH}"
 FIGURE = "--plot --label --xlabel --ylabel --title --log --csv"
 FLAGS = {
-    "bound": f"{PROBLEM} --resume --eps --tol --at",
-    "binary": f"{SEARCH} --resume --eps --tol",
-    "prove": f"{PROBLEM} --resume --loss --eps --for",
-    "rate": f"{PROBLEM} --resume --shape --tol --for",
-    "curve": f"{PROBLEM} {FIGURE} --resume --tol --claim --latex",
+    "bound": f"{PROBLEM} --resume --allow-work --eps --tol --at",
+    "binary": f"{SEARCH} --resume --allow-work --eps --tol",
+    "prove": f"{PROBLEM} --resume --allow-work --loss --eps --for",
+    "rate": f"{PROBLEM} --resume --allow-work --shape --tol --for",
+    "curve": f"{PROBLEM} {FIGURE} --resume --allow-work --tol --claim --latex",
     "sweep": f"{PROBLEM} {FIGURE} --over --eps --shape --tol",
-    "risk": f"{PROBLEM} --resume --excess --noise",
+    "risk": f"{PROBLEM} --resume --allow-work --excess --noise",
     "conditions": f"{SEARCH} -K --classes --eps --at",
-    "verify": "--arithmetic --expect --jobs --scheduler",
-    "explain": "--latex",
-    "export": "--coq",
-    "regenerate": "--check --timeout --jobs",
+    "verify": "--arithmetic --expect --jobs --scheduler --allow-work",
+    "explain": "--latex --allow-work",
+    "export": "--coq --allow-work",
+    "regenerate": "--check --timeout --jobs --allow-work",
     "losses": "",
 }
 

@@ -12,7 +12,7 @@ from proofs import (
     real,
 )
 
-from rigorous_calib._trusted.calculus.curves import Curve
+from rigorous_calib._trusted.calculus.curves import Curve, curve_of, floor_of
 from rigorous_calib._trusted.calculus.univariate import derivative, smooth_pieces
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import Ranges, span
@@ -80,3 +80,12 @@ def test_curve_is_enclosed_on_its_whole_interval():
     curves = model("ww(squared)", [1, 1], "scores, curves")
     found = Ranges([Interval(mpq(0), mpq(1))] * 2)[curves.risk.losses[0]]
     assert (found.lo, found.hi) == (0, 4)
+
+
+@pytest.mark.parametrize("text", ["T + sqrt(1 + T^2)", "log(1 + T^2) + e^T/9", "sigmoid(T) + T^2"])
+@pytest.mark.parametrize("points", [(), ("-1/2", "1/3"), ("-3/4", "1/8"), ("5", "6")])
+def test_floor_that_may_spare_the_exact_prover_is_the_same(text, points):
+    node, within, near = function(text), Interval(mpq(-8), mpq(8)), list(map(mpq, points))
+    whole = curve_of(node, within.lo, within.hi, False)
+    for slope in (mpq(0), mpq(1, 2)):
+        assert floor_of(node, within, slope, near) == whole.floor(mpq(1), slope, within, near)

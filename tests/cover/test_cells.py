@@ -17,7 +17,6 @@ from proofs import (
     upgraded,
 )
 
-from rigorous_calib._trusted import limits
 from rigorous_calib._trusted.checker.knots import interpolate, lower_hull
 from rigorous_calib._trusted.cover.polytopes import HalfSpace, Polytope, root
 from rigorous_calib._trusted.errors import Rejected
@@ -122,14 +121,14 @@ def test_lower_hull_lies_under_its_points(seed):
 @pytest.mark.parametrize(
     ("limit", "value", "reason"),
     [
-        ("CELL_VERTICES", 3, "too many vertices"),
-        ("TREE_DEPTH", 5, "cuts deep"),
-        ("KNOTS", 0, "knots"),
-        ("GRAPH_WORK", 5, "too large"),
+        ("limits.CELL_VERTICES", 3, "too many vertices"),
+        ("limits.TREE_DEPTH", 5, "cuts deep"),
+        ("limits.KNOTS", 0, "knots"),
+        ("expansion.expansion.GRAPH_WORK", 5, "too large"),
     ],
 )
 def test_limit(monkeypatch, limit, value, reason):
-    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(f"rigorous_calib._trusted.{limit}", value)
     rejected(example(), reason)
 
 

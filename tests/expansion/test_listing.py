@@ -5,6 +5,7 @@ from proofs import alone
 
 from rigorous_calib._trusted import limits
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.expansion.listing import GRAPH_DEPTH
 
 SCORES = [["variable", ["0"], []], ["variable", ["1"], []]]
 
@@ -18,9 +19,9 @@ def chain(atom, length, arity=1):
 
 
 def test_depth_is_limited():
-    assert alone("s[y]", 2, graph(*chain("exp", limits.GRAPH_DEPTH - 1))).facts
+    assert alone("s[y]", 2, graph(*chain("exp", GRAPH_DEPTH - 1))).facts
     with pytest.raises(Rejected, match="deep"):
-        alone("s[y]", 2, graph(*chain("exp", limits.GRAPH_DEPTH)))
+        alone("s[y]", 2, graph(*chain("exp", GRAPH_DEPTH)))
 
 
 def test_variables_are_limited():

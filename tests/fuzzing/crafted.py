@@ -103,8 +103,15 @@ def many_steps_on_a_long_loss(size):
 
 
 @crafted
-def sturm_chain(size):
+def long_polynomial(size):
     return sign_of(polynomial(100, min(900, size // 120)))
+
+
+@crafted
+def close_roots(size):
+    """Two roots off the real line, which take thousands of cuts to tell from real ones."""
+    dip = ["^", ["+", "-1", ["*", "3" * 60, Y]], "2"]
+    return sign_of(["+", ["^", Y, "100"], dip])
 
 
 def exponentials(n):
@@ -223,12 +230,29 @@ def comparisons(size):
     return {"loss": HINGE}, [TERMWISE, step | {"cuts": [f"{k}/{n}" for k in range(1, n)]}]
 
 
+def floors(loss, size):
+    least = [[f"1/{k}", "0", []] for k in range(2, size // 20)]
+    step = {"rule": "separable_floor", "eps": ["1/2", "1/2"], "least": least, "strips": []}
+    return {"loss": loss}, [TERMWISE, step]
+
+
 @crafted
 def arcs(size):
     waves = (["*", str((-1) ** k), ["sigmoid", ["+", Y, str(3 * k)]]] for k in range(12))
-    least = [[f"1/{k}", "0", []] for k in range(2, size // 20)]
-    step = {"rule": "separable_floor", "eps": ["1/2", "1/2"], "least": least, "strips": []}
-    return {"loss": ["+", *waves]}, [TERMWISE, step]
+    return floors(["+", *waves], size)
+
+
+@crafted
+def arcs_with_long_ends(size):
+    """Each probability moves the bends, and so the cuts, which lie where exp has long values."""
+    waves = (["sigmoid", ["+", ["*", str(k), Y], str(4000 - k)]] for k in range(1, 9))
+    return floors(["+", *waves, ["sum", "k", None, ["sigmoid", ["s", "k"]]]], size)
+
+
+@crafted
+def hidden_bends(size):
+    own = ["log", ["+", "1", SQUARE]]
+    return floors(["+", own, ["sum", "k", None, ["exp", ["^", ["s", "k"], "2"]]]], size)
 
 
 def family(**keys):
@@ -253,6 +277,36 @@ def many_parts(size):
     return family(loss=["*", "a", Y], verdict="undecided", holds_on=holds_on), [*parts, idle]
 
 
+@crafted
+def rescalings(size):
+    terms = (nest(30, lambda x: ["abs", x], ["*", "a", Y]) for _ in range(28))
+    step = {"rule": "rescaled", "stretch": "1", "steps": [TERMWISE]}
+    return family(loss=["+", *terms], parameters={"a": ["1", "2"]}), [step]
+
+
+@crafted
+def shared_monomials(size):
+    q = ["q", "y"]
+    sums = (["+", str(k), ["^", q, f"1/{k + 2}"], ["exp", ["*", str(k), q]]] for k in range(1, 5))
+    proofs = {name: [0] for name in ("defined", "prior", "smooth", "falls", "convex", "link")}
+    step = {"rule": "share", "sharpness": "1", "constant": "0", "proofs": proofs}
+    return {"loss": ["*", "-1", *sums]}, [TERMWISE, step]
+
+
+@crafted
+def respelled_sums(size):
+    inner = ["sum", "k", None, ["exp", ["*", "2", ["s", "k"]]]]
+    loss = reduce(lambda x, j: ["logsumexp", j, None, ["+", ["s", j], x]], "abcdefg", inner)
+    return {"loss": loss}, [{"rule": "respell_sums", "at": [], "loss": loss, "sharpness": "1"}]
+
+
+@crafted
+def exact_signs(size):
+    bound = ["*", "-1", ["^", ["+", ["exp", "eps"], ["log", ["+", "2", "eps"]], "eps"], "9"]]
+    proof = [x for k in range(1, 100) for x in (["cut", 0, f"{k}/100"], ["exact"])]
+    return {"loss": HINGE}, dominated(bound, [*proof, ["exact"]])
+
+
 def target(size=8):
     rows = [[str((a * y * y + a // 3) % 7) for y in range(size)] for a in range(32)]
     decoder = [["+", ["s", a % 12], ["*", str(a // 12), ["s", 0]]] for a in range(32)]
@@ -270,6 +324,27 @@ def cases_of_a_target(size):
 def regions_of_a_target(size):
     terms = (["exp", ["+", ["s", "k"], ["*", str(k), Y]]] for k in range(1, 4))
     problem = target() | {"loss": ["sum", "k", None, ["+", *terms]]}
+    shift = {"rule": "shift", "eps": "1", "moves": []}
+    return problem, [graph(**problem), admissible(8, [{}], 8), shift]
+
+
+@crafted
+def long_costs(size):
+    problem = target() | {"loss": SQUARE}
+    long = iter(primes(10 ** min(size // 400, 250), 256))
+    problem["target"] = [[f"{x}/{next(long)}" for x in row] for row in problem["target"]]
+    cover = {"rule": "cover", "view": "scores", "floor": [["0", "0"]], "roots": []}
+    return problem, [graph(**problem), admissible(8, [{}], 8), cover]
+
+
+@crafted
+def terms_of_a_target(size):
+    def terms(k):
+        u = ["+", ["s", "a"], ["*", str(k), ["s", "b"]]]
+        return ["exp", u], ["^", u, "2"]
+
+    loss = sums(2, ["+", *(x for k in range(1 + size // 50_000) for x in terms(k + 2))])
+    problem = target() | {"loss": loss}
     shift = {"rule": "shift", "eps": "1", "moves": []}
     return problem, [graph(**problem), admissible(8, [{}], 8), shift]
 
@@ -309,6 +384,22 @@ def entmax_on_boxes(size):
     problem = {"loss": ["+", *entmax], "scores": {"min": "0", "max": "1"}}
     tree = cuts_of_a_box(50, lambda k: f"{k}/100")
     return problem, [graph(**problem, classes=3), admissible(3, tree)]
+
+
+@crafted
+def roots_on_boxes(size):
+    roots = (["^", ["+", str(k), Y], "1/7"] for k in range(1, 40))
+    problem = {"loss": ["+", *roots], "scores": {"min": "0", "max": "1"}, "classes": 2}
+    tree = [x for k in range(1, 60) for x in ({"cut": [0, 2], "at": f"{k}/61"}, {})] + [{}]
+    return problem, [graph(**problem), admissible(2, tree)]
+
+
+@crafted
+def long_corners(size):
+    factors = (["^", ["+", f"1/{p}", Y], "300"] for p in primes(10**4, 8))
+    problem = {"loss": ["*", *factors], "scores": {"min": "0", "max": "1"}, "classes": 2}
+    step = graph(**problem)
+    return problem, [step, admissible(2, [{"slopes": {str(step["losses"][0]): ["1"] * 8}}])]
 
 
 @crafted

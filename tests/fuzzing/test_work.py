@@ -10,6 +10,7 @@ import pytest
 from proofs import ROOT, problem
 
 import rigorous_calib as rc
+from rigorous_calib._format.allowance import spare
 from rigorous_calib._format.files import examine
 from rigorous_calib._search.draft import Draft
 from rigorous_calib._trusted import limits
@@ -44,7 +45,8 @@ from rigorous_calib._trusted.errors import Rejected
 
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
-limits.WORK, limits.WORK_PER_BYTE, limits.CURVE_WORK_PER_BYTE = 30_000, 1, 1
+limits.WORK, limits.WORK_PER_BYTE = 20_000, 1
+limits.CURVE_WORK, limits.CURVE_WORK_PER_BYTE = 1000, 1
 reasons = {}
 for name in CRAFTED:
     try:
@@ -80,7 +82,11 @@ def test_search_counts_as_verify_does(monkeypatch):
     written, certify = [], Checker.certify
     monkeypatch.setattr(Checker, "certify", lambda *args: written.append(args[0]) or certify(*args))
     result = rc.delta_max("ova(exp)", 3, "1/4", tol="1e-2")
-    assert examine(bytes(result.certificate))[1].balance == written[-1].balance
+    read = examine(data := bytes(result.certificate))[1]
+    assert (read.balance - spare(len(data)), read.credit) == (
+        written[-1].balance,
+        written[-1].credit,
+    )
 
 
 def test_each_step_earns_by_its_bytes_and_pays_for_its_work(monkeypatch):
@@ -124,6 +130,16 @@ def test_the_credit_of_a_step_pays_for_costly_results_alone():
     with metered(50) as meter, pytest.raises(Exhausted):
         meter.credit = 100
         spend(70)
+
+
+def test_a_step_that_is_thrown_away_pays_for_no_curve_of_another():
+    start = Checker(problem("ova(sigmoid)"))
+    step = '{"rule":"separable","classes":3,"least":{"multiplier":"0","points":[[],[]]}}'
+    first, second = start.after(step), start.after(step)
+    assert first.credit == second.credit < start.credit and not start.paid
+    earned = limits.CURVE_WORK_PER_BYTE * len(step)
+    again = first.credit + earned - first.after(step).credit
+    assert 10 * again < start.credit + earned - first.credit
 
 
 def test_the_inequalities_of_a_case_have_a_fixed_order():

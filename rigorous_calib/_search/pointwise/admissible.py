@@ -118,6 +118,12 @@ def _admit_by_form(draft: Draft, classes: Classes) -> bool:
     return draft.is_admissible(classes)
 
 
+def _unless_overrun(draft: Draft) -> None:
+    """The loss is not to blame if a proof for it was only too costly to check."""
+    if draft.overrun:
+        raise draft.overrun
+
+
 def admit(draft: Draft, classes: Classes) -> bool:
     """Show that the loss is defined and bounded below. For a few classes, failure is bad input."""
     if draft.is_admissible(classes):
@@ -131,6 +137,7 @@ def admit(draft: Draft, classes: Classes) -> bool:
         draft.add([admissible_step(draft.problem.with_classes(classes))])
     except InputError:
         if not _admit_by_form(draft, classes):
+            _unless_overrun(draft)
             raise
     return True
 
@@ -146,5 +153,6 @@ def admits(draft: Draft, classes: Classes) -> bool:
 
 def require_admissible(draft: Draft) -> None:
     if not admit(draft, draft.problem.classes):
+        _unless_overrun(draft)
         admit(draft.fork(), 2 if draft.problem.classes == "all" else 3)
         raise InputError(f"{NO_RULE.capitalize()}. Give at most {FEW_CLASSES} classes.")

@@ -17,13 +17,13 @@ from ..formulas.ranges import Limits, Ranges, span
 from ..inequalities.signs.conversion import functions
 from ..inequalities.signs.prover import is_non_negative
 from ..intervals.arithmetic import current
-from ..intervals.ends import INF, NEG_INF, End, bits, is_finite
+from ..intervals.ends import INF, NEG_INF, ONE, ZERO, End, bits, is_finite
 from ..intervals.interval import REALS, Interval
 from ..pointwise.graphs import Obligation
 from ..rewrites.atoms.norm import Norm
 from ..work import cached, spend
-from .prices import priced
-from .univariate import T, derivative, sign_pieces, smooth_pieces
+from .prices import kept, priced
+from .univariate import Piece, T, derivative, sign_pieces, smooth_pieces
 
 _BEND_WORK = 4000  # for an exact sign, which every curve tries and most can do without
 
@@ -72,7 +72,8 @@ class Stretch(NamedTuple):
         return list(filter(is_finite, (part.lo, part.hi)))
 
 
-def _exact_bend(value: Node, lo: End, hi: End, signs: Sequence[int]) -> int:
+@priced
+def _exact_bend(value: Node, lo: End, hi: End, signs: tuple[int, ...]) -> int:
     """The sign that f'' keeps on a whole piece, or 0 if none is proved."""
     with suppress(Rejected):
         bend = functions([value], lo, hi)[0].derivative().derivative()
@@ -81,11 +82,18 @@ def _exact_bend(value: Node, lo: End, hi: End, signs: Sequence[int]) -> int:
     return 0
 
 
-def _stretch(lo: End, hi: End, value: Node, shares: int) -> Stretch:
-    slope = derivative(value)
-    signs = sign_pieces(derivative(slope), lo, hi, shares)
+@priced
+def _differentiated(node: Node, lo: End, hi: End) -> list[tuple[Piece, Node, Node]]:
+    """Each smooth piece, with its first and second derivative."""
+    pieces = smooth_pieces(node, Interval(lo, hi))
+    return [(x, slope := derivative(x.formula), derivative(slope)) for x in pieces]
+
+
+def _stretch(piece: Piece, slope: Node, second: Node, shares: int, is_rough: bool) -> Stretch:
+    lo, hi, value = piece
+    signs = sign_pieces(second, lo, hi, shares)
     bends = {bend for _, _, bend in signs}
-    possible = [sign for sign in (1, -1) if 0 in bends and -sign not in bends]
+    possible = tuple(x for x in (1, -1) if 0 in bends and -x not in bends and not is_rough)
     whole = Arc(lo, hi, value, slope, _exact_bend(value, lo, hi, possible) if possible else 0)
     slopes = [_limit(slope, a).least(mpq(whole.bend)) for a, _, _ in signs[1:] if whole.bend]
     return Stretch(whole, [Arc(a, b, value, slope, bend) for a, b, bend in signs], slopes)
@@ -98,13 +106,16 @@ def _segments(arc: Arc, within: Interval, points: Sequence[mpq]) -> list[tuple[E
 
 
 class Curve:
-    """A function of variable 0 that is defined inside `domain`, split where it bends one way."""
+    """A function of variable 0 that is defined inside `domain`, split where it bends one way.
 
-    def __init__(self, node: Node, domain: Interval) -> None:
+    A rough one does without the exact prover.
+    """
+
+    def __init__(self, node: Node, domain: Interval, is_rough: bool = False) -> None:
         self.node, self.domain = node, domain
         self.jumps = any(isinstance(x.atom, Step) for x in walk([node]))
-        pieces = smooth_pieces(node, domain)
-        self.stretches = [_stretch(*piece, len(pieces)) for piece in pieces]
+        pieces = _differentiated(node, domain.lo, domain.hi)
+        self.stretches = [_stretch(*piece, len(pieces), is_rough) for piece in pieces]
         self.arcs = [
             arc for x in self.stretches for arc in ([x.whole] if x.whole.bend else x.parts)
         ]
@@ -120,12 +131,10 @@ class Curve:
         least: End = INF
         for bound, a, b, parts in sorted(segments, key=lambda segment: segment[0]):
             if bound < least:  # only then can the parts change the result
-                on_parts = (
-                    _arc_floor(arc, weight, slope, *ends)
-                    for arc in parts
-                    for ends in _segments(arc, Interval(a, b), ())
-                )
-                least = min(least, max(bound, min(on_parts)))
+                # The convex ones are likeliest to be least, and the others are then soon done.
+                for arc in sorted(parts, key=lambda arc: weight * arc.bend <= 0):
+                    for ends in _segments(arc, Interval(a, b), ()):
+                        least = min(least, max(bound, _arc_floor(arc, weight, slope, *ends, least)))
         if self.jumps or within.lo == within.hi:
             for arc in (arc for stretch in self.stretches for arc in stretch.parts):
                 lo, hi = max(arc.lo, within.lo), min(arc.hi, within.hi)
@@ -139,9 +148,26 @@ def _need(node: Node) -> str | None:
     return "non-zero" if has_pole else node.atom.need
 
 
-@priced
-def curve_of(node: Node, lo: End, hi: End) -> Curve:
-    return Curve(node, Interval(lo, hi))
+@kept
+def curve_of(node: Node, lo: End, hi: End, is_rough: bool) -> Curve:
+    return Curve(node, Interval(lo, hi), is_rough)
+
+
+def floor_of(node: Node, domain: Interval, slope: mpq, points: Sequence[mpq]) -> End:
+    """The floor of a curve that is used just once or twice, with the weight 1.
+
+    The exact prover is spared where it could not raise that: if the least of the bounds
+    is the one between the points, on an arc that is known to be convex.
+    """
+    rough = curve_of(node, domain.lo, domain.hi, True)
+    least = rough.floor(ONE, slope, domain, points)
+    if all(arc.bend for arc in rough.arcs):
+        return least
+    a, b = min(points, default=ZERO), max(points, default=ZERO)
+    is_bracket = any(arc.bend > 0 and arc.lo <= a < b <= arc.hi for arc in rough.arcs)
+    if is_bracket and least >= rough.floor(ONE, slope, Interval(a, b), points):
+        return least
+    return curve_of(node, domain.lo, domain.hi, False).floor(ONE, slope, domain, points)
 
 
 @priced
@@ -150,7 +176,7 @@ def defined_curve(node: Node, lo: End, hi: End) -> Curve:
     needs = [Obligation(x.args[0], need, "t") for x in walk([node]) if (need := _need(x))]
     failed = unmet(needs, Ranges([Interval(lo, hi)]), lambda u, _: bool(u.variables))
     require(failed is None, "a curve was not shown to be defined on its whole interval")
-    return curve_of(node, lo, hi)
+    return curve_of(node, lo, hi, False)
 
 
 def _under_norms(g: Node) -> list[Node]:
@@ -163,10 +189,20 @@ def _under_norms(g: Node) -> list[Node]:
     ]
 
 
-def _arc_floor(arc: Arc, weight: mpq, slope: mpq, a: End, b: End) -> End:
-    """The best of several lower bounds on g = weight * f - slope * t, strictly between a and b."""
-    spend(40, 2 * (bits(a) + bits(b) + bits(weight) + bits(slope)))
-    part = Interval(a, b)
+def _arc_floor(arc: Arc, weight: mpq, slope: mpq, a: End, b: End, enough: End = INF) -> End:
+    """A lower bound on g = weight * f - slope * t, strictly between a and b.
+
+    It is the best of several, unless the first is enough.
+    """
+    spend(20, 2 * (bits(a) + bits(b) + bits(weight) + bits(slope)))
+    part, on = Interval(a, b), _on(a, b, current())
+
+    def by_intervals() -> End:
+        return on[arc.value].least(weight) + part.least(-slope)
+
+    if weight * arc.bend <= 0 and by_intervals() >= enough:
+        return by_intervals()
+    spend(30)
     values = [_tilted(arc.value, weight, slope, x) for x in (a, b)]
     if weight * arc.bend > 0:  # g lies above its tangents
         tangents = [
@@ -176,8 +212,7 @@ def _arc_floor(arc: Arc, weight: mpq, slope: mpq, a: End, b: End) -> End:
         ]
         if tangents and is_finite(max(tangents)):
             return max(tangents)
-    on = _on(a, b, current())
-    bounds = [on[arc.value].least(weight) + part.least(-slope)]
+    bounds = [by_intervals()]
     if not part.is_bounded:
         bounds += [
             span(x, a, b).lo for x in _under_norms(linear([(weight, arc.value), (-slope, T)]))

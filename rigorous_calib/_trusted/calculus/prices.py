@@ -1,13 +1,43 @@
-"""Results that are too costly to work out anew in each step."""
+"""Results that are too costly to work out anew in each step, and the credit that pays for them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache, wraps
 from typing import Any, cast
 
-from .. import limits
 from ..intervals.arithmetic import current
 from ..work import METER, Function, metered, spend
 
-_KEPT = 512
+_KEPT = 2048
+
+
+@contextmanager
+def on_credit() -> Iterator[None]:
+    """This work is paid from the proof's credit while that lasts, and then from its balance."""
+    meter = METER.get()
+    before = meter.used
+    meter.used, meter.credit = before - meter.credit, 0
+    try:
+        yield
+    finally:
+        meter.used, meter.credit = max(meter.used, before), max(before - meter.used, 0)
+
+
+def kept(function: Function) -> Function:
+    """A proof works each result out once, on credit."""
+
+    @wraps(function)
+    def lookup(*args: Any) -> Any:
+        paid, key = METER.get().paid, (lookup, args, current())
+        if (found := paid.get(key)) is None:
+            with on_credit():
+                found = (function(*args),)
+            if len(paid) >= _KEPT:
+                paid.clear()
+            paid[key] = found
+        return found[0]
+
+    return cast(Function, lookup)
 
 
 def priced(function: Function) -> Function:
@@ -20,25 +50,12 @@ def priced(function: Function) -> Function:
             return function(*args), part.used
 
     @wraps(function)
-    def lookup(*args: Any) -> Any:
-        meter, key = METER.get(), (lookup, args, current())
-        if key in (paid := meter.paid):
-            return paid[key]
-        # The price comes out of the step's credit first, but no one result may take it all.
-        before, lent = meter.used, min(meter.credit, limits.WORK // 4)
-        meter.used -= lent
-        try:
-            value, price = with_price(args, current())
-            meter.used = before - lent + price
-        finally:
-            meter.credit -= lent - max(before - meter.used, 0)
-            meter.used = max(before, meter.used)
-        spend(0)
-        # A new table, since earlier steps and their forks still hold the old one.
-        paid = paid | {key: value}
-        if len(paid) > _KEPT:
-            del paid[next(iter(paid))]
-        meter.paid = paid
+    def charged(*args: Any) -> Any:
+        meter = METER.get()
+        before = meter.used
+        value, price = with_price(args, current())
+        meter.used = before
+        spend(price)
         return value
 
-    return cast(Function, lookup)
+    return kept(cast(Function, charged))

@@ -19,6 +19,7 @@ from ..rewrites.atoms.norm import Norm
 from ..rewrites.standard import STANDARD as algebra
 from ..rewrites.standard import rebuild, replace
 from ..work import spend
+from .prices import priced
 
 T = variable(0)
 _MOST_PIECES = 64
@@ -144,13 +145,28 @@ def jump(left: Node, right: Node, t: mpq) -> Interval:
     return at[subtract(right, left)]
 
 
+@priced
+def _enclosed(terms: tuple[Node, ...], a: End, b: End) -> list[Interval]:
+    on = Ranges([Interval(a, b)])
+    return [on[term] for term in terms]
+
+
+def _shared_span(node: Node, a: End, b: End) -> Interval:
+    """Its range. Sums that differ only in their weights share most of the work."""
+    on = Ranges([Interval(a, b)])
+    if node.is_linear and not node.is_affine:
+        spend(20 + len(node.args))
+        on.update(zip(node.args, _enclosed(node.args, a, b), strict=True))
+    return on[node]
+
+
 def sign_pieces(node: Node, lo: End, hi: End, shares: int = 1) -> list[tuple[End, End, int]]:
     """Splits [lo, hi] into parts where the node is >= 0 (1), <= 0 (-1) or of unknown sign (0)."""
     settled, pending = [], [(lo, hi)]
     budget = min(200, _SIGN_WORK // (shares * len(walk([node]))))
     while pending:
         a, b = pending.pop(0)
-        values = Ranges([Interval(a, b)])[node]
+        values = _shared_span(node, a, b)
         sign = 1 if values.lo >= 0 else -1 if values.hi <= 0 else 0
         budget -= 1
         far = any(is_finite(end) and abs(end) > 2**20 for end in (a, b))

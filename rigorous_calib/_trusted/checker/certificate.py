@@ -14,7 +14,7 @@ from .conclusion import Concluded, problem_of
 Upgrader = Callable[[Problem, list[Json]], Iterable[Json]]
 
 
-def parse(data: bytes, formats: Iterable[str]) -> dict[str, Json]:
+def parse(data: bytes, formats: list[str]) -> dict[str, Json]:
     """The JSON object of a certificate, of which nothing is proved yet."""
     require(len(data) <= limits.FILE_BYTES, f"the file has over {limits.FILE_BYTES} bytes")
     document = reading.parse(data)
@@ -24,15 +24,14 @@ def parse(data: bytes, formats: Iterable[str]) -> dict[str, Json]:
         entries = (x for outer in level for x in (outer.values() if type(outer) is dict else outer))
         level = [x for x in entries if type(x) in (dict, list)]
     require(not level, f"the file nests over {limits.JSON_DEPTH} deep")
-    names = list(formats)
-    require(document.get("format") in names, f"the format is not {' or '.join(names)}")
+    require(document.get("format") in formats, f"the format is not {' or '.join(formats)}")
     reading.record(document, "format statement proof")
     require(len(reading.array(document["proof"])) > 0, "the proof is empty")
     return document
 
 
 def examine(
-    data: bytes, arithmetic: str, upgraders: Mapping[str, Upgrader]
+    data: bytes, arithmetic: str, upgraders: Mapping[str, Upgrader], spare: int = 0
 ) -> tuple[Concluded, Checker]:
     """What the certificate proves, and the checker that has taken its steps."""
     with rejecting(), using(arithmetic):
@@ -40,7 +39,7 @@ def examine(
         problem, steps = problem_of(document["statement"]), document["proof"]
         if document["format"] != FORMAT:
             steps = upgraders[document["format"]](problem, steps)
-        checker = Checker(problem)
+        checker = Checker(problem, spare)
         for step in steps:
             checker = checker.after(compact(step))
         return checker.conclude(document["statement"]), checker

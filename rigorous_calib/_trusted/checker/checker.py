@@ -25,7 +25,7 @@ def rejecting() -> Iterator[None]:
     except Rejected:
         raise
     except Exhausted as reason:
-        raise Rejected(str(reason)) from None
+        raise Rejected(str(reason)) from reason
     except Exception as error:
         raise Rejected(f"checking stopped at {ascii(error)[:200]}") from error
 
@@ -41,17 +41,18 @@ def _rules_in(step: Json) -> list[str]:
 class Checker:
     """Steps, as text, with the facts that follow from them. It is a value, and never changes."""
 
-    __slots__ = ("facts", "steps", "rules", "balance", "paid")
+    __slots__ = ("facts", "steps", "rules", "balance", "credit", "paid")
     facts: Facts
     steps: tuple[str, ...]
     rules: tuple[str, ...]  # in order of first use
     balance: int  # the work that the steps have left over
+    credit: int  # likewise, of that for curves
     paid: dict[object, object]
 
-    def __new__(cls, problem: Problem) -> "Checker":
+    def __new__(cls, problem: Problem, spare: int = 0) -> "Checker":
         """With no step yet. The problem is read back from its text, as a file's would be."""
         facts = Facts(Problem.from_json(reading.parse(compact(problem.to_json()))))
-        return _checker(facts, (), (), limits.WORK, {})
+        return _checker(facts, (), (), limits.WORK + spare, limits.CURVE_WORK, {})
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("only a step that passes can add to a checker")
@@ -85,12 +86,13 @@ class Checker:
 def _after(checker: Checker, text: str, read: str, *grow: object) -> Checker:
     """Only the tier `workers` reads less than the whole text, and has `grow` check the rest."""
     with rejecting(), metered(checker.balance + limits.WORK_PER_BYTE * len(text)) as meter:
-        meter.paid, meter.credit = checker.paid, limits.CURVE_WORK_PER_BYTE * len(text)
+        meter.credit = checker.credit + limits.CURVE_WORK_PER_BYTE * len(text)
+        meter.paid |= checker.paid
         spend(len(checker.facts.facts) // 16)
         step = reading.parse(read)
         facts = after(checker.facts, step, *grow)
-    rules = tuple(dict.fromkeys([*checker.rules, *_rules_in(step)]))
-    return _checker(facts, (*checker.steps, text), rules, meter.most - meter.used, meter.paid)
+    steps, rules = (*checker.steps, text), tuple(dict.fromkeys([*checker.rules, *_rules_in(step)]))
+    return _checker(facts, steps, rules, meter.most - meter.used, meter.credit, meter.paid)
 
 
 def _with(checker: Checker, **changes: object) -> Checker:

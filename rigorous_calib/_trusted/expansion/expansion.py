@@ -12,6 +12,8 @@ from ..pointwise.graphs import Obligation
 from ..work import spend
 from .algebra import Algebra
 
+GRAPH_WORK = 200_000  # subformulas visited while one loss is written out
+
 # A class is (group, member). The classes of one group share a score.
 Class = tuple[int, int]
 
@@ -33,7 +35,7 @@ class Expansion:
         self.probabilities = probabilities
         self.counts = counts or [1] * len(scores)
         self.obligations: dict[tuple[Node, str], Obligation] = {}
-        self.work = limits.GRAPH_WORK  # that is left
+        self.work = GRAPH_WORK  # that is left
         self._softmax: dict[int, Node] = {}
 
     def node(self, formula: Formula, y: int = 0) -> Node:

@@ -12,6 +12,8 @@ from ..reading import Json
 from .algebra import Algebra
 from .expansion import Expansion
 
+GRAPH_DEPTH = 200  # of a listed node; a formula of limits.FORMULA_DEPTH stays well below it
+
 
 def _sum(atom: Atom, args: Sequence[Node]) -> Node:
     """No term may cancel, or the listed graph would hold a part that the loss does not."""
@@ -32,7 +34,7 @@ class Listing:
             args = list(map(self.sorted_node, reading.array(numbers)))
             listed.append(make(atom, [listed[n] for n in numbers]))
             depth = listed[-1].depth
-            require(depth <= limits.GRAPH_DEPTH, f"a graph is over {limits.GRAPH_DEPTH} deep")
+            require(depth <= GRAPH_DEPTH, f"a graph is over {GRAPH_DEPTH} deep")
             require(listed[-1].number < limits.EXPANDED_CLASSES, "a variable is not a score")
             self._sorted.append(
                 _sum(atom, args) if listed[-1].is_linear else make(atom, in_order(args))

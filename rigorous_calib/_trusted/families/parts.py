@@ -40,7 +40,7 @@ def volume(ranges: Ranges) -> mpq:
 
 
 def overlap(one: Ranges, other: Ranges) -> bool:
-    spend(4, sum(bits(x.lo) + bits(x.hi) for x in (*one, *other)) // 4)
+    spend(4 + 4 * len(one), sum(bits(x.lo) + bits(x.hi) for x in (*one, *other)) // 4)
     return all(max(a.lo, b.lo) < min(a.hi, b.hi) for a, b in zip(one, other, strict=True))
 
 

@@ -10,6 +10,8 @@ from ..work import spend
 from .atoms.step import Step
 from .graph import Node
 
+_PRICES = {"linear": 4, "product": 8, "max": 4}  # for each argument; the others call exp or log
+
 
 class Ranges(dict[Node, Interval]):
     """ranges[node] encloses the node wherever it is defined and the variables are in `box`."""
@@ -22,7 +24,7 @@ class Ranges(dict[Node, Interval]):
     def __missing__(self, node: Node) -> Interval:
         value = self[node] = self.enclose(node)
         self.longest = max(self.longest, bits(value.lo) + bits(value.hi))
-        spend(8 + len(node.args) * (4 if node.is_linear else 30), self.longest + node.bits)
+        spend(8 + len(node.args) * _PRICES.get(node.atom.name, 40), self.longest + node.bits)
         return value
 
     def enclose(self, node: Node) -> Interval:

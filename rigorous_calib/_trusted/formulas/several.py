@@ -5,7 +5,7 @@ from itertools import product
 
 from gmpy2 import mpq
 
-from ..intervals.ends import NEG_INF, End
+from ..intervals.ends import NEG_INF, End, bits
 from ..intervals.interval import Interval, point
 from ..work import spend
 from .graph import Atom, Enclosures, Node
@@ -18,7 +18,7 @@ def at_corners(node: Node, weight: mpq, slopes: Sequence[mpq], on: Enclosures) -
     args = [on[u] for u in node.args]
     if len(args) > _MOST_CORNER_ARGUMENTS or not all(u.is_bounded for u in args):
         return NEG_INF
-    spend(30 * len(args) << len(args))
+    spend(20 * len(args) << len(args), sum(bits(u.lo) + bits(u.hi) for u in args) << len(args))
     return min(
         node.atom.range([point(x) for x in corner]).least(weight)
         - sum(a * x for a, x in zip(slopes, corner, strict=True))

@@ -6,12 +6,12 @@ from itertools import pairwise
 from gmpy2 import mpq
 
 from .. import reading
-from ..calculus.curves import Curve, curve_of
-from ..calculus.prices import priced
+from ..calculus.curves import Curve, curve_of, floor_of
+from ..calculus.prices import on_credit, priced
 from ..calculus.univariate import derivative, jump, sign_pieces, smooth_pieces
 from ..checker.facts import Facts
 from ..errors import Rejected, require
-from ..formulas.graph import scale
+from ..formulas.graph import Node, scale
 from ..formulas.ranges import Limits, span
 from ..inequalities.signs.pieces import is_convex
 from ..intervals.ends import ONE, ZERO, finite
@@ -45,8 +45,11 @@ class Terms:
         return hash(self._key)
 
     @cached
+    def _term(self, q: mpq) -> Node:
+        return self.form.term(q)
+
     def curve(self, q: mpq) -> Curve:
-        return curve_of(self.form.term(q), self.form.interval.lo, self.form.interval.hi)
+        return curve_of(self._term(q), self.form.interval.lo, self.form.interval.hi, False)
 
     @property
     @priced
@@ -84,7 +87,8 @@ class Terms:
     def least(self, q: mpq, multiplier: mpq, points: Sequence[mpq]) -> mpq:
         """At most h(q, multiplier), the infimum of q psi(t) + phi(t) + multiplier * t."""
         require(self.form.total is not None or multiplier == 0, "a multiplier needs a fixed sum")
-        bound = self.curve(q).floor(ONE, -multiplier, self.form.interval, points)
+        with on_credit():
+            bound = floor_of(self._term(q), self.form.interval, -multiplier, points)
         return finite(bound, "a term of the risk was not shown to be bounded below")
 
     def least_each(self, probabilities: Sequence[mpq], proof: Json) -> tuple[mpq, list[mpq]]:

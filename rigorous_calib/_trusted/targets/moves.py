@@ -27,6 +27,7 @@ from ..problem.problem import Problem
 from ..reading import Json
 from ..rewrites.standard import STANDARD as algebra
 from ..rewrites.standard import replace
+from ..work import spend
 from .problem import Decreasing
 from .regions import walls_in
 
@@ -168,6 +169,7 @@ class Region:
 
     def _order(self, high: Term, low: Term) -> None:
         """Facts of the form ratio * a slope of the one term >= a slope of the other."""
+        spend(3)
         for (i, above), (j, below) in product(enumerate(high.slopes), enumerate(low.slopes)):
             if high is low and high.kind == "logsumexp":  # below = above * exp(lead)
                 ratio = self._exp_above(subtract(low.args[j], high.args[i]))

@@ -10,11 +10,12 @@ from .. import reading
 from ..errors import require
 from ..formulas import tree
 from ..formulas.tree import Formula
-from ..intervals.ends import ZERO
+from ..intervals.ends import ZERO, bits
 from ..problem.problem import Problem
 from ..problem.scores import ScoreSet
 from ..reading import Json
 from ..words.formulas import show
+from ..work import spend
 
 MOST_OUTCOMES = 8
 MOST_SCORES = 12
@@ -37,7 +38,9 @@ class Costs:
 
     def regret(self, p: Sequence[mpq], taken: int, better: int) -> mpq:
         terms = zip(p, self.rows[taken], self.rows[better], strict=True)
-        return sum([x * (cost - other) for x, cost, other in terms], ZERO)
+        total = sum([x * (cost - other) for x, cost, other in terms], ZERO)
+        spend(3 + len(p), 2 * bits(total))
+        return total
 
     def __str__(self) -> str:
         return "; ".join(",".join(map(str, row)) for row in self.rows)

@@ -9,6 +9,7 @@ from ..formulas.ranges import Limits
 from ..intervals.ends import ZERO
 from ..pointwise.boxes import Box
 from ..pointwise.graphs import Graph
+from ..work import spend
 
 Walls = tuple[Node, ...]
 Germ = tuple[mpq, mpq]  # (speed, start): for all large r the value is start + r * speed
@@ -33,6 +34,7 @@ def _germ(node: Node, ray: Witness, found: dict[Node, Germ | None]) -> Germ | No
     if node.is_variable:
         return ray.direction[node.number] if ray.direction else ZERO, ray.scores[node.number]
     if node not in found:
+        spend(4 + 2 * len(node.args), node.bits)
         args = [germ for x in node.args if (germ := _germ(x, ray, found))]
         found[node] = None
         if len(args) == len(node.args) and isinstance(node.atom, Max):

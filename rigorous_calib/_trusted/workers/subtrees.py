@@ -68,6 +68,7 @@ def _check_step(model: bytes, floor: Knots, tops: list[Leaf], propose: Propose, 
     text, kept, note = propose()
     step = reading.parse(text)
     with metered(work + limits.WORK_PER_BYTE * len(text)) as meter:
+        meter.credit = limits.CURVE_WORK  # the proof has paid for the curves of this model
         growth = grown(Site(_received(model), floor, tops, ()), step)
     leaves, forgotten = _sorted_out(growth.leaves.items(), kept)
     head = compact(step | {"cells": None, "vertices": None})
@@ -107,6 +108,7 @@ class Refinement:
 def _check_vertices(model: bytes, j: int, write: Callable[[], str], work: int) -> Any:
     text = write()
     with metered(work + limits.WORK_PER_BYTE * len(text)) as meter:
+        meter.credit = limits.CURVE_WORK
         listed = bounds_listed(_received(model), j, reading.parse(text))
     return written(listed), meter.used
 

@@ -18,11 +18,13 @@ from ...intervals.interval import Interval, point
 from ...problem.scores import ScoreSet
 from ...reading import Json
 from ...rewrites.standard import STANDARD as algebra
+from ...work import spend
 
 SCOPE = Scope(every_count=True)
 
 
 def _range(formula: Formula, scores: ScoreSet) -> Interval:
+    spend(5)
     if not isinstance(formula, tuple):
         require(type(formula) is not str or formula == "K", f"{formula} has no range here")
         return Interval(mpq(2), INF) if isinstance(formula, str) else point(formula)

@@ -12,7 +12,7 @@ from ...formulas.several import SoftMaximum
 from ...intervals.elementary import power
 from ...intervals.ends import ONE, ZERO, End, bits, finite, is_finite
 from ...intervals.interval import Interval, point
-from ...work import spend
+from ...work import cached, spend
 from .sparsemax import Sparsemax
 
 _HALVINGS = 56  # the error is about the square of the last bracket
@@ -28,11 +28,17 @@ class Entmax(SoftMaximum):
 
     def _powers(self, counts: Counter[mpq], level: mpq, p: mpq) -> Interval:
         """The sum of d^p, for the best d >= 0 with this level as the multiplier of their sum."""
-        spend(40 * len(counts), sum(map(bits, counts)) + bits(level))
+        exponent = p / (self.a - 1)
+        is_quick = exponent.denominator == 1 and exponent < 10
+        spend((15 if is_quick else 60) * len(counts), sum(map(bits, counts)) + bits(level))
         above = (((self.a - 1) * (u - level), n) for u, n in counts.items() if u > level)
-        return sum((power(x, p / (self.a - 1)) * mpq(n) for x, n in above), point(ZERO))
+        return sum((power(x, exponent) * mpq(n) for x, n in above), point(ZERO))
 
     def at(self, u: Sequence[End]) -> Interval:
+        return self._at(tuple(u))
+
+    @cached  # at a point, `range` asks twice
+    def _at(self, u: tuple[End, ...]) -> Interval:
         """The least, over a level, of a convex function whose slope is 1 - the sum of d."""
         top, a = max(u), self.a
         if not is_finite(top):
