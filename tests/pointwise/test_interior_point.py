@@ -7,9 +7,9 @@ from numpy.testing import assert_allclose
 from rigorous_calib._language.losses import read_loss
 from rigorous_calib._search.pointwise import arrays
 from rigorous_calib._search.pointwise.circuit import Circuit
-from rigorous_calib._search.pointwise.interior import Solver
 from rigorous_calib._search.pointwise.models import model_of
-from rigorous_calib._search.pointwise.pooling import pooled_minima
+from rigorous_calib._search.pointwise.pooling import creases, pooled_and_plain_minima, pooled_minima
+from rigorous_calib._search.pointwise.solver import AssortedSolver, Solver
 from rigorous_calib._trusted.problem.problem import Problem
 
 P = np.array([[0.5, 0.3, 0.2], [0.9, 0.06, 0.04], [0.4, 0.25, 0.35]])
@@ -82,7 +82,7 @@ def test_minimax_finds_the_capacity_of_a_channel():
     """The least worst redundancy over two distributions is that of their even mixture."""
     p = np.array([[[0.7, 0.2, 0.1], [0.2, 0.7, 0.1]]])
     capacity = entropy(p[0].mean(0)) - entropy(p[0, 0])
-    found = solver(LOG_LOSS).solve(p, None, 1e-10, entropy(p))
+    found = solver(LOG_LOSS).minimax(p, np.zeros((1, 3)), 1e-10, entropy(p), 0.01)
     value = (p[0] @ found.losses[0] - entropy(p[0])).max()
     assert capacity - 1e-12 <= value <= 1.03 * capacity
     assert_allclose(found.mixture, [[0.5, 0.5]], atol=0.01)
@@ -91,7 +91,7 @@ def test_minimax_finds_the_capacity_of_a_channel():
 def test_minimax_ends_below_zero_where_it_can():
     p = np.array([[[0.7, 0.2, 0.1], [0.6, 0.3, 0.1]]])
     offsets = entropy(p) + 0.01
-    found = solver(LOG_LOSS).solve(p, None, 1e-10, offsets)
+    found = solver(LOG_LOSS).minimax(p, np.zeros((1, 3)), 1e-10, offsets, 0.01)
     assert found.converged.all() and (p[0] @ found.losses[0] < offsets[0]).all()
 
 
@@ -118,3 +118,28 @@ def test_pooling_finds_the_best_wrong_scores_and_their_duals(loss, scores):
 def test_pooling_gives_way_where_a_likelier_class_gets_a_lower_score():
     found = pooled_minima(solver("sum((s[k] + [k == y])^2 for k)"), P, 1, None, 1e-12)
     assert not found.converged.any()
+
+
+def test_one_run_gives_the_least_risk_and_the_least_wrong_risk():
+    wrong, right = pooled_and_plain_minima(solver(LOG_LOSS), P[:2], 1, 1e-12)
+    pooled = np.array([[0.4, 0.4, 0.2], [0.48, 0.48, 0.04]])
+    assert_allclose(least_risks(wrong, P[:2]), entropy(pooled), rtol=0, atol=1e-11)
+    assert_allclose(least_risks(right, P[:2]), entropy(P[:2]), rtol=0, atol=1e-11)
+
+
+def test_a_class_ties_with_the_predicted_one_exactly_above_its_crease():
+    (crease,) = creases(3)
+    above = P @ np.array(crease.normal, float) > crease.level
+    x = solver(LOG_LOSS, predicted=1).solve(P, None, 1e-12).x
+    assert above.tolist() == (x[:, 1] - x[:, 2] < 1e-6).tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize("loss", ["ww(logistic) + s[0]^2/10", "cs(exp) + s[1]^2", "llw(exp) + s[0]"])
+def test_predictions_that_share_a_run_get_what_they_get_alone(loss):
+    solvers = [solver(loss, predicted=j) for j in range(3)]
+    predicted = np.array([2, 1, 0])
+    together = AssortedSolver(solvers).solve(P, predicted, None, np.full(3, 1e-11))
+    for row, j in enumerate(predicted):
+        alone = solvers[j].solve(P[[row]], None, 1e-11)
+        assert_allclose(least_risks(together)[row], least_risks(alone, P[[row]]), atol=1e-10)
+        assert_allclose(together.duals[row], alone.duals[0], atol=1e-4)

@@ -90,22 +90,33 @@ class Cuts:
         self.ranking = np.where(is_explained[:, None], gain, reach)
         self.ranking[:, 0] *= 1.001
         self.floats = axes
+        self.mixture = mixture
         self.worst = (axes * worst).sum(2).tolist()
 
     def of(self, number: int, cell: Cell) -> Iterator[HalfSpace]:
         """The most promising first."""
         p, gap = self.p[number], cell.root.normal
         for a in np.argsort(-self.ranking[number]).tolist():
-            axis, normal = self.floats[number, a], self.axes[a - 1] if a else gap
+            normal = self.axes[a - 1] if a else gap
+            heights = p @ self.floats[number, a]
             worst = self.worst[number][a]
-            if a and self.has_apex[number] and not normal[gap.index(max(gap))]:
-                base = p[p @ cell.root.floats <= float(self.least_gap) + 1e-12]
-                for level in self._levels(worst, base @ axis, is_gap=False):
+            is_tiltable = a and self.has_apex[number] and not normal[gap.index(max(gap))]
+            if is_tiltable and self._varies_across(number, heights, float(max(gap))):
+                base = heights[p @ cell.root.floats <= float(self.least_gap) + 1e-12]
+                for level in self._levels(worst, base, is_gap=False):
                     tilt = level / (max(gap) - self.least_gap)
                     tilted = [x + tilt * y for x, y in zip(normal, gap, strict=True)]
                     yield HalfSpace(tilted, tilt * max(gap))
-            for level in self._levels(worst, p @ axis, is_gap=a == 0):
+            for level in self._levels(worst, heights, is_gap=a == 0):
                 yield HalfSpace(normal, level)
+
+    def _varies_across(self, number: int, heights: Array, top: float) -> bool:
+        """Or else they vary mostly on the way to the apex, which no cut through it shortens."""
+        mixture, depths = self.mixture[number], top - self.p[number] @ self.floats[number, 0]
+        worst = mixture @ heights
+        projected = heights * (top - float(self.least_gap)) / np.maximum(depths, 1e-12)
+        across = (mixture * (depths > 1e-12)) @ (projected - worst) ** 2
+        return bool(across > 0.3 * mixture @ (heights - worst) ** 2)
 
     def halving(self, cell: Cell, cut: HalfSpace) -> Iterator[HalfSpace]:
         """Parallel to that cut."""

@@ -13,8 +13,9 @@ from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Case, Point
 from ..budget import Budget
 from ..formulas.floats import Array
-from ..pointwise.arrays import in_parts
+from ..pointwise.arrays import in_parts, tamed
 from ..pointwise.oracles import Oracle, floats, oracle_for
+from ..pointwise.solver import SMALL_BATCH
 from .goal import Descent, Worst
 from .refinement import first_cover
 from .tree import regrets
@@ -35,13 +36,12 @@ class Excess(NamedTuple):
 
 
 def excess_at(oracle: Oracle, p: Array, predicted: int, accuracy: float) -> Excess:
-    wrong = oracle.descend(p, predicted, accuracy)
-    right = oracle.descend(p, None, accuracy, None if oracle.convex else wrong.x)
+    wrong, right = oracle.descend_both(p, predicted, accuracy)
     counts = np.array(oracle.model.counts, float)
     slope = (wrong.losses - right.losses) * counts
     with np.errstate(invalid="ignore"):  # at a face of the simplex both may be infinite
         bend = (right.response - wrong.response) * np.outer(counts, counts)
-    return Excess(np.nan_to_num((slope * p).sum(1), nan=np.inf), slope, bend, wrong.x, right.x)
+    return Excess(tamed((slope * p).sum(1), nan=np.inf), slope, bend, wrong.x, right.x)
 
 
 class _Care(NamedTuple):
@@ -137,7 +137,8 @@ class _Mixtures:
             if not len(rows):
                 break
             allowed = wrong[rows] - self.excess.value[rows, None] + self.width
-            best = oracle.solver(None).solve(p[rows], starts[rows], self.noise, allowed)
+            share = 1e-5 if len(rows) <= SMALL_BATCH else 0.01
+            best = oracle.solver(None).minimax(p[rows], starts[rows], self.noise, allowed, share)
             settled[rows] = ((p[rows] @ best.losses[..., None])[..., 0] < allowed).all(1)
             usable = ~settled[rows] & np.isfinite(best.mixture).all(1)
             rows = rows[usable]
@@ -150,9 +151,9 @@ class _Mixtures:
         rate = np.einsum("btfk,bk->btf", moves, self.excess.slope)
         curve = np.maximum(np.einsum("btfk,bkl,btfl->btf", moves, self.excess.bend, moves), 1e-9)
         length = np.clip(-rate / curve, 0, self.weights[:, None, :] * reach[:, None, None])
-        gain = np.nan_to_num(-rate * length - curve * length**2 / 2).reshape(len(moves), -1)
+        gain = tamed(-rate * length - curve * length**2 / 2).reshape(len(moves), -1)
         to, source = np.divmod(gain.argmax(1), len(self.unit))
-        moved = np.nan_to_num(length[np.arange(len(moves)), to, source])
+        moved = tamed(length[np.arange(len(moves)), to, source])
         return self.weights + moved[:, None] * (self.unit[to] - self.unit[source]), gain.max(1)
 
 

@@ -33,6 +33,11 @@ class Goal:
     keeps_shape: bool = True  # the floor only sinks as a whole
     obstacles: list[Worst] = field(default_factory=list)  # what made it sink, or be done
 
+    @property
+    def concern(self) -> float:
+        """A distribution whose excess risk clears the floor by more than this changes nothing."""
+        return 2 * self.slack
+
     def observe(self, seen: Worst) -> None:
         raise NotImplementedError
 
@@ -46,6 +51,10 @@ class Descent(Goal):
     @staticmethod
     def at(eps: mpq, slack: float, width: mpq | int = 0) -> "Descent":
         return Descent(((eps, mpq(10**200)),), slack, width=mpq(width))
+
+    @property
+    def concern(self) -> float:
+        return max(float(self.width), super().concern)
 
     def observe(self, seen: Worst) -> None:
         if not self.obstacles or seen.excess < self.obstacles[-1].excess:
@@ -94,6 +103,10 @@ class Yielding(Goal):
     @staticmethod
     def by(floor: Knots, margin: mpq, keeps_shape: bool) -> "Yielding":
         return Yielding(floor, float(margin) / 10, keeps_shape=keeps_shape, margin=margin)
+
+    @property
+    def concern(self) -> float:
+        return float(self.margin) / 2
 
     def observe(self, seen: Worst) -> None:
         floor = self.floor

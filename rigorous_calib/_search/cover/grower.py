@@ -11,13 +11,13 @@ from gmpy2 import mpq
 from ..._trusted import limits
 from ..._trusted.cover.polytopes import HalfSpace
 from ..._trusted.errors import Rejected
-from ..._trusted.intervals.ends import End
+from ..._trusted.intervals.ends import NEG_INF, End
 from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point
 from ..budget import Budget
 from ..formulas.floats import Array
-from ..pointwise.interior import SMALL_BATCH
 from ..pointwise.oracles import oracle_for
+from ..pointwise.solver import SMALL_BATCH
 from .goal import Goal, Worst
 from .targets import Targets
 from .tree import Cell, Root, Vertex
@@ -53,7 +53,16 @@ class Grower:
         self.closed: list[Claim] = []
         for root in roots:
             for top in root.tops:
-                self.reopen(top)
+                self._open_top(top)
+
+    def _open_top(self, cell: Cell) -> None:
+        """A new root is cut at once where G_j changes its form. That saves rounds, and leaves."""
+        is_new = all(corner.given is NEG_INF for corner in cell.corners)
+        for crease in self.oracle.creases if is_new and self.defers else ():
+            if parts := cell.split(crease):
+                cell, above = parts
+                self.reopen(above)
+        self.reopen(cell)
 
     @property
     def targets(self) -> Targets:
@@ -76,11 +85,10 @@ class Grower:
             else:
                 batch.append(cell)
                 most -= len(cell.corners)
-        for j in {cell.root.predicted for cell in batch}:
-            self.solve(j, [cell for cell in batch if cell.root.predicted == j])
+        self.solve(batch)
         return batch
 
-    def solve(self, predicted: int, cells: Sequence[Cell]) -> None:
+    def solve(self, cells: Sequence[Cell]) -> None:
         """G_j at the vertices of the cells, as closely as their margins suggest."""
         finest = self.slack / 5
         is_rough = self.defers and len(cells) > SMALL_BATCH
@@ -89,28 +97,32 @@ class Grower:
             accuracy = max(finest, _ROUGH * abs(float(cell.margin)) * is_rough)
             enough = accuracy * (_STALE if accuracy > finest else 1)
             asked |= {v: accuracy for v in cell.vertices if v.accuracy > enough}
-        self.estimate(predicted, asked)
+        self.estimate(asked)
 
-    def estimate(self, predicted: int, asked: dict[Vertex, float]) -> None:
+    def estimate(self, asked: dict[Vertex, float]) -> None:
         """G_j at some vertices, each to its own accuracy."""
         if not asked:
             return
-        starts = None if self.oracle.exact else self._starts(predicted, list(asked))
+        starts = None if self.oracle.exact else self._starts(list(asked))
         accuracies = np.array(list(asked.values()))
-        found = self.oracle.estimate([v.p for v in asked], predicted, accuracies, starts)
+        predicted = np.array([v.predicted for v in asked])
+        found = self.oracle.estimate_each([v.p for v in asked], predicted, accuracies, starts)
         for (vertex, accuracy), least in zip(asked.items(), found, strict=True):
             vertex.wrong = least
             vertex.accuracy = accuracy
             vertex.parents = ()
             vertex.doubt = 3 * (accuracy - self.slack / 5)
 
-    def _starts(self, predicted: int, new: list[Vertex]) -> Array | None:
+    def _starts(self, new: list[Vertex]) -> Array | None:
         """For each vertex, the best of its parents' minimisers and their mixture."""
-        centre = self.oracle.solver(predicted).region.centre
         solved = [[u.wrong.x for u in v.parents or [v] if u.wrong is not None] for v in new]
         if not any(solved):
             return None
-        ends = np.array([(xs + xs + [centre] * 2)[:2] for xs in solved])
+        known = (
+            xs or [self.oracle.solver(v.predicted).region.centre]
+            for v, xs in zip(new, solved, strict=True)
+        )
+        ends = np.array([(xs[0], xs[-1]) for xs in known])
         shares = np.array([v.share for v in new])[:, None, None]
         tries = np.concatenate([ends, ends[:, :1] + shares * (ends[:, 1:] - ends[:, :1])], 1)
         return self.best_of(tries, np.array([v.floats for v in new]))

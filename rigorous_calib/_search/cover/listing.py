@@ -26,7 +26,7 @@ def list_vertices(grower: Grower) -> None:
             bounds = _prove_few(grower, root, _needs(grower, root, cells))
             cells += [claim.cell for claim in grower.closed if claim.cell.root is root]
         else:
-            grower.solve(root.predicted, cells)
+            grower.solve(cells)
             bounds = _list_all(root)
         for cell in cells:
             if not all(bounds[corner] > -1e300 for corner in cell.corners):
@@ -72,7 +72,7 @@ def _prove_few(grower: Grower, root: Root, needs: Needs) -> Needs:
         bounds, chosen = _bounds(root, needs)
         if not chosen:
             return bounds
-        grower.estimate(root.predicted, {v: accuracy for v in chosen if v.wrong is None})
+        grower.estimate({v: accuracy for v in chosen if v.wrong is None})
         oracle.justify([v.p for v in chosen], root.predicted, [v.wrong for v in chosen])
         for vertex, needed in chosen.items():
             least = vertex.wrong

@@ -22,6 +22,7 @@ from ..pointwise.oracles import Minimum
 class Vertex:
     p: Point
     floats: tuple[float, ...]
+    predicted: int
     parents: tuple["Vertex", ...] = ()
     share: float = 0  # of the way from the first parent to the second
     wrong: Minimum = None  # type: ignore[assignment]  # G_j(p), set before the vertex is used
@@ -121,7 +122,7 @@ class Root:
         vertex = self._known.get(floats)
         if vertex is None or vertex.p != p:
             parents = tuple([end.vertex for end in ends])
-            vertex = self._known[floats] = Vertex(p, floats, parents, share)
+            vertex = self._known[floats] = Vertex(p, floats, self.predicted, parents, share)
             self.vertices.append(vertex)
         self.corners.append(Corner(vertex, ends, share))
         return self.corners[-1]

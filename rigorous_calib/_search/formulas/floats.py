@@ -108,7 +108,7 @@ def rounded_shares(shares: Array, weight: Array, bits: int, snap: float) -> Slop
     return Slopes(ratios, room, room)
 
 
-def significant(x: Array, bits: int) -> Array:
+def significant(x: Array, bits: int | Array) -> Array:
     """x rounded to so many significant bits."""
     mantissa, exponent = np.frexp(x)
     return np.ldexp(np.round(np.ldexp(mantissa, bits)), exponent - bits)

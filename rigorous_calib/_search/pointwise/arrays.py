@@ -1,7 +1,7 @@
 """Keeps arrays small: sparse matrices, and batches that are worked off in parts."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -51,6 +51,30 @@ def dense_matrix(entries: Entries, shape: tuple[int, int]) -> Array:
 def matrix_of(entries: Entries, shape: tuple[int, int]) -> Any:
     is_small = shape[0] * shape[1] <= _DENSE_ENTRIES
     return (dense_matrix if is_small else SparseMatrix)(entries, shape)
+
+
+@lru_cache(maxsize=64)
+def _ones(size: int) -> Array:
+    return np.ones(size)
+
+
+def row_sums(matrix: Array) -> Array:
+    """On short rows a product is several times quicker than `sum`."""
+    return matrix.dot(_ones(matrix.shape[1]))
+
+
+def tamed(array: Array, nan: float = 0) -> Array:
+    """`np.nan_to_num`, which is slow even where it has nothing to do."""
+    return array if np.isfinite(array).all() else np.nan_to_num(array, nan=nan)
+
+
+def times(matrices: Array, vectors: Array) -> Array:
+    return (matrices @ vectors[..., None])[..., 0]
+
+
+def by_value(numbers: Array) -> dict[int, Array]:
+    """The places of each number."""
+    return {n: (numbers == n).nonzero()[0] for n in dict.fromkeys(numbers.tolist())}
 
 
 def in_parts(work: Callable[..., Any], floats_per_row: int, *batch: Array | None) -> list[Any]:

@@ -6,6 +6,7 @@ atom and depth form a layer, which numpy works out in one go.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +15,10 @@ from ..._trusted.formulas.graph import Atom, Node, walk
 from ..._trusted.formulas.ranges import Ranges
 from ..formulas.evaluation import floats_of
 from ..formulas.floats import Array, Floats, Jet
-from .arrays import Entries, dense_matrix, in_parts, matrix_of
+from .arrays import Entries, dense_matrix, in_parts, matrix_of, tamed
 
 _LARGEST = 1e150
+_TABLE_ENTRIES = 2**14
 
 
 @dataclass
@@ -50,12 +52,25 @@ class Sweep:
     jets: list[Jet | None]
 
 
+class Tables(NamedTuple):
+    """If each node is a curve of an affine argument, all derivatives are linear in the nodes' own.
+
+    Then one product of two matrices serves the whole batch.
+    """
+
+    weights: Array  # of the nodes in each loss
+    linear: Array  # the Jacobian of the losses without their nodes
+    slopes: Array  # what the slope of each node adds to that Jacobian
+    bends: Array  # and its weighted second derivative to the Hessian
+
+
 @dataclass
 class Frame:
     """The Jacobians, by the coordinates of some basis, that are the same at all scores."""
 
     of_values: Array  # with 0 for the nodes that are not lifted
     of_arguments: list[Array | None]  # of each flat layer
+    tables: Tables | None
 
 
 class Circuit:
@@ -129,20 +144,20 @@ class Circuit:
                 jets.append(None)
             else:
                 jet = layer.floats.jet(u)
-                values[:, layer.columns] = _bounded(jet[0])
+                _store(jet[0], values[:, layer.columns])
                 jets.append(jet)
         return Sweep(values, values @ self.matrix + self.offset, slacks, arguments, jets)
 
     def losses(self, x: Array) -> Array:
         with np.errstate(all="ignore"):
-            losses = np.concatenate(in_parts(self._losses, self.links, x))
-            return losses if np.isfinite(losses).all() else np.nan_to_num(losses, nan=_LARGEST)
+            first, *others = in_parts(self._losses, self.links, x)
+            return tamed(np.concatenate([first, *others]) if others else first, _LARGEST)
 
     def _losses(self, x: Array) -> Array:
         values = np.zeros((len(x), self.width))
         values[:, : self.size] = x
         for layer in self.layers:
-            values[:, layer.columns] = _bounded(layer.floats.values(layer.arguments(values)))
+            _store(layer.floats.values(layer.arguments(values)), values[:, layer.columns])
         return values @ self.matrix + self.offset
 
     def weights(self, p: Array, duals: Array, sweep: Sweep) -> Array:
@@ -177,7 +192,18 @@ class Circuit:
             of_arguments.append(None if layer.flat is None else layer.flat @ basis[: self.size])
             if layer.is_lifted:
                 of_values[layer.columns] = basis[layer.lifted]
-        return Frame(of_values, of_arguments)
+        return Frame(of_values, of_arguments, self._tables(basis, of_arguments))
+
+    def _tables(self, basis: Array, of_arguments: list[Array | None]) -> Tables | None:
+        flat = [x for x in of_arguments if x is not None]
+        is_simple = len(flat) == len(self.layers) > 0 and all(
+            x.floats.is_unary for x in self.layers
+        )
+        if not is_simple or self.width * max(self.size, len(self.offset)) ** 2 > _TABLE_ENTRIES:
+            return None
+        du, weights = np.concatenate(flat), self.matrix[self.size :]
+        slopes, bends = ((x[:, :, None] * du[:, None]).reshape(len(du), -1) for x in (weights, du))
+        return Tables(weights.T, self.matrix[: self.size].T @ basis, slopes, bends)
 
     def derivatives(
         self, p: Array, duals: Array, sweep: Sweep, frame: Frame
@@ -185,6 +211,12 @@ class Circuit:
         """The Jacobians of the losses and of each layer's slacks, and the Lagrangian's Hessian."""
         batch = len(p)
         freedom = frame.of_values.shape[1]
+        if tables := frame.tables:
+            first, *others = (jet[1:] for jet in sweep.jets if jet)
+            slope, bend = map(np.hstack, zip(first, *others, strict=True)) if others else first
+            jacobian = slope.dot(tables.slopes).reshape(batch, -1, freedom) + tables.linear
+            hessian = (p.dot(tables.weights) * bend).dot(tables.bends)
+            return jacobian, [], hessian.reshape(batch, freedom, freedom)
         of_values = frame.of_values[None].repeat(batch, 0)
         of_slacks = []
         hessian = np.zeros((batch, freedom, freedom))
@@ -226,6 +258,6 @@ def _lifted_maxima(u: Array, room: Array | int) -> tuple[Array, Array]:
     return top, np.maximum(top[..., None] - u, room * 0.5).reshape(len(u), -1)
 
 
-def _bounded(values: Array) -> Array:
-    """So that an unused infinite value does not turn 0 * inf into NaN."""
-    return np.maximum(np.minimum(values, _LARGEST), -_LARGEST)
+def _store(values: Array, place: Array) -> None:
+    """Within bounds, so that an unused infinite value does not turn 0 * inf into NaN."""
+    np.maximum(np.minimum(values, _LARGEST), -_LARGEST, out=place)

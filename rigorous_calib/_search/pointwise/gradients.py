@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..formulas.floats import Array, Slopes, rounded_shares, significant
+from .arrays import tamed
 from .circuit import Circuit
 from .region import Region
 
@@ -38,7 +39,7 @@ def gradients(
             blocks.append([part.reshape(len(p), -1) for part in (*slopes, u)])
         slacks = np.abs(x @ region.rows.T + region.offset)
         blocks.append([*_of_walls(duals[:, circuit.constraints :], slacks, bits, snap), slacks])
-        return Gradients(*(np.nan_to_num(np.hstack(part)) for part in zip(*blocks, strict=True)))
+        return Gradients(*(tamed(np.concatenate(part, 1)) for part in zip(*blocks, strict=True)))
 
 
 def _of_lifted(duals: Array, u: Array, weight: Array, bits: int, snap: float) -> Slopes:

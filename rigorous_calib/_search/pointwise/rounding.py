@@ -7,7 +7,8 @@ removes it, by moving the slopes that move most easily.
 Slopes are numbered as the columns of `Gradients`: the arguments of the nodes, then the walls.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from gmpy2 import mpq
@@ -17,10 +18,12 @@ from ..._trusted.intervals.ends import ZERO
 from ..._trusted.pointwise.model import Model
 from ..._trusted.problem.target import Point
 from ..formulas.evaluation import floats_of
-from ..formulas.floats import Array, significant
+from ..formulas.floats import Array
+from ..fractions import as_float
 from .circuit import Circuit
 from .elimination import Elimination, Vector, less
 from .gradients import Gradients
+from .hints import Hints, hints
 from .region import Region
 
 _SUM = -1  # the number of the multiplier of a fixed sum of the scores
@@ -30,6 +33,13 @@ Tie = tuple[int, mpq]
 Ties = dict[int, Tie]
 Move = tuple[int, Tie | None]  # of one slope, or of the multiplier of the sum
 Amounts = dict[int, mpq]
+
+
+class _Exact(NamedTuple):
+    slopes: Vector
+    of_sum: mpq
+    weights: Vector  # of the circuit's values
+    fits: bool  # whether the residual was removed by small moves
 
 
 class Rounder:
@@ -45,34 +55,42 @@ class Rounder:
         self.has_sum = model.graph.region.total is not None
         # In a flat circuit no node is inside another, so the residual is linear in the slopes.
         self.is_flat = all(layer.flat is not None for layer in circuit.layers)
-        self.rounds_safely = self.is_flat and all(x.floats.rounds_safely for x in circuit.layers)
+        self.hinted = [x for x in self.nodes if x.atom.slope_count(x) > len(x.args)]
+        self.rounds_safely = self.is_flat and all(
+            floats_of(x.atom).rounds_safely or x in self.hinted for x in self.nodes
+        )
         self.walls = [[-a for a in row] for row in region.exact_rows]
         self.columns = [circuit.column[x] for x in self.owner]
         self.flat_effects = self._effects([ZERO] * len(self.inputs))
         self.several = [x for x in self.nodes if not floats_of(x.atom).is_unary]
         self.listed = [
-            (self.first[x], self.first[x] + len(x.args), x.atom.slope_count(x) > len(x.args))
-            for x in model.risk.nodes
-            if x.variables
+            (x, self.first[x], self.first[x] + len(x.args)) for x in model.risk.nodes if x.variables
         ]
 
     def leaves(
-        self, ps: Sequence[Point], found: Gradients, rows: Sequence[int]
+        self, ps: Sequence[Point], found: Gradients, rows: Sequence[int], accuracy: float
     ) -> Iterator[tuple[Vector, bool]]:
         """For each row, the numbers of a leaf, and whether they are sure to give a good bound."""
         shared = self._elimination(self.flat_effects)
         # Slopes of about the same ease keep their order, so that rows share their eliminations.
-        orders = np.argsort(-np.floor(np.log2(found.ease + 1e-300) / 3), kind="stable")
-        return (self._leaf(ps[row], found, row, orders[row].tolist(), shared) for row in rows)
+        orders = np.argsort(-np.floor(np.log2(found.ease + 1e-300) / 3), kind="stable").tolist()
+        exact = [self._exact(ps[row], found, row, orders[row], shared) for row in rows]
+        hinted = {x: self._hints(x, found.arguments[rows], exact, accuracy) for x in self.hinted}
+        lost = sum((x.loss for x in hinted.values()), np.zeros(len(rows))).tolist()
+        for n, leaf in enumerate(exact):
+            points = {x: list(map(mpq, each.points[n].tolist())) for x, each in hinted.items()}
+            is_sure = leaf.fits and self.rounds_safely and lost[n] <= accuracy / 2
+            yield self._in_checkers_order(leaf, points), is_sure
 
-    def _leaf(
+    def _exact(
         self, p: Point, found: Gradients, row: int, order: list[int], shared: Elimination[Move]
-    ) -> tuple[Vector, bool]:
-        p = tuple([x * n for x, n in zip(p, self.model.counts, strict=True)])
+    ) -> _Exact:
+        if max(self.model.counts) > 1:
+            p = tuple([x * n for x, n in zip(p, self.model.counts, strict=True)])
         ratios, ties = self._exact_ratios(found.ratios[row].tolist(), found.arguments[row])
-        slopes, residual = self._backward(p, ratios, {})
+        slopes, weights = self._backward(p, ratios, {})
         elimination = shared if self.is_flat else self._elimination(self._effects(ratios))
-        cancelling = self._cancel(residual, ties, order, elimination)
+        cancelling = self._cancel(self._residual(ratios, weights), ties, order, elimination)
         moves = cancelling or {}
         of_sum = moves.pop(_SUM, ZERO)
         room = found.room[row].tolist()
@@ -81,12 +99,19 @@ class Rounder:
             leader, counterweight = ties[k]
             moves[leader] = moves.get(leader, ZERO) - counterweight * moves[k]
         if not self.is_flat:
-            slopes = self._backward(p, ratios, moves)[0]
+            slopes, weights = self._backward(p, ratios, moves)
         for k, amount in moves.items():
             if self.is_flat or k >= len(self.inputs):
                 slopes[k] += amount
-        numbers = self._in_checkers_order(slopes, found.arguments[row]) + [of_sum] * self.has_sum
-        return numbers, fits and self.rounds_safely
+        return _Exact(slopes, of_sum, weights, fits)
+
+    def _hints(
+        self, node: Node, arguments: Array, exact: Sequence[_Exact], accuracy: float
+    ) -> Hints:
+        k = self.first[node]
+        terms = [(as_float(x.weights[self.columns[k]]), as_float(x.slopes[k])) for x in exact]
+        weight, slope = np.array(terms).T
+        return hints(node, self.model.box(), arguments[:, k], weight, slope, accuracy)
 
     def _sparse(self, node: Node) -> list[tuple[int, mpq]]:
         """The weights of a sum, by the circuit's columns."""
@@ -109,21 +134,27 @@ class Rounder:
         return ratios, ties
 
     def _backward(self, p: Sequence[mpq], ratios: Vector, moves: Amounts) -> tuple[Vector, Vector]:
-        """The chain rule, from the losses down: the slopes, and the residual on the scores."""
+        """The chain rule, from the losses down: the slopes, and the weight of each value."""
         weights = [ZERO] * self.circuit.width
         for probability, sparse in zip(p, self.outputs, strict=True):
             for i, w in sparse if probability else ():
                 weights[i] += probability * w
         slopes = list(ratios)
         for k in reversed(range(len(self.inputs))):
-            slope = slopes[k] = ratios[k] * weights[self.columns[k]] + moves.get(k, ZERO)
+            slope = ratios[k] * weights[self.columns[k]] if ratios[k] else ZERO
+            slopes[k] = slope = slope + moves[k] if k in moves else slope
             for i, w in self.inputs[k] if slope else ():
                 weights[i] += slope * w
+        return slopes, weights
+
+    def _residual(self, ratios: Vector, weights: Vector) -> Vector:
+        """What is left on the scores."""
         residual = weights[: self.model.dim]
-        for k, wall in enumerate(self.walls, len(self.inputs)):
-            if ratios[k]:
-                residual = less(residual, -ratios[k], wall)
-        return slopes, residual
+        for dual, wall in zip(ratios[len(self.inputs) :], self.walls, strict=True):
+            for i, a in enumerate(wall) if dual else ():
+                if a:
+                    residual[i] += dual * a
+        return residual
 
     def _effects(self, ratios: Vector) -> list[Vector]:
         """What one more unit of each slope adds to the residual."""
@@ -157,19 +188,13 @@ class Rounder:
         amounts = elimination.amounts(moves, [-x for x in residual])
         return None if amounts is None else {k: x for (k, _), x in amounts.items() if x}
 
-    def _in_checkers_order(self, slopes: Vector, arguments: Array) -> Vector:
-        """Each node's slopes and hints, then the multipliers of the pairs and constraints."""
+    def _in_checkers_order(self, leaf: _Exact, hinted: Mapping[Node, Vector]) -> Vector:
+        """Each node's slopes and hints, then the multipliers of pairs, constraints and the sum."""
         numbers = []
-        for start, end, has_hints in self.listed:
-            numbers += slopes[start:end]
-            if has_hints:
-                numbers += _either_side(arguments[start])
-        of_walls = slopes[len(self.inputs) :]
+        for x, start, end in self.listed:
+            numbers += leaf.slopes[start:end]
+            numbers += hinted.get(x, ())
+        of_walls = leaf.slopes[len(self.inputs) :]
         pairs, constraints = len(self.region.pairs), len(self.region.constraints)
-        return numbers + [-x for x in of_walls[:pairs]] + of_walls[pairs : pairs + constraints]
-
-
-def _either_side(u: float) -> Vector:
-    """Hints: two short numbers between which the tangent touches."""
-    reach = 4e-6 * (abs(u) + 1e-3)
-    return [mpq(a) for a in significant(u + np.array([-reach, reach]), 26)]
+        numbers += [-x for x in of_walls[:pairs]] + of_walls[pairs : pairs + constraints]
+        return numbers + [leaf.of_sum] * self.has_sum

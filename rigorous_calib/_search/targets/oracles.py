@@ -14,10 +14,11 @@ from ..._trusted.problem.target import Point
 from ..._trusted.targets.model import BEYOND, TargetModel
 from ..budget import Budget
 from ..formulas.floats import Array
-from ..pointwise.interior import Minima, Solver
+from ..pointwise.newton import Minima
 from ..pointwise.oracles.base import Minimum, Oracle
 from ..pointwise.oracles.convex import Convex
 from ..pointwise.oracles.general import General
+from ..pointwise.solver import Solver
 from .pieces import Piece, PieceModel, pieces
 
 _NUDGES = (1e-12, 1e-9, 1e-6, 1e-3, 1.0)  # shares of the way to the centre of a piece

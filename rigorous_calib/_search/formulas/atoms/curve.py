@@ -25,6 +25,8 @@ class ComposedFloats(Floats[Composed]):
         return self._value(u)
 
     def jet(self, u: Array) -> Jet:
+        if len(self._ends) == 1:
+            return self._value(u), self._slopes[0](u), self._bends[0](u)
         where = [u <= end for end in self._ends]
         slope, bend = (np.select(where, [f(u) for f in fs]) for fs in (self._slopes, self._bends))
         return self._value(u), slope, bend

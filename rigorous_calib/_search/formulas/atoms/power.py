@@ -20,6 +20,9 @@ class PowerFloats(Floats[Power]):
         p = self.p
         if p == 2 and self.left == 1:
             return u * u, 2 * u, np.full_like(u, 2.0)
+        if p == 2 and self.left == 0:
+            part = np.maximum(u, 0)
+            return part * part, 2 * part, 2.0 * (u >= 0)
         side = np.where(u >= 0, 1.0, self.left)
         size = np.abs(u)
         away = np.maximum(size, 1e-40)

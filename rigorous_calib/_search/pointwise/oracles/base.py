@@ -11,6 +11,7 @@ import numpy as np
 from gmpy2 import mpq
 
 from ...._trusted.checker.facts import Witness
+from ...._trusted.cover.polytopes import HalfSpace, picked
 from ...._trusted.intervals.ends import INF, NEG_INF, End, is_finite
 from ...._trusted.pointwise.model import Model, expected
 from ...._trusted.problem.target import Point
@@ -19,9 +20,11 @@ from ...budget import Budget
 from ...formulas.floats import Array
 from ...fractions import nearest, snapped
 from .. import placing
+from ..arrays import by_value
 from ..branching import Branching
 from ..circuit import Circuit
-from ..interior import Minima, Solver
+from ..newton import Minima
+from ..solver import Solver
 
 
 class Pending(NamedTuple):
@@ -89,6 +92,11 @@ class Oracle:
         return [[mpq(k == y) for k in span] for y in span]
 
     @cached_property
+    def creases(self) -> list[HalfSpace]:
+        """Cuts of a root, each of what lies below the last, at which G_j changes its form."""
+        return []
+
+    @cached_property
     def branching(self) -> Branching:
         return Branching(self.model, self.circuit)
 
@@ -102,6 +110,21 @@ class Oracle:
     ) -> Minima:
         """Minimisers in floats, without proofs."""
         return self.solver(predicted).solve(p * self.model.counts, starts, accuracy)
+
+    def descend_each(self, p: Array, predicted: Array, accuracy: Array, starts: Array) -> Minima:
+        """Each row has its own prediction. Only the scores, losses and responses are of use."""
+        groups = by_value(predicted)
+        if len(groups) == 1:
+            return self.descend(p, int(predicted[0]), accuracy, starts)
+        parts = [self.descend(p[at], j, accuracy[at], starts[at]) for j, at in groups.items()]
+        for part in parts:
+            part.duals = part.duals[:, :0]  # each action may have its own number of walls
+        return Minima.joined(parts)[np.concatenate(list(groups.values())).argsort()]
+
+    def descend_both(self, p: Array, predicted: int, accuracy: float) -> tuple[Minima, Minima]:
+        """Those of G_j and of H."""
+        wrong = self.descend(p, predicted, accuracy)
+        return wrong, self.descend(p, None, accuracy, None if self.convex else wrong.x)
 
     def minimise(
         self,
@@ -118,6 +141,18 @@ class Oracle:
     ) -> list[Minimum]:
         """As `minimise`, but a proof that takes time may be left to `justify`."""
         return self.minimise(ps, predicted, float(accuracies.min()), starts)
+
+    def estimate_each(
+        self, ps: Sequence[Point], predicted: Array, accuracies: Array, starts: Array | None
+    ) -> list[Minimum]:
+        """Each p has its own prediction."""
+        found: dict[int, Minimum] = {}
+        for j, at in by_value(predicted).items():
+            rows = at.tolist()
+            near = None if starts is None else starts[at]
+            estimates = self.estimate(picked(ps, rows), j, accuracies[at], near)
+            found |= zip(rows, estimates, strict=True)
+        return [found[row] for row in range(len(ps))]
 
     def minimiser(self, p: Point, predicted: int | None, accuracy: float) -> Array:
         """The scores alone."""
@@ -187,7 +222,11 @@ class Oracle:
         centre = list(map(mpq, self.solver(predicted).region.centre))
         best, least = Witness(placing.place(model, centre, predicted)), INF
         roundings = placing.roundings(model, s, predicted)
-        for witness in chain(rays, self._promising(roundings, weights, goal)):
+        for witness, is_evident in chain(
+            ((ray, False) for ray in rays), self._promising(roundings, weights, goal)
+        ):
+            if is_evident and is_smooth:
+                return witness
             costs = model.costs(witness)
             risk = expected(costs, p) if not finite or all(map(is_finite, costs)) else INF
             if risk < least:
@@ -198,13 +237,19 @@ class Oracle:
 
     def _promising(
         self, witnesses: Iterable[Witness], weights: Array, goal: float
-    ) -> Iterator[Witness]:
-        """Those that floats see above the goal come last, since exact costs are slow."""
+    ) -> Iterator[tuple[Witness, bool]]:
+        """Those that floats see above the goal come last, since exact costs are slow.
+
+        With each comes whether floats leave no doubt that its costs are finite and meet the goal.
+        """
         later = []
+        allowed = self.model.problem.scores
         for witness in witnesses:
-            risk = self.plain.losses(floats([witness.scores]))[0] @ weights
+            losses = self.plain.losses(floats([witness.scores]))[0]
+            risk, size = losses @ weights, np.abs(losses).max()
             if risk > goal + 1e-13 * abs(goal):
-                later.append(witness)
-            else:
-                yield witness
+                later.append((witness, False))
+                continue
+            is_inside = allowed.lo < min(witness.scores) and allowed.hi > max(witness.scores)
+            yield witness, is_inside and size < 1e6 and risk < goal - 1e-14 * size
         yield from later

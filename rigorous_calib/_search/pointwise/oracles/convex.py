@@ -8,22 +8,33 @@ from gmpy2 import mpq
 
 from ...._format.leaves import PLAIN, leaf
 from ...._trusted import limits
-from ...._trusted.cover.polytopes import picked
+from ...._trusted.cover.polytopes import HalfSpace, picked
 from ...._trusted.errors import Rejected
 from ...._trusted.intervals.ends import NEG_INF, End
 from ...._trusted.pointwise.model import Model
 from ...._trusted.problem.target import Point
 from ...formulas.floats import Array
 from ...fractions import texts
+from ..arrays import by_value, row_sums
 from ..gradients import gradients
-from ..interior import Minima
-from ..pooling import pooled_minima
+from ..newton import Minima
+from ..pooling import creases, pooled_and_plain_minima, pooled_minima
 from ..rounding import Rounder
+from ..solver import AssortedSolver
 from .base import Minimum, Oracle, Pending, floats
 
 # (snap, extra bits). A slope within snap * accuracy of the end of its range is moved onto that end.
 # If the bound falls short, that is tried less eagerly and with more bits, and last more eagerly.
 _ROUNDINGS = ((0.05, 0), (1e-4, 20), (0.0, 30), (10.0, 0))
+_CLOSER = 30  # a descent is this many times more accurate than its proof must be
+
+
+def _unproved(minima: Minima, weights: Array, accuracies: Array) -> list[Minimum]:
+    values = row_sums(minima.losses * weights)
+    converged = minima.converged & np.isfinite(values)
+    pending = map(Pending, minima.duals, converged.tolist(), accuracies.tolist())
+    rows = zip(values.tolist(), minima.x, pending, strict=True)
+    return [Minimum(value, x, pending=rest) for value, x, rest in rows]
 
 
 class Convex(Oracle):
@@ -37,18 +48,48 @@ class Convex(Oracle):
         is_plain = problem.is_zero_one and max(self.model.counts) == 1
         return is_plain and not self.circuit.constraints and problem.is_symmetric
 
+    @cached_property
+    def _assorted(self) -> AssortedSolver | None:
+        """Without symmetry every class is predicted in some cell, and all share their rounds."""
+        problem = self.model.problem
+        if problem.is_symmetric or not problem.is_zero_one:
+            return None
+        solvers = list(map(self.solver, range(self.model.size)))
+        return (
+            AssortedSolver(solvers) if len({x.region.basis.shape for x in solvers}) == 1 else None
+        )
+
+    @cached_property
+    def creases(self) -> list[HalfSpace]:
+        return creases(self.model.size) if self._pools else []
+
     def descend(
         self, p: Array, predicted: int | None, accuracy: float | Array, starts: Array | None = None
     ) -> Minima:
         if predicted is None or not self._pools:
             return super().descend(p, predicted, accuracy, starts)
         found = pooled_minima(self.solver(None), p, predicted, starts, accuracy)
-        if len(rows := np.flatnonzero(~found.converged)):
+        return self._mended(found, p, predicted, accuracy, starts)
+
+    def descend_each(self, p: Array, predicted: Array, accuracy: Array, starts: Array) -> Minima:
+        if not self._assorted:
+            return super().descend_each(p, predicted, accuracy, starts)
+        return self._assorted.solve(p * self.model.counts, predicted, starts, accuracy)
+
+    def descend_both(self, p: Array, predicted: int, accuracy: float) -> tuple[Minima, Minima]:
+        if not self._pools:
+            return super().descend_both(p, predicted, accuracy)
+        wrong, right = pooled_and_plain_minima(self.solver(None), p, predicted, accuracy)
+        return self._mended(wrong, p, predicted, accuracy, None), right
+
+    def _mended(
+        self, found: Minima, p: Array, predicted: int, accuracy: float | Array, starts: Array | None
+    ) -> Minima:
+        """Where pooling has failed, the scores are sought behind their walls."""
+        if len(rows := (~found.converged).nonzero()[0]):
             accuracy = np.full(len(p), accuracy)[rows]
             starts = None if starts is None else starts[rows]
-            walled = super().descend(p[rows], predicted, accuracy, starts)
-            for kept, new in zip(vars(found).values(), vars(walled).values(), strict=True):
-                kept[rows] = new
+            found[rows] = super().descend(p[rows], predicted, accuracy, starts)
         return found
 
     def minimise(
@@ -66,10 +107,27 @@ class Convex(Oracle):
         self, ps: Sequence[Point], predicted: int | None, accuracies: Array, starts: Array | None
     ) -> list[Minimum]:
         found = self._descended(ps, predicted, accuracies, starts)
-        # A value that may be too high must not steer a search.
+        self._justify_doubtful(ps, predicted, found)
+        return found
+
+    def estimate_each(
+        self, ps: Sequence[Point], predicted: Array, accuracies: Array, starts: Array | None
+    ) -> list[Minimum]:
+        if not self._assorted:
+            return super().estimate_each(ps, predicted, accuracies, starts)
+        weights = floats(ps) * self.model.counts
+        minima = self._assorted.solve(weights, predicted, starts, accuracies / _CLOSER)
+        found = _unproved(minima, weights, accuracies)
+        for j, at in by_value(predicted).items():
+            self._justify_doubtful(picked(ps, at.tolist()), j, picked(found, at.tolist()))
+        return found
+
+    def _justify_doubtful(
+        self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum]
+    ) -> None:
+        """A value that may be too high must not steer a search."""
         rows = [row for row, x in enumerate(found) if x.pending and not x.pending.converged]
         self.justify(picked(ps, rows), predicted, picked(found, rows))
-        return found
 
     def justify(self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum]) -> None:
         if rows := [row for row, least in enumerate(found) if least.pending]:
@@ -79,12 +137,8 @@ class Convex(Oracle):
         self, ps: Sequence[Point], predicted: int | None, accuracies: Array, starts: Array | None
     ) -> list[Minimum]:
         p = floats(ps)
-        minima = self.descend(p, predicted, accuracies / 30, starts)
-        values = (minima.losses * p * self.model.counts).sum(1)
-        converged = minima.converged & np.isfinite(values)
-        pending = map(Pending, minima.duals, converged.tolist(), accuracies.tolist())
-        rows = zip(values.tolist(), minima.x, pending, strict=True)
-        return [Minimum(value, x, pending=rest) for value, x, rest in rows]
+        minima = self.descend(p, predicted, accuracies / _CLOSER, starts)
+        return _unproved(minima, p * self.model.counts, accuracies)
 
     def _prove_all(
         self, ps: Sequence[Point], predicted: int | None, found: Sequence[Minimum], is_fresh: bool
@@ -132,7 +186,7 @@ class Convex(Oracle):
             rounded = gradients(
                 self.circuit, solver.region, weights, x, duals, bits, snap * accuracy
             )
-            leaves = self._rounders[predicted].leaves(ps, rounded, unproved)
+            leaves = self._rounders[predicted].leaves(ps, rounded, unproved, accuracy)
             for row, (numbers, sure) in zip(unproved, leaves, strict=True):
                 least = found[row]
                 if sure and converged[row]:

@@ -13,7 +13,7 @@ from ...formulas.evaluation import floats_of
 from ...formulas.floats import Array
 from ...fractions import as_float
 from ..arrays import in_parts
-from ..interior import Minima
+from ..newton import Minima
 from .base import Minimum, Oracle, floats
 
 _POOL = 6000
@@ -81,7 +81,7 @@ class General(Oracle):
         runs = super().descend(np.tile(p, (len(tries), 1)), predicted, accuracy, np.vstack(tries))
         values = (runs.losses.reshape(len(tries), *p.shape) * p).sum(2)
         rows = np.nan_to_num(values, nan=np.inf).argmin(0) * len(p) + np.arange(len(p))
-        return Minima(*(part[rows] for part in vars(runs).values()))
+        return runs[rows]
 
     def minimise(
         self,
