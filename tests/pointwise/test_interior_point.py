@@ -134,7 +134,9 @@ def test_a_class_ties_with_the_predicted_one_exactly_above_its_crease():
     assert above.tolist() == (x[:, 1] - x[:, 2] < 1e-6).tolist() == [False, False, True]
 
 
-@pytest.mark.parametrize("loss", ["ww(logistic) + s[0]^2/10", "cs(exp) + s[1]^2", "llw(exp) + s[0]"])
+@pytest.mark.parametrize(
+    "loss", ["ww(logistic) + s[0]^2/10", "cs(exp) + s[1]^2", "llw(exp) + s[0]"]
+)
 def test_predictions_that_share_a_run_get_what_they_get_alone(loss):
     solvers = [solver(loss, predicted=j) for j in range(3)]
     predicted = np.array([2, 1, 0])
