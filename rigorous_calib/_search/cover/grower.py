@@ -58,7 +58,10 @@ class Grower:
     def _open_top(self, cell: Cell) -> None:
         """A new root is cut at once where G_j changes its form. That saves rounds, and leaves."""
         is_new = all(corner.given is NEG_INF for corner in cell.corners)
-        for crease in self.oracle.creases if is_new and self.defers else ():
+        creases = self.oracle.creases if is_new and self.defers else []
+        if creases:  # equal scores are the best where the creases meet
+            cell.start = self.oracle.solver(None).region.centre
+        for crease in creases:
             if parts := cell.split(crease):
                 cell, above = parts
                 self.reopen(above)
