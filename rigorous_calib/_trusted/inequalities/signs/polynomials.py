@@ -1,6 +1,7 @@
 """Polynomials with rational coefficients: size limits, enclosures and a test for roots."""
 
 from collections.abc import Mapping
+from functools import cache
 from itertools import compress, pairwise
 from math import comb, isqrt, lcm, prod
 from operator import sub
@@ -143,13 +144,19 @@ def enclose(p: Polynomial, box: Mapping[int, Interval]) -> Interval:
             spend(10 + len(p), bits(x) * int(p.degrees()[i]) * isqrt(len(p)))
             p = p.subs({i: to_flint(x)})
     used, total = variables(p), point(ZERO)
+
+    @cache
+    def power(i: int, n: int) -> Interval:
+        spend(20)
+        return box[i] if n == 1 else Power(mpq(n), (-1) ** n).over(box[i])
+
     for exponents, coefficient in p.terms():
         term = point(from_flint(coefficient))
         for i in used:
             if n := int(exponents[i]):
-                term *= box[i] if n == 1 else Power(mpq(n), (-1) ** n).over(box[i])
+                term *= power(i, n)
         total += term
-        spend(8 + 20 * len(used), max(_length(total), _length(term)))
+        spend(8 + 6 * len(used), max(_length(total), _length(term)))
     return total
 
 
