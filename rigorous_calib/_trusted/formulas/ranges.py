@@ -10,7 +10,8 @@ from ..work import spend
 from .atoms.step import Step
 from .graph import Node
 
-_PRICES = {"linear": 4, "product": 8, "max": 4}  # for each argument; the others call exp or log
+# The work for each argument. Other atoms call exp or log once at each end, and a root calls both.
+_PRICES = {"linear": 4, "product": 8, "max": 4, "power": 65}
 
 
 class Ranges(dict[Node, Interval]):

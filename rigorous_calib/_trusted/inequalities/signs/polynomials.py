@@ -156,7 +156,7 @@ def enclose(p: Polynomial, box: Mapping[int, Interval]) -> Interval:
             if n := int(exponents[i]):
                 term *= power(i, n)
         total += term
-        spend(8 + 6 * len(used), max(_length(total), _length(term)))
+        spend(12 + 8 * len(used), max(_length(total), _length(term)))
     return total
 
 
