@@ -196,10 +196,10 @@ class Circuit:
 
     def _tables(self, basis: Array, of_arguments: list[Array | None]) -> Tables | None:
         flat = [x for x in of_arguments if x is not None]
-        is_simple = len(flat) == len(self.layers) > 0 and all(
-            x.floats.is_unary for x in self.layers
-        )
-        if not is_simple or self.width * max(self.size, len(self.offset)) ** 2 > _TABLE_ENTRIES:
+        is_flat = len(flat) == len(self.layers) > 0
+        is_small = self.width * max(self.size, len(self.offset)) ** 2 <= _TABLE_ENTRIES
+        is_dense = isinstance(self.matrix, np.ndarray)
+        if not (is_flat and is_small and is_dense and all(x.floats.is_unary for x in self.layers)):
             return None
         du, weights = np.concatenate(flat), self.matrix[self.size :]
         slopes, bends = ((x[:, :, None] * du[:, None]).reshape(len(du), -1) for x in (weights, du))
