@@ -41,7 +41,7 @@ def _enclose(draft: Draft, width: Width, budget: Budget) -> str | None:
 
     def lower_bound() -> str | None:
         # A cover in parts wastes work for as long as its floor is too high.
-        is_in_parts = draft.cover or budget.executor or int(problem.classes) >= _MANY_CLASSES
+        is_in_parts = draft.cover or int(problem.classes) >= _MANY_CLASSES
         if not oracle.discrete and is_in_parts:
             goal.observe(worst_points(problem, [eps], budget)[0])
         elif not oracle.discrete:

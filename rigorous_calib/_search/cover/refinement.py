@@ -39,7 +39,7 @@ _MOST_BYTES = limits.FILE_BYTES // 2
 
 
 def first_cover(problem: Problem, goal: Goal, budget: Budget, is_shared: bool = False) -> Trees:
-    """If workers will share it, it stops early, about when they have started."""
+    """If workers will share it, it stops as soon as there is something to share."""
     size = int(problem.classes)
     gap = goal.floor[0][0]
     groups = [
@@ -48,7 +48,7 @@ def first_cover(problem: Problem, goal: Goal, budget: Budget, is_shared: bool = 
     ]
     most = _FIRST_VERTICES, _TASK_SECONDS
     if is_shared:
-        most = _FIRST_VERTICES // 6, _TASK_SECONDS // 4
+        most = _FIRST_VERTICES // 6, _SHORTEST_SECONDS
     return grow(Task(problem, goal, groups, *most), budget)
 
 
