@@ -12,7 +12,14 @@ from importlib import import_module
 
 from .._api.executors import read_jobs
 from .._api.interrupts import sigterm_as_ctrl_c
-from .._api.processes import CHECKER, SEARCH, ProcessPool, load, spare_the_collector
+from .._api.processes import (
+    CHECKER,
+    SEARCH,
+    ProcessPool,
+    load,
+    spare_the_collector,
+    use_one_blas_thread,
+)
 from .._trusted.errors import InputError
 from . import arguments, streams
 from .outcome import BAD_INPUT, INTERNAL, INTERRUPTED, OK, UNDECIDED, Outcome
@@ -88,6 +95,7 @@ def _deliver(outcome: Outcome, as_json: bool) -> int:
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    use_one_blas_thread()
     spare_the_collector()
     streams.prepare()
     words = sys.argv[1:] if words is None else words

@@ -3,12 +3,10 @@
 from argparse import Namespace
 
 from .._api import regenerate as api
-from .._api.processes import use_one_blas_thread
 from .outcome import FAILED, OK, Outcome
 
 
 def run(given: Namespace) -> Outcome:
-    use_one_blas_thread()
     reviews = api.regenerate(given.claims, given.check, given.timeout, given.jobs)
     sound = [f"{x.name}: {' '.join(x.conclusion.split())}" for x in reviews if not x.faults]
     faults = [f"FAILED {x.name}: {fault}" for x in reviews for fault in x.faults]

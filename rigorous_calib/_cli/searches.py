@@ -9,7 +9,6 @@ import rigorous_calib as rc
 
 from .._api.files import PathLike, Unsaved, require_distinct, require_writable, write_files
 from .._api.interrupts import interruptible
-from .._api.processes import use_one_blas_thread
 from .._api.runs import numbered
 from .outcome import BAD_INPUT, FAILED, INTERRUPTED, OK, UNDECIDED, Outcome
 
@@ -153,7 +152,6 @@ _COMMANDS: dict[str, Callable[[Namespace], Outcome]] = {
 
 
 def run(given: Namespace) -> Outcome:
-    use_one_blas_thread()
     if given.output is not None:
         require_writable(given.output)
     with interruptible() as interrupted:

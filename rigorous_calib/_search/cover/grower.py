@@ -41,6 +41,7 @@ class Grower:
         self.roots = roots
         self.goal = goal
         self.budget = budget
+        self.handover = Budget()  # once it is spent, slow proofs are left to the workers
         self.oracle = oracle_for(problem)
         exact = self.oracle.exact and self.oracle.model.graph.view == "scores"
         self.slack = 0.0 if exact else max(goal.slack, 1e-14 * self.oracle.solver(None).scale)
@@ -145,6 +146,11 @@ class Grower:
             return vertex.wrong.level
         return vertex.estimate - 0.65 * self.slack
 
+    def _put_back(self, cell: Cell) -> bool:
+        cell.entry = {}
+        self.reopen(cell)
+        return False
+
     def close(self, cell: Cell, needed: Sequence[End | float]) -> bool:
         """Close the cell with its entry, once G_j is proved to reach `needed` at its vertices."""
         if self.defers:
@@ -156,15 +162,15 @@ class Grower:
             if corner.given >= level:  # by an earlier step
                 continue
             vertex = corner.vertex
+            if self.handover.spent and vertex.wrong.bound < level:
+                return self._put_back(cell)
             least = vertex.wrong
             before = vertex.wrong.value
             boxes = 40 if self.oracle.convex else 5000
             self.oracle.prove(vertex.p, cell.root.predicted, least, level, self.budget, boxes)
             if least.bound < level:
                 if least.value < before or self.budget.spent:  # try again with the true value
-                    cell.entry = {}
-                    self.reopen(cell)
-                    return False
+                    return self._put_back(cell)
                 self.gave_up = "the least risk of a wrong prediction could not be bounded tightly"
         if not all(max(x.given, x.vertex.wrong.bound) > -np.inf for x in cell.corners):
             cell.entry = {}

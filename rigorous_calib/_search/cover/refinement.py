@@ -49,7 +49,7 @@ def first_cover(problem: Problem, goal: Goal, budget: Budget, is_shared: bool = 
     most = _FIRST_VERTICES, _TASK_SECONDS
     if is_shared:
         most = _FIRST_VERTICES // 6, _SHORTEST_SECONDS
-    return grow(Task(problem, goal, groups, *most), budget)
+    return grow(Task(problem, goal, groups, *most, is_shared), budget)
 
 
 class _Refinement:

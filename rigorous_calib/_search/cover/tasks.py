@@ -23,6 +23,7 @@ class Task:
     groups: list[list[Leaf]]  # the leaves of a group share their best and predicted class
     most_vertices: int
     most_seconds: float  # the task ends at the next pause after either limit
+    is_opening: bool = False  # workers wait for its cells
 
 
 @dataclass
@@ -38,6 +39,8 @@ def grow(task: Task, budget: Budget) -> Trees:
     grower = Grower(task.problem, roots, task.goal, budget)
     pause = budget.at_most(task.most_seconds)
     is_discrete = grower.oracle.discrete
+    if task.is_opening and not is_discrete:
+        grower.handover = pause
     started = time.monotonic()
     # In vertices. Proofs by branching are slow, and a discrete cell is treated alone.
     batch = 1 if is_discrete else _BATCH_VERTICES if grower.oracle.convex else 100
