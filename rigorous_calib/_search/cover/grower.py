@@ -14,6 +14,7 @@ from ..._trusted.errors import Rejected
 from ..._trusted.intervals.ends import NEG_INF, End
 from ..._trusted.problem.problem import Problem
 from ..._trusted.problem.target import Point
+from ..._trusted.reading import Json
 from ..budget import Budget
 from ..formulas.floats import Array
 from ..pointwise.oracles import oracle_for
@@ -26,6 +27,7 @@ _ROUGH = 1e-5  # of the margin of a cell, to which G_j is found at its vertices
 _STALE = 30  # a vertex is solved again once a cell asks for this many times more accuracy
 
 Recut = Callable[[Cell, HalfSpace], Iterable[HalfSpace]]  # given a part, and the cut that made it
+Proved = dict[tuple[int, Point], tuple[End, Json]]  # a bound on G_j at p, with its proof
 
 
 class Claim(NamedTuple):
@@ -41,6 +43,7 @@ class Grower:
         self.roots = roots
         self.goal = goal
         self.budget = budget
+        self.proved: Proved = {}  # by branching, here or in another task
         self.handover = Budget()  # once it is spent, slow proofs are left to the workers
         self.oracle = oracle_for(problem)
         exact = self.oracle.exact and self.oracle.model.graph.view == "scores"
@@ -162,12 +165,17 @@ class Grower:
             if corner.given >= level:  # by an earlier step
                 continue
             vertex = corner.vertex
-            if self.handover.spent and vertex.wrong.bound < level:
-                return self._put_back(cell)
             least = vertex.wrong
+            place = cell.root.predicted, vertex.p
+            if place in self.proved and self.proved[place][0] > least.bound:
+                least.bound, least.proof = self.proved[place]
+            if self.handover.spent and least.bound < level:
+                return self._put_back(cell)
             before = vertex.wrong.value
             boxes = 40 if self.oracle.convex else 5000
             self.oracle.prove(vertex.p, cell.root.predicted, least, level, self.budget, boxes)
+            if not self.oracle.convex:
+                self.proved[place] = least.bound, least.proof
             if least.bound < level:
                 if least.value < before or self.budget.spent:  # try again with the true value
                     return self._put_back(cell)

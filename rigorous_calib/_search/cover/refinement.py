@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from operator import itemgetter
 
 from ..._trusted import limits
 from ..._trusted.checker.knots import Knots
@@ -24,6 +25,7 @@ from ..draft import Draft
 from ..fractions import texts
 from ..pointwise.oracles import oracle_for
 from .goal import Goal
+from .grower import Proved
 from .tasks import Task, Trees, grow
 from .workers import Errand, Workers, warm_up
 
@@ -64,6 +66,7 @@ class _Refinement:
         self.started = time.monotonic()
         self.size = sum(map(len, draft.checker.steps))
         self.gave_up: str | None = None
+        self.proved: Proved = {}  # a neighbour's slow proof is cheaper to list again than to find
         self.reopen(numbers)
 
     @property
@@ -107,7 +110,11 @@ class _Refinement:
         leaves = [self.cover.leaves[n] for n in numbers]
         goal = replace(self.goal, obstacles=self.goal.obstacles[-1:])
         most = _TASK_VERTICES + sum(len(leaf.cell.vertices) for leaf in leaves)
-        return Task(self.draft.problem, goal, [leaves], most, seconds)
+        task = Task(self.draft.problem, goal, [leaves], most, seconds)
+        if self.proved:
+            places = ((leaf.predicted, p) for leaf in leaves for p in leaf.cell.vertices)
+            task.proved = {x: self.proved[x] for x in places if x in self.proved}
+        return task
 
     def step(self, numbers: list[int]) -> Json:
         return {"rule": "refine", "view": self.view, "leaves": numbers}
@@ -122,6 +129,8 @@ class _Refinement:
         new = range(self.cover.count - len(trees.is_open), self.cover.count)
         self.reopen(n for n, is_open in zip(new, trees.is_open, strict=True) if is_open)
         self.size += len(self.draft.checker.steps[-1])
+        for place, found in trees.proved.items():
+            self.proved[place] = max(self.proved.get(place, found), found, key=itemgetter(0))
         self.gave_up = trees.gave_up or self.gave_up
         return new
 

@@ -1,7 +1,7 @@
 """A bounded piece of work on a cover. It can be sent to another process or machine."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..._trusted.cover.clearance import Leaf
 from ..._trusted.problem.problem import Problem
@@ -9,7 +9,7 @@ from ..._trusted.reading import Json
 from ..budget import Budget
 from . import discrete, smooth
 from .goal import Goal
-from .grower import Grower
+from .grower import Grower, Proved
 from .listing import list_vertices
 from .tree import Root
 
@@ -24,6 +24,7 @@ class Task:
     most_vertices: int
     most_seconds: float  # the task ends at the next pause after either limit
     is_opening: bool = False  # workers wait for its cells
+    proved: Proved = field(default_factory=dict)  # at the vertices of the leaves
 
 
 @dataclass
@@ -32,12 +33,14 @@ class Trees:
     is_open: list[bool]  # for each new leaf, whether more work on it would help
     goal: Goal
     gave_up: str | None
+    proved: Proved  # for the neighbours of these cells
 
 
 def grow(task: Task, budget: Budget) -> Trees:
     roots = [Root(task.problem, tops) for tops in task.groups]
     grower = Grower(task.problem, roots, task.goal, budget)
     pause = budget.at_most(task.most_seconds)
+    grower.proved |= task.proved
     is_discrete = grower.oracle.discrete
     if task.is_opening and not is_discrete:
         grower.handover = pause
@@ -61,7 +64,7 @@ def grow(task: Task, budget: Budget) -> Trees:
         left = {cell for _, _, cell in grower.open}
         is_open = [cell in left for root in roots for cell in root.walk() if not cell.parts]
         parts = [root.to_json() for root in roots]
-    return Trees(parts, is_open, task.goal, grower.gave_up)
+    return Trees(parts, is_open, task.goal, grower.gave_up, grower.proved)
 
 
 def grow_elsewhere(task: Task, seconds: float) -> Trees:
