@@ -67,6 +67,13 @@ def test_exact_cover_in_parts():
     reaches(rc.delta_max("ww(hinge)", 5, "1/2", tol=0, jobs=2), Fraction(2, 7))
 
 
+def test_slow_proofs_at_vertices_serve_later_tasks(monkeypatch):
+    given, grow = [], cover.grow
+    monkeypatch.setattr(cover, "grow", lambda task, *x: given.append(task.proved) or grow(task, *x))
+    bound = rc.delta_max("bskv(logistic, log(1+t))", 3, "1/4", "1e-2")
+    assert bound.stopped is None and any(given)
+
+
 class Tampering(Executor):
     def __init__(self, tamper):
         self.tamper = tamper

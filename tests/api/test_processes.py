@@ -55,6 +55,23 @@ def test_jobs_work_in_any_script(tmp_path, ending):
     assert (done.stdout, done.stderr) == ("stopped None, worker errors {None}\n", "")
 
 
+def test_command_asks_for_one_blas_thread_before_numpy_loads():
+    script = """\
+import os, sys
+from rigorous_calib._cli.main import main
+
+def watch(event, arguments):
+    if event == "import" and arguments[0] == "numpy":
+        print("threads", os.environ.get("OPENBLAS_NUM_THREADS"))
+
+sys.addaudithook(watch)
+main(["bound", "llw(exp)", "-K", "3", "--eps", "1/4", "--tol", "1e-2"])
+"""
+    plain = {name: x for name, x in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, env=plain)
+    assert done.stdout.startswith("threads 1\n")
+
+
 def test_pool_passes_on_answers_and_errors_and_outlives_a_worker():
     with ProcessPool(1) as pool:
         first = pool.submit(os.getpid).result()

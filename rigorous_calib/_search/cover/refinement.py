@@ -124,13 +124,16 @@ class _Refinement:
             if seen not in self.goal.obstacles:
                 self.goal.observe(seen)
 
+    def keep_proofs(self, trees: Trees) -> None:
+        """Only from a process that is trusted, since a bad proof would spoil later steps."""
+        for place, found in trees.proved.items():
+            self.proved[place] = max(self.proved.get(place, found), found, key=itemgetter(0))
+
     def follow(self, trees: Trees) -> range:
         """Go on from the step that the draft has just taken. Returns its leaves."""
         new = range(self.cover.count - len(trees.is_open), self.cover.count)
         self.reopen(n for n, is_open in zip(new, trees.is_open, strict=True) if is_open)
         self.size += len(self.draft.checker.steps[-1])
-        for place, found in trees.proved.items():
-            self.proved[place] = max(self.proved.get(place, found), found, key=itemgetter(0))
         self.gave_up = trees.gave_up or self.gave_up
         return new
 
@@ -155,12 +158,15 @@ class _Refinement:
         with self.budget.excused():
             self.draft.checker, trees = errand.refinement.added_to(self.draft.checker)
         self.learn(trees)
+        self.keep_proofs(trees)
         self.follow(trees)
         return []
 
     def work_here(self, numbers: list[int]) -> None:
         if numbers and not self.goal.done:
-            self.absorb(numbers, grow(self.task(numbers), replace(self.budget, progress=None)))
+            trees = grow(self.task(numbers), replace(self.budget, progress=None))
+            self.keep_proofs(trees)
+            self.absorb(numbers, trees)
 
     def submit(self) -> None:
         """A spare task waits for each worker, if there are plenty or this process must check."""
