@@ -12,7 +12,7 @@ from proofs import (
     real,
 )
 
-from rigorous_calib._trusted.calculus.curves import Curve, curve_of, floor_of
+from rigorous_calib._trusted.calculus.curves import Curve, Stretch, curve_of, floor_of
 from rigorous_calib._trusted.calculus.univariate import derivative, smooth_pieces
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.formulas.ranges import Ranges, span
@@ -72,7 +72,8 @@ def test_kink_at_an_unknown_point_is_refused(text):
 
 def test_unknown_bend_is_not_taken_for_concave():
     curve = Curve(function("T^2"), REALS)
-    curve.arcs = [arc._replace(bend=0) for arc in curve.arcs]
+    arc = curve.stretches[0].whole._replace(bend=0)
+    curve.stretches = [Stretch(arc, [arc], [])]
     assert curve.floor(mpq(1), mpq(0), Interval(mpq(-1), mpq(1)), []) <= 0
 
 
