@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from numbers import Real
 
 from .._trusted import limits
-from .._trusted.checker.checker import Checker, _with
+from .._trusted.checker.checker import Checker
 from .._trusted.errors import InputError, Rejected
 from .._trusted.work import Exhausted, metered
 
@@ -42,7 +42,7 @@ def spare(size: int) -> int:
 def for_search(checker: Checker, size: int) -> Checker:
     """A reader's checker without its spare work, unless the file cannot do without that."""
     left = checker.balance - spare(size)
-    return checker if left < -_MARGIN * usual(size) else _with(checker, balance=max(left, 0))
+    return checker if left < -_MARGIN * usual(size) else checker.with_balance(max(left, 0))
 
 
 def is_out_of_work(reason: Rejected) -> bool:

@@ -8,11 +8,13 @@ from gmpy2 import mpq
 from proofs import Inline, example, problem, step
 
 from rigorous_calib._trusted import limits
+from rigorous_calib._trusted.calculus.prices import on_credit
 from rigorous_calib._trusted.checker.checker import Checker, compact
 from rigorous_calib._trusted.cover.cells import Cover
 from rigorous_calib._trusted.errors import Rejected
 from rigorous_calib._trusted.intervals.arithmetic import current, using
-from rigorous_calib._trusted.workers import jobs
+from rigorous_calib._trusted.work import spend
+from rigorous_calib._trusted.workers import jobs, subtrees
 from rigorous_calib._trusted.workers.delegated import Delegated
 from rigorous_calib._trusted.workers.jobs import Job, OtherVersion
 from rigorous_calib._trusted.workers.subtrees import Listing, Part, Refinement, after_parts
@@ -231,6 +233,27 @@ def test_work_of_the_workers_is_counted(monkeypatch):
     checker, serial = after(), after()
     monkeypatch.setattr(limits, "WORK_PER_BYTE", 0)
     assert split(checker=checker).balance <= serial.after(compact(COVER)).balance < serial.balance
+
+
+@pytest.mark.parametrize("is_split", [False, True])
+def test_workers_draw_on_the_one_credit_of_the_proof(monkeypatch, is_split):
+    def costly(function):
+        def call(*arguments):
+            with on_credit():
+                spend(limits.CURVE_WORK)
+            return function(*arguments)
+
+        return call
+
+    monkeypatch.setattr(subtrees, "bounds_listed", costly(subtrees.bounds_listed))
+    monkeypatch.setattr(subtrees, "grown", costly(subtrees.grown))
+    checker = after(WEAK)
+    with pytest.raises(Rejected, match="more work"):
+        if is_split:
+            split()
+        else:
+            for job in [sent(checker, [0]), sent(checker, [1])]:
+                checker = job.added_to(checker)[0]
 
 
 def test_version_is_the_same_each_time_that_it_is_worked_out():

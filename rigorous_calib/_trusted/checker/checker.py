@@ -65,6 +65,10 @@ class Checker:
         """It can go on and conclude, but never write a file."""
         return _with(self, steps=("",))
 
+    def with_balance(self, balance: int) -> "Checker":
+        """The balance can only stop a check, so anyone may set it."""
+        return _with(self, balance=balance)
+
     def conclude(self, statement: Json) -> Concluded:
         more = limits.WORK // 4 + limits.WORK_PER_BYTE * len(compact(statement))
         with rejecting(), metered(self.balance + more):

@@ -30,9 +30,8 @@ def problem_of(statement: Json) -> Problem:
 
 def kind_of(statement: dict[str, Json]) -> str:
     """The file that concludes it. Some variants need other tiers, so they have their own files."""
-    kind = reading.choice(
-        statement["kind"], [x for x in STATEMENTS if x not in ("at", "condition", "family")]
-    )
+    kinds = [x for x in STATEMENTS if x not in ("at", "condition", "family")]
+    kind = reading.choice(statement["kind"], kinds)
     if "parameters" in statement:
         return "family"
     if kind == "claim" and statement.get("claim") in ("condition7", "condition8"):
@@ -45,9 +44,8 @@ def conclude(statement: Json, known: Facts, rules: tuple[str, ...]) -> Concluded
     require(problem == known.problem.as_stated, "the proof is about another problem")
     require(problem.has_room, "the sum leaves the scores no room")
     kind = in_scope(STATEMENTS, kind_of(statement), problem)
-    plain = {
-        key: value for key, value in statement.items() if key not in ("read_as", *problem.setting)
-    }
+    common = "read_as", *problem.setting
+    plain = {key: value for key, value in statement.items() if key not in common}
     words = kind.conclude(plain, known)
     readings = kind.readings(plain, known) if hasattr(kind, "readings") else []
     if tree.mentions(problem.loss, "entry"):

@@ -24,7 +24,7 @@ from ..pointwise.model import Model, model_for, new_model
 from ..reading import Json
 from ..refinement.rules.refine import site_of
 from ..refinement.tables import Table, joined, merged, name, written
-from ..work import metered, spend
+from ..work import METER, Meter, metered, spend
 from .delegated import Delegated
 from .jobs import Job, pickled
 
@@ -51,6 +51,18 @@ def _received(model: bytes) -> Model:
     return new_model(*_unpacked(model))
 
 
+def _bill(meter: Meter) -> tuple[int, int]:
+    """The work of a job that began with a full credit, and what it took from that."""
+    return meter.used, limits.CURVE_WORK - meter.credit
+
+
+def _pay(work: int, on_credit: int) -> None:
+    meter = METER.get()
+    covered = min(on_credit, meter.credit)
+    meter.credit -= covered
+    spend(work + on_credit - covered)
+
+
 def _sorted_out(
     leaves: Iterable[tuple[int, Leaf]], kept: Collection[int]
 ) -> tuple[dict[int, Leaf], End]:
@@ -68,11 +80,11 @@ def _check_step(model: bytes, floor: Knots, tops: list[Leaf], propose: Propose, 
     text, kept, note = propose()
     step = reading.parse(text)
     with metered(work + limits.WORK_PER_BYTE * len(text)) as meter:
-        meter.credit = limits.CURVE_WORK  # the proof has paid for the curves of this model
+        meter.credit = limits.CURVE_WORK
         growth = grown(Site(_received(model), floor, tops, ()), step)
     leaves, forgotten = _sorted_out(growth.leaves.items(), kept)
     head = compact(step | {"cells": None, "vertices": None})
-    return text, head, Growth(leaves, growth.count, Table(()), forgotten), meter.used, note
+    return text, head, Growth(leaves, growth.count, Table(()), forgotten), _bill(meter), note
 
 
 class Refinement:
@@ -89,12 +101,12 @@ class Refinement:
 
     def added_to(self, checker: Checker) -> tuple[Checker, Any]:
         """The checker with that step, and the note. Other steps may have passed meanwhile."""
-        text, head, growth, work, note = self.job.result()
+        text, head, growth, bill, note = self.job.result()
 
         def grow(site: Site, _: Json) -> Growth:
             is_same = self._subject == (_sent(site.model), site.floor, site.tops)
             require(is_same, "a worker was asked about other leaves")
-            spend(work)
+            _pay(*bill)
             return growth  # type: ignore[no-any-return]
 
         step = reading.record(reading.parse(head), "rule view leaves cells vertices")
@@ -110,7 +122,7 @@ def _check_vertices(model: bytes, j: int, write: Callable[[], str], work: int) -
     with metered(work + limits.WORK_PER_BYTE * len(text)) as meter:
         meter.credit = limits.CURVE_WORK
         listed = bounds_listed(_received(model), j, reading.parse(text))
-    return written(listed), meter.used
+    return written(listed), _bill(meter)
 
 
 class Listing:
@@ -126,8 +138,8 @@ class Listing:
     def bounds_for(self, site: Site) -> dict[str, str]:
         is_same = self._subject == (_sent(site.model), site.tops[0].predicted)
         require(is_same, "a worker was asked about another loss or prediction")
-        listed, work = self._job.result()
-        spend(work)
+        listed, bill = self._job.result()
+        _pay(*bill)
         return listed  # type: ignore[no-any-return]
 
 
@@ -220,4 +232,5 @@ def after_parts(
     def grow(site: Site, _: Json) -> Growth:
         return _grown_in_shares(executor, site, next(waiting), work)
 
-    return _after(_with(checker, balance=work), head, head, grow).without_texts()
+    credit = checker.credit + limits.CURVE_WORK_PER_BYTE * size
+    return _after(_with(checker, balance=work, credit=credit), head, head, grow).without_texts()
