@@ -9,14 +9,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from measure import table
 
-# The loss and K, at eps = 1/4 and to a width of 1e-9. The last is also made in one step.
-RUNS = [("ww(squared_hinge)", 6), ("llw(exp)", 8), ("ww(squared_hinge)", 8)]
+# The loss, K and the width, at eps = 1/4. The last is also made in one step.
+RUNS = [
+    ("ww(squared_hinge)", 6, "1e-9"),
+    ("bskv(logistic, log(1+t))", 4, "1e-4"),
+    ("ww(squared_hinge)", 8, "1e-9"),
+]
+REPEATS = 3
 CERTIFICATES = Path(__file__).parents[1] / "certificates"
 WORKERS = (16, 64)
 
@@ -60,9 +67,27 @@ def run(*words: object, script: str = COMMAND) -> Run:
     return Run(time.monotonic() - start, *json.loads(output.splitlines()[-1]))
 
 
-def bound(loss: str, classes: int, file: Path, jobs: int, script: str = COMMAND) -> Run:
-    options = ["--eps", "1/4", "--jobs", jobs, "--timeout", 900, "-o", file]
+def bound(loss: str, classes: int, tol: str, file: Path, jobs: int, script: str = COMMAND) -> Run:
+    options = ["--eps", "1/4", "--tol", tol, "--jobs", jobs, "--timeout", 900, "-o", file]
     return run("bound", loss, "-K", classes, *options, script=script)
+
+
+def fastest(*calls: Callable[[], Run]) -> list[Run]:
+    """The calls take turns, so that a slow spell of the machine falls on all of them."""
+    rounds = [[call() for call in calls] for _ in range(REPEATS)]
+    return [min(runs) for runs in zip(*rounds, strict=True)]
+
+
+def ceiling(path: Path) -> float:
+    """The speed-up of two checks that have nothing to do with each other."""
+    alone = partial(run, "verify", path)
+
+    def together() -> Run:
+        with ThreadPoolExecutor(2) as pool:
+            return max(pool.map(lambda _: alone(), range(2)))
+
+    one, two = fastest(alone, together)
+    return 2 * one.seconds / two.seconds
 
 
 def size(path: Path) -> str:
@@ -83,16 +108,17 @@ def compared(one: Run, two: Run) -> list[object]:
 
 
 def searches(folder: Path, made: dict[str, Path]) -> Iterator[list[object]]:
-    for loss, classes in RUNS:
+    for loss, classes, tol in RUNS:
         files = [folder / f"{len(made)}-{jobs}.json" for jobs in (1, 2)]
-        runs = [bound(loss, classes, file, jobs) for jobs, file in enumerate(files, 1)]
+        search = partial(bound, loss, classes, tol)
+        runs = fastest(*(partial(search, file, jobs) for jobs, file in enumerate(files, 1)))
         made[name := f"`{loss}`, K = {classes}"] = files[1]
         yield [name, *compared(*runs), ", ".join(map(size, files))]
 
 
 def checks(made: dict[str, Path]) -> Iterator[list[object]]:
     for name, path in made.items():
-        runs = [run("verify", path, "--jobs", jobs) for jobs in (1, 2)]
+        runs = fastest(*(partial(run, "verify", path, "--jobs", jobs) for jobs in (1, 2)))
         whole = "" if path.is_dir() else f"{run(path, script=AT_ONCE).megabytes} MB"
         yield [name, size(path), *compared(*runs), whole]
 
@@ -101,7 +127,7 @@ def main(folder: Path) -> None:
     # An installed package has its bytecode ready, and so must this one.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
-    bound(RUNS[0][0], 5, folder / "first.json", 2)
+    bound(RUNS[0][0], 5, "1e-9", folder / "first.json", 2)
     run("verify", folder / "first.json", "--jobs", 2)
 
     made: dict[str, Path] = {}
@@ -111,6 +137,7 @@ def main(folder: Path) -> None:
     made["the folder `certificates`"] = CERTIFICATES
     made |= {f"`{Path(name).name}`": Path(name) for name in sys.argv[1:]}
     table(["`verify`", "size", *COMPARED, "read at once"], checks(made))
+    print(f"two separate checks at once: {ceiling(folder / 'step.json'):.2f}")
     print(f"--help: {min(run('--help').seconds for _ in range(5)):.2f} s")
 
 
