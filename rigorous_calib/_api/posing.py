@@ -1,6 +1,7 @@
 """From the arguments that every searching call shares to the problem that they pose."""
 
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -28,6 +29,10 @@ def is_file(target: Target) -> bool:
 
 def _loaded(target: Target) -> Target:
     if not is_file(target):
+        if isinstance(target, str) and re.search(r"\.[A-Za-z]{3,4}\s*$", target):
+            raise InputError(
+                f"{target} looks like a file, but costs are read only from a .csv file"
+            )
         return target
     data = read_bytes(target)
     if len(data) > _MOST_FILE_BYTES:

@@ -220,3 +220,9 @@ def test_refusal(loss, options, cause):
 def test_numbers_as_indices_need_one_class_count():
     with pytest.raises(InputError, match="needs one number of classes"):
         pose("abs(s[0] - y)", "all")
+
+
+@pytest.mark.parametrize("name", ["costs.xlsx", "data/costs.TXT "])
+def test_file_of_another_kind_is_named_as_such(name):
+    with pytest.raises(InputError, match="only from a .csv file"):
+        setting(target=name)
