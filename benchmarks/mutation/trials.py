@@ -79,6 +79,7 @@ def prepare() -> None:
             import_module(module.name)
     import_module("rigorous_calib._language").read_loss("softmax")
     given(integers())(lambda _: None)()  # the first use takes a second
+    gc.unfreeze()  # frozen objects are not listed
     for value in gc.get_objects():
         if isinstance(value, FunctionType):
             _FUNCTIONS[value.__code__.co_filename, value.__code__.co_qualname].append(value)
