@@ -16,6 +16,7 @@ from ..claims.inequality import Inequality
 from ..cover.goal import Goal
 from ..draft import Draft, has_cover
 from ..fractions import rounded
+from ..guard import Stopped, guarded
 from ..method import Method, Purpose, Width
 from ..pointwise.admissible import admits
 from ..separable import method as separable
@@ -26,6 +27,7 @@ from .parabolas import FellShort, Source, best_parabola, start_of
 from .sources import Concavity, SmoothGain
 
 _SMALL_GAP = mpq(1, 64)  # under it a parabola is found sooner than a floor
+_SURVEY_SECONDS = 4
 
 
 def _objection(draft: Draft, purpose: Purpose) -> str | None:
@@ -64,8 +66,22 @@ def _by_homogeneity(draft: Draft, claim: Inequality, budget: Budget) -> Draft | 
     return trial if trial and lies_under(trial, claim, budget.at_most(5)) else None
 
 
+def _is_in_time(gain: Gain, start: mpq, budget: Budget) -> bool:
+    """Away from 0 a decoupled loss has a tight floor, which a slow survey must leave time for."""
+    terms = gain.land.ties.terms
+    if start == 0 or terms.form.total is not None or not terms.psi_falls:
+        return True
+    try:
+        guarded(lambda: gain.land.tables, budget.at_most(_SURVEY_SECONDS), grace=0)
+    except Stopped:
+        return False
+    return True
+
+
 def _by_source(draft: Draft, claim: Inequality, source: Source, budget: Budget) -> Finding:
     """The claim, or else its beginning."""
+    if isinstance(source, Gain) and not _is_in_time(source, claim.lo, budget):
+        raise FellShort("")
     trial, end = (draft.fork(), claim.lo) if claim.lo else start_of(draft, claim, source, budget)
     whole, rest = trial.fork(), replace(claim, lo=end)
     is_done = claim.lo == 0 and end == claim.hi
@@ -110,7 +126,8 @@ def weaker_bound(draft: Draft, end: mpq, budget: Budget) -> tuple[Draft, Inequal
 
 def _floor(draft: Draft, goal: Goal, budget: Budget) -> str:
     with suppress(Rejected):
-        Gain(draft, budget).add_floor(draft, goal.floor, budget.at_most(budget.remaining / 2))
+        if _is_in_time(gain := Gain(draft, budget), goal.floor[0][0], budget):
+            gain.add_floor(draft, goal.floor, budget.at_most(budget.remaining / 2))
     return "the rules for many classes come no closer"
 
 
