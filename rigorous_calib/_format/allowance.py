@@ -52,9 +52,12 @@ def is_out_of_work(reason: Rejected) -> bool:
 
 @contextmanager
 def reading_file(size: int) -> Iterator[None]:
-    """A limit on the whole, since the upgrader works too, and writes longer steps than it reads."""
+    """A limit on the whole, since the upgrader works too, and writes longer steps than it reads.
+
+    Format 1 has no bytes for its graphs, and version 1.0.0 wrote a loss out for up to 64 classes.
+    """
     try:
-        with metered(usual(size) + spare(size) + limits.WORK // 2):
+        with metered(usual(size) + spare(size) + 2 * limits.WORK):
             yield
     except Rejected as reason:
         if not is_out_of_work(reason):
