@@ -169,15 +169,14 @@ class Grower:
             place = cell.root.predicted, vertex.p
             if place in self.proved and self.proved[place][0] > least.bound:
                 least.bound, least.proof = self.proved[place]
-            if self.handover.spent and least.bound < level:
-                return self._put_back(cell)
+            budget = self.budget.at_most(self.handover.remaining)
             before = vertex.wrong.value
             boxes = 40 if self.oracle.convex else 5000
-            self.oracle.prove(vertex.p, cell.root.predicted, least, level, self.budget, boxes)
+            self.oracle.prove(vertex.p, cell.root.predicted, least, level, budget, boxes)
             if not self.oracle.convex:
                 self.proved[place] = least.bound, least.proof
             if least.bound < level:
-                if least.value < before or self.budget.spent:  # try again with the true value
+                if least.value < before or budget.spent:  # try again with the true value
                     return self._put_back(cell)
                 self.gave_up = "the least risk of a wrong prediction could not be bounded tightly"
         if not all(max(x.given, x.vertex.wrong.bound) > -np.inf for x in cell.corners):
