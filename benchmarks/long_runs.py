@@ -17,11 +17,12 @@ from typing import NamedTuple
 
 from measure import table
 
-# The loss, K and the width, at eps = 1/4. The last is also made in one step.
+# The loss, K, eps and the width. The last is also made in one step.
 RUNS = [
-    ("ww(squared_hinge)", 6, "1e-9"),
-    ("bskv(logistic, log(1+t))", 4, "1e-4"),
-    ("ww(squared_hinge)", 8, "1e-9"),
+    ("ww(squared_hinge)", 6, "1/4", "1e-9"),
+    ("bskv(logistic, log(1+t))", 4, "1/4", "1e-4"),
+    ("ww(squared_hinge)", 8, "1/4", "1e-9"),
+    ("ww(squared_hinge)", 8, "1/5", "1e-9"),
 ]
 REPEATS = 3
 CERTIFICATES = Path(__file__).parents[1] / "certificates"
@@ -67,8 +68,9 @@ def run(*words: object, script: str = COMMAND) -> Run:
     return Run(time.monotonic() - start, *json.loads(output.splitlines()[-1]))
 
 
-def bound(loss: str, classes: int, tol: str, file: Path, jobs: int, script: str = COMMAND) -> Run:
-    options = ["--eps", "1/4", "--tol", tol, "--jobs", jobs, "--timeout", 900, "-o", file]
+def bound(case: tuple[str, int, str, str], file: Path, jobs: int, script: str = COMMAND) -> Run:
+    loss, classes, eps, tol = case
+    options = ["--eps", eps, "--tol", tol, "--jobs", jobs, "--timeout", 900, "-o", file]
     return run("bound", loss, "-K", classes, *options, script=script)
 
 
@@ -108,11 +110,10 @@ def compared(one: Run, two: Run) -> list[object]:
 
 
 def searches(folder: Path, made: dict[str, Path]) -> Iterator[list[object]]:
-    for loss, classes, tol in RUNS:
+    for case in RUNS:
         files = [folder / f"{len(made)}-{jobs}.json" for jobs in (1, 2)]
-        search = partial(bound, loss, classes, tol)
-        runs = fastest(*(partial(search, file, jobs) for jobs, file in enumerate(files, 1)))
-        made[name := f"`{loss}`, K = {classes}"] = files[1]
+        runs = fastest(*(partial(bound, case, file, jobs) for jobs, file in enumerate(files, 1)))
+        made[name := "`{}`, K = {}, eps = {}".format(*case)] = files[1]
         yield [name, *compared(*runs), ", ".join(map(size, files))]
 
 
@@ -127,13 +128,13 @@ def main(folder: Path) -> None:
     # An installed package has its bytecode ready, and so must this one.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
-    bound(RUNS[0][0], 5, "1e-9", folder / "first.json", 2)
+    bound(RUNS[0], folder / "first.json", 2)
     run("verify", folder / "first.json", "--jobs", 2)
 
     made: dict[str, Path] = {}
     table(["`bound`", *COMPARED, "files"], searches(folder, made))
     made["the same in one step"] = folder / "step.json"
-    bound(*RUNS[-1], folder / "step.json", 1, IN_ONE_STEP + COMMAND)
+    bound(RUNS[-1], folder / "step.json", 1, IN_ONE_STEP + COMMAND)
     made["the folder `certificates`"] = CERTIFICATES
     made |= {f"`{Path(name).name}`": Path(name) for name in sys.argv[1:]}
     table(["`verify`", "size", *COMPARED, "read at once"], checks(made))
