@@ -13,12 +13,10 @@ ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 
 from fuzzing.crafted import CRAFTED, file  # noqa: E402
+from fuzzing.shares import share_used  # noqa: E402
 
-from rigorous_calib._format.allowance import usual  # noqa: E402
 from rigorous_calib._format.files import examine  # noqa: E402
-from rigorous_calib._trusted import limits  # noqa: E402
 from rigorous_calib._trusted.errors import Rejected  # noqa: E402
-from rigorous_calib._trusted.work import metered  # noqa: E402
 
 
 def refusal(data: bytes) -> str:
@@ -35,22 +33,15 @@ def row(name: str, size: int) -> list[object]:
     return [name, len(data), f"{seconds:.1f}", round(megabytes), reason[:40]]
 
 
-def share_used(stored: Path) -> float:
-    """Of its balance, or of its credit for curves."""
-    data = stored.read_bytes()
-    with metered(2**62) as meter:
-        checker = examine(data)[1]
-    credit = limits.CURVE_WORK + limits.CURVE_WORK_PER_BYTE * sum(map(len, checker.steps))
-    return max(meter.used / usual(len(data)), 1 - checker.credit / credit)
-
-
 def main(size: str, pattern: str = "") -> None:
     if int(size):
         rows = (row(name, int(size)) for name in CRAFTED if re.search(pattern, name))
         table(["file", "bytes", "CPU seconds", "MB", "reason"], rows)
         return
     files = (x for folder in ("certificates", "tests") for x in (ROOT / folder).rglob("*.json"))
-    shares = sorted((share_used(x), x.name) for x in files if b'"proof"' in x.read_bytes())
+    shares = sorted(
+        (share_used(x.read_bytes()), x.name) for x in files if b'"proof"' in x.read_bytes()
+    )
     table(["file", "share of its allowance"], ([name, f"{x:.1%}"] for x, name in shares[:-6:-1]))
 
 

@@ -11,6 +11,8 @@ from .._trusted.errors import InputError, Rejected
 from .._trusted.work import Exhausted, metered
 
 FACTOR = ContextVar("factor", default=1.0)
+# Format 1 has no bytes for its graphs, and version 1.0.0 wrote a loss out for up to 64 classes.
+UPGRADE_WORK = 3 * 10**7
 _MOST_FACTOR = 1e30
 _MARGIN = 1 / 8  # over what the search allows itself, since another arithmetic counts otherwise
 
@@ -52,12 +54,9 @@ def is_out_of_work(reason: Rejected) -> bool:
 
 @contextmanager
 def reading_file(size: int) -> Iterator[None]:
-    """A limit on the whole, since the upgrader works too, and writes longer steps than it reads.
-
-    Format 1 has no bytes for its graphs, and version 1.0.0 wrote a loss out for up to 64 classes.
-    """
+    """A limit on the whole, since the upgrader works too, and writes longer steps than it reads."""
     try:
-        with metered(usual(size) + spare(size) + 2 * limits.WORK):
+        with metered(usual(size) + spare(size) + UPGRADE_WORK):
             yield
     except Rejected as reason:
         if not is_out_of_work(reason):

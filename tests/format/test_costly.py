@@ -1,26 +1,19 @@
 """The costliest honest proofs that we know leave room in the allowance of work."""
 
 import pytest
+from fuzzing.shares import share_used
 from proofs import RELEASED
 
 import rigorous_calib as rc
-from rigorous_calib._format.allowance import usual
-from rigorous_calib._format.files import examine
 from rigorous_calib._search.theorems import constants
 from rigorous_calib._search.theorems.gain.landscape import Landscape
-from rigorous_calib._trusted import limits
-from rigorous_calib._trusted.work import metered
 
 FILES = sorted(RELEASED.glob("costly/*.json"))
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_file_of_version_1_uses_under_half(file):
-    data = file.read_bytes()
-    with metered(2**62) as meter:
-        checker = examine(data)[1]
-    credit = limits.CURVE_WORK + limits.CURVE_WORK_PER_BYTE * sum(map(len, checker.steps))
-    assert 2 * meter.used < usual(len(data)) and 2 * checker.credit > credit
+    assert share_used(file.read_bytes()) < 1 / 2
 
 
 @pytest.mark.slow

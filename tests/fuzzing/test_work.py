@@ -39,6 +39,7 @@ print([examine(open(name, "rb").read())[1].balance for name in sys.argv[1:]])
 REFUSE = """
 import json, resource
 from fuzzing.crafted import CRAFTED, file
+from rigorous_calib._format import allowance
 from rigorous_calib._format.files import examine
 from rigorous_calib._trusted import limits
 from rigorous_calib._trusted.errors import Rejected
@@ -47,6 +48,7 @@ resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (90, 90))
 limits.WORK, limits.WORK_PER_BYTE = 20_000, 1
 limits.CURVE_WORK, limits.CURVE_WORK_PER_BYTE = 1000, 1
+allowance.UPGRADE_WORK = 10_000
 reasons = {}
 for name in CRAFTED:
     try:
