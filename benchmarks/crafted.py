@@ -39,9 +39,8 @@ def main(size: str, pattern: str = "") -> None:
         table(["file", "bytes", "CPU seconds", "MB", "reason"], rows)
         return
     files = (x for folder in ("certificates", "tests") for x in (ROOT / folder).rglob("*.json"))
-    shares = sorted(
-        (share_used(x.read_bytes()), x.name) for x in files if b'"proof"' in x.read_bytes()
-    )
+    stored = ((x.read_bytes(), x.name) for x in files)
+    shares = sorted((share_used(data), name) for data, name in stored if b'"proof"' in data)
     table(["file", "share of its allowance"], ([name, f"{x:.1%}"] for x, name in shares[:-6:-1]))
 
 

@@ -2,9 +2,7 @@
 
 import json
 import shutil
-import tomllib
 import zlib
-from fractions import Fraction
 
 import jsonschema
 import pytest
@@ -13,12 +11,13 @@ from proofs import NAMES, RELEASED, ROOT, derived, rejected, released, upgraded
 
 import rigorous_calib as rc
 from rigorous_calib._api.bounds import _Question
-from rigorous_calib._api.claims_file import read_claims
 from rigorous_calib._cli.main import main
 from rigorous_calib._trusted.checker.conclusion import problem_of
 from rigorous_calib._trusted.checker.facts import Ceiling
 from rigorous_calib._trusted.claims.facts import BinaryLine, BinaryPoint, values
 from rigorous_calib._trusted.intervals.arithmetic import ARITHMETICS, using
+
+from .stored import assert_check_passes_and_changes_no_file, assert_opens_whole, load
 
 each_file = pytest.mark.parametrize("name", NAMES)
 IN_SUBFOLDERS = sorted(RELEASED.glob("*/*.json"))
@@ -29,10 +28,6 @@ harmonic lemma llw_gaps margin pairs power refine separable separable_floor sepa
 termwise unbounded witness"""
 KINDS = "claim conditions curve delta_binary delta_max risk"
 VIEWS = {"scores", "scores, curves", "simplex", "simplex, curves"}
-
-
-def load(file):
-    return json.loads(file.read_bytes())
 
 
 @each_file
@@ -52,31 +47,12 @@ def test_certificate_in_a_subfolder_still_verifies(file):
     [(".", "paper", 98), ("paper", "paper", 98), ("small-claims", "small-claims", 6)],
 )
 def test_claims_file_still_opens(claims, certificates, count):
-    """Whole: each entry keeps its words, and still means what its stored certificate states."""
-    file = RELEASED / claims / "claims.toml"
-    entries, tables = read_claims(file), tomllib.loads(file.read_text("utf-8"))["entry"]
-    assert len(entries) == count
-    for entry, table in zip(entries, tables, strict=True):
-        words = table["name"], table["source"], table.get("note", "")
-        assert (entry.name, entry.source, entry.note) == words
-        stated = load(RELEASED / certificates / f"{entry.name}.json")["statement"]
-        assert {"kind", "loss", "scores"} <= entry.subject.keys()
-        assert entry.subject == {key: stated.get(key) for key in entry.subject}, entry.name
-        if entry.kind in ("prove", "conditions"):
-            assert entry.expect == table["expect"]
-        else:
-            ends = table["expect"] if type(table["expect"]) is list else [table["expect"]] * 2
-            assert list(entry.expect) == [Fraction(str(end)) for end in ends]
+    keys = {"kind", "loss", "scores"}
+    assert_opens_whole(RELEASED / claims / "claims.toml", RELEASED / certificates, count, keys)
 
 
 def test_checking_a_claims_file_passes_and_changes_no_file(tmp_path):
-    def contents():
-        return {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in folder.iterdir()}
-
-    folder = shutil.copytree(RELEASED / "small-claims", tmp_path / "claims")
-    before = contents()
-    assert main(["regenerate", str(folder / "claims.toml"), "--check"]) == 0
-    assert contents() == before
+    assert_check_passes_and_changes_no_file(RELEASED / "small-claims", tmp_path)
 
 
 def test_unfinished_bound_is_continued(tmp_path):

@@ -1,9 +1,7 @@
 """The files that release 2.0.0 stored still open, and between them use all of format 2."""
 
-import json
 import re
 import shutil
-import tomllib
 from fractions import Fraction
 
 import jsonschema
@@ -11,10 +9,10 @@ import pytest
 from proofs import ROOT
 
 import rigorous_calib as rc
-from rigorous_calib._api.claims_file import read_claims
 from rigorous_calib._cli.main import main
 
 from .features import features
+from .stored import assert_check_passes_and_changes_no_file, assert_opens_whole, load, tables_of
 
 RELEASED = ROOT / "tests/released/2"
 CLAIMS = RELEASED / "claims/claims.toml"
@@ -108,10 +106,6 @@ ENTRY_KEYS = "name kind loss scores expect source note claim classes eps tol at"
 ENTRY_KEYS += " shape target decode dim parameters"
 
 
-def load(file):
-    return json.loads(file.read_bytes())
-
-
 @each_file
 def test_certificate_still_verifies(file):
     document = load(file)
@@ -130,21 +124,10 @@ def test_files_use_all_that_format_2_has():
 
 
 def test_claims_file_still_opens():
-    """Whole: each entry keeps its words, and still means what its stored certificate states."""
-    entries, tables = read_claims(CLAIMS), tomllib.loads(CLAIMS.read_text("utf-8"))["entry"]
-    assert {key for table in tables for key in table} == set(ENTRY_KEYS.split())
-    assert len(entries) == 21
-    for entry, table in zip(entries, tables, strict=True):
-        words = table["name"], table["source"], table.get("note", "")
-        assert (entry.name, entry.source, entry.note) == words
-        stated = load(CLAIMS.with_name(f"{entry.name}.json"))["statement"]
-        assert {"kind", "loss", "scores", "target", "parameters"} <= entry.subject.keys()
-        assert entry.subject == {key: stated.get(key) for key in entry.subject}, entry.name
-        if entry.kind in ("prove", "conditions"):
-            assert entry.expect == table["expect"]
-        else:
-            ends = table["expect"] if type(table["expect"]) is list else [table["expect"]] * 2
-            assert list(entry.expect) == [Fraction(str(end)) for end in ends]
+    assert {key for table in tables_of(CLAIMS) for key in table} == set(ENTRY_KEYS.split())
+    assert_opens_whole(
+        CLAIMS, CLAIMS.parent, 21, {"kind", "loss", "scores", "target", "parameters"}
+    )
 
 
 def resumed(name, folder, *question):
@@ -191,13 +174,7 @@ def test_unfinished_curve_is_continued(tmp_path):
 
 @pytest.mark.slow
 def test_checking_the_claims_file_passes_and_changes_no_file(tmp_path):
-    def contents():
-        return {file: (file.read_bytes(), file.stat().st_mtime_ns) for file in folder.iterdir()}
-
-    folder = shutil.copytree(CLAIMS.parent, tmp_path / "claims")
-    before = contents()
-    assert main(["regenerate", str(folder / "claims.toml"), "--check"]) == 0
-    assert contents() == before
+    assert_check_passes_and_changes_no_file(CLAIMS.parent, tmp_path)
 
 
 @pytest.mark.slow

@@ -139,7 +139,8 @@ def test_a_step_that_is_thrown_away_pays_for_no_curve_of_another():
     step = '{"rule":"separable","classes":3,"least":{"multiplier":"0","points":[[],[]]}}'
     first, second = start.after(step), start.after(step)
     earned = limits.CURVE_WORK_PER_BYTE * len(step)
-    assert first.credit == second.credit < start.credit + earned and not start.paid
+    assert first.credit == second.credit and not start.paid
+    assert start.credit + earned - first.credit > 300 * len(step)
     again = first.credit + earned - first.after(step).credit
     assert 10 * again < start.credit + earned - first.credit
 

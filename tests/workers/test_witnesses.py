@@ -6,8 +6,11 @@ import pytest
 from proofs import Inline, example, problem, step
 
 from rigorous_calib._trusted import limits
+from rigorous_calib._trusted.calculus.prices import on_credit
 from rigorous_calib._trusted.checker.checker import Checker, compact
 from rigorous_calib._trusted.errors import Rejected
+from rigorous_calib._trusted.pointwise.rules import witness
+from rigorous_calib._trusted.work import spend
 from rigorous_calib._trusted.workers.witnesses import Witnesses
 
 GRAPH, ADMISSIBLE, COVER, WITNESS = map(compact, example()["proof"])
@@ -50,3 +53,21 @@ def test_work_on_witnesses_is_counted(monkeypatch):
     monkeypatch.setattr(limits, "WORK", limits.WORK - rich.balance + 1)
     with pytest.raises(Rejected, match="more work"):
         Witnesses(Inline(), rich, [WITNESS]).added_to(after(GRAPH, ADMISSIBLE))
+
+
+def test_witnesses_draw_on_the_one_credit_of_the_proof(monkeypatch):
+    apply = witness.apply
+
+    def costly(*arguments):
+        with on_credit():
+            spend(limits.CURVE_WORK)
+        return apply(*arguments)
+
+    monkeypatch.setattr(limits, "CURVE_WORK_PER_BYTE", 0)
+    monkeypatch.setattr(witness, "apply", costly)
+    checker = after(GRAPH, ADMISSIBLE)
+    first, second = (Witnesses(Inline(), checker, [WITNESS]) for _ in range(2))
+    checker = first.added_to(checker)
+    assert checker.credit == 0
+    with pytest.raises(Rejected, match="more work"):
+        second.added_to(checker)

@@ -44,7 +44,7 @@ class Grower:
         self.goal = goal
         self.budget = budget
         self.proved: Proved = {}  # by branching, here or in another task
-        self.handover = Budget()  # once it is spent, slow proofs are left to the workers
+        self.proving = budget  # for proofs at vertices; it ends sooner if workers wait for cells
         self.oracle = oracle_for(problem)
         exact = self.oracle.exact and self.oracle.model.graph.view == "scores"
         self.slack = 0.0 if exact else max(goal.slack, 1e-14 * self.oracle.solver(None).scale)
@@ -169,14 +169,13 @@ class Grower:
             place = cell.root.predicted, vertex.p
             if place in self.proved and self.proved[place][0] > least.bound:
                 least.bound, least.proof = self.proved[place]
-            budget = self.budget.at_most(self.handover.remaining)
             before = vertex.wrong.value
             boxes = 40 if self.oracle.convex else 5000
-            self.oracle.prove(vertex.p, cell.root.predicted, least, level, budget, boxes)
+            self.oracle.prove(vertex.p, cell.root.predicted, least, level, self.proving, boxes)
             if not self.oracle.convex:
                 self.proved[place] = least.bound, least.proof
             if least.bound < level:
-                if least.value < before or budget.spent:  # try again with the true value
+                if least.value < before or self.proving.spent:  # try again with the true value
                     return self._put_back(cell)
                 self.gave_up = "the least risk of a wrong prediction could not be bounded tightly"
         if not all(max(x.given, x.vertex.wrong.bound) > -np.inf for x in cell.corners):

@@ -43,7 +43,7 @@ def grow(task: Task, budget: Budget) -> Trees:
     grower.proved |= task.proved
     is_discrete = grower.oracle.discrete
     if task.is_opening and not is_discrete:
-        grower.handover = pause
+        grower.proving = pause
     started = time.monotonic()
     # In vertices. Proofs by branching are slow, and a discrete cell is treated alone.
     batch = 1 if is_discrete else _BATCH_VERTICES if grower.oracle.convex else 100

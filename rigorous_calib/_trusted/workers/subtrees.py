@@ -57,6 +57,7 @@ def _bill(meter: Meter) -> tuple[int, int]:
 
 
 def _pay(work: int, on_credit: int) -> None:
+    """As `on_credit` would, which is in a tier that a plain cover does not load."""
     meter = METER.get()
     covered = min(on_credit, meter.credit)
     meter.credit -= covered
